@@ -1,0 +1,48 @@
+"""How this package calls Numba: the options are chosen here and nowhere else."""
+
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reference counts on the state's arrays cost several times the arithmetic of a move. Code compiled
+# without them cannot allocate, and must not return an array.
+_UNCOUNTED = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    """Compile an entry point that may allocate. It is cached on disk and releases the GIL."""
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(_stamped(function)))
+
+
+def hot_loop(function: Function) -> Function:
+    """Compile an entry point like `compiled`, but without reference counts."""
+    return cast(Function, njit(cache=True, nogil=True, **_UNCOUNTED)(_stamped(function)))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a helper into each of its callers. Only compiled code may call it."""
+    return cast(Function, njit(forceinline=True, no_cpython_wrapper=True, **_UNCOUNTED)(function))
+
+
+def outlined(function: Function) -> Function:
+    """Compile a large or rarely used helper once. Only compiled code may call it."""
+    return cast(Function, njit(no_cpython_wrapper=True, **_UNCOUNTED)(function))
+
+
+def _stamped(function: Function) -> Function:
+    # Numba's cache notices edits to a function's own file only. Naming the cache entry after the
+    # whole folder keeps an edited helper from leaving stale machine code in use.
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
+    return function
+
+
+@cache
+def _checksum(folder: Path) -> int:
+    sources = [Path(__file__), *sorted(folder.glob("*.py"))]
+    return zlib.crc32(b"".join(source.read_bytes() for source in sources))

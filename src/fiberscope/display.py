@@ -1,0 +1,19 @@
+"""Small HTML cards for the rich display of objects in notebooks."""
+
+from collections.abc import Mapping
+from html import escape
+
+
+def facts_card(title: str, facts: Mapping[str, object], *paragraphs: str, table: str = "") -> str:
+    """Return a titled list of facts. All text is escaped; `table` is ready-made HTML."""
+    rows = "".join(
+        f'<tr><th style="text-align:left">{escape(name)}</th>'
+        f'<td style="text-align:left">{escape(str(value))}</td></tr>'
+        for name, value in facts.items()
+    )
+    text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs)
+    # The classes keep MathJax from typesetting labels that contain dollar signs.
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore">'
+        f"<strong>{escape(title)}</strong><table>{rows}</table>{text}{table}</div>"
+    )

@@ -1,0 +1,8 @@
+"""Networks, and the models that say which other networks they are compared with."""
+
+from fiberscope.model.families import Family
+from fiberscope.model.model import Model
+from fiberscope.model.network import Edges, Kind, Network
+from fiberscope.model.residual import Residual
+
+__all__ = ["Edges", "Family", "Kind", "Model", "Network", "Residual"]

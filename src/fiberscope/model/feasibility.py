@@ -1,0 +1,83 @@
+"""Quick necessary conditions on a model, and tables that the margins force."""
+
+import numpy as np
+
+from fiberscope.errors import InfeasibleError
+from fiberscope.model.counts import sum_by
+from fiberscope.model.network import Edges, Network
+from fiberscope.model.residual import Residual
+
+
+def edge_bounds(residual: Residual, ceiling: int, nodes: Network) -> tuple[int, int]:
+    """Return bounds on the number of free edges, or refuse a node whose strength has no room."""
+    if not residual.row_sums.size:
+        return 0, 0
+    rows = ("Row", nodes.row_labels, residual.row_origin, residual.row_sums, residual.blocked_rows)
+    columns = (
+        "Column",
+        nodes.column_labels,
+        residual.column_origin,
+        residual.column_sums,
+        residual.blocked_columns,
+    )
+    fewest, most = [], []
+    for (side, labels, origin, sums, blocked), (*_, partners, blocked_partners) in (
+        (rows, columns),
+        (columns, rows),
+    ):
+        holds = np.minimum(partners, ceiling)
+        room = holds.sum() - sum_by(blocked, holds[blocked_partners], sums.size)
+        if (sums > room).any():
+            k = int((sums - room).argmax())
+            raise InfeasibleError(
+                f"{side} {labels[origin[k]]!r} must place {sums[k]:,} events, but its allowed "
+                f"cells can hold only {room[k]:,}. Allow more pairs or self-loops, or under B use "
+                "more layers."
+            )
+        # A node needs at least as many edges as it takes of its largest partners.
+        fewest.append(int((np.searchsorted(np.cumsum(np.sort(holds)[::-1]), sums) + 1).sum()))
+        allowed = partners.size - np.bincount(blocked, minlength=sums.size)
+        most.append(int(np.minimum(sums, allowed).sum()))
+    return max(fewest), min(most)
+
+
+def require_possible_edges(n_edges: int, fewest: int, most: int) -> None:
+    """Refuse an edge count outside its bounds."""
+    remedy = f"Choose n_edges from {fewest:,} to {most:,}, or None to leave it free."
+    if fewest > most:
+        remedy = "No edge count is possible: allow more pairs, or under B use more layers."
+    if n_edges < fewest:
+        raise InfeasibleError(
+            f"n_edges={n_edges:,} is too few: carrying these strengths takes at least {fewest:,} "
+            f"edges, fixed pairs included. {remedy}"
+        )
+    if n_edges > most:
+        raise InfeasibleError(
+            f"n_edges={n_edges:,} is too many: each edge needs an event and an allowed cell, so "
+            f"these strengths fill at most {most:,}. {remedy}"
+        )
+
+
+def is_forced(residual: Residual, ceiling: int, table: Edges) -> bool:
+    """Whether propagating the margins shows this free table to be the only one.
+
+    False proves nothing: a table can be unique for reasons that only enumeration finds.
+    """
+    if residual.n_edges is not None:
+        if residual.n_edges == np.unique(table.weights).size == min(residual.shape):
+            return True  # one edge per node, and no two of equal weight to exchange
+        ceiling = min(ceiling, int(residual.row_sums.sum()) - residual.n_edges + 1)
+    live = [np.ones(size, dtype=bool) for size in residual.shape]
+    blocked = (residual.blocked_rows, residual.blocked_columns)
+    full = table.weights == ceiling
+    while True:
+        before = live[0].sum() + live[1].sum()
+        for side, other in ((0, 1), (1, 0)):
+            size, open_edge = live[side].size, live[other][table[other]]
+            cells = live[other].sum() - sum_by(blocked[side], live[other][blocked[other]], size)
+            can_give = sum_by(table[side], open_edge, size) > 0
+            can_take = cells > sum_by(table[side], open_edge & full, size)
+            # A node can change only by moving an event from one of its cells to another.
+            live[side] &= (cells > 1) & can_give & can_take
+        if live[0].sum() + live[1].sum() == before:
+            return bool(before == 0)

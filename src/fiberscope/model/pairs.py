@@ -1,0 +1,70 @@
+"""Fixed and forbidden pairs, in the forms in which users give them."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from fiberscope.errors import InputError
+from fiberscope.limits import MAX_FIXED_PAIRS, MAX_WEIGHT, require_at_most, whole_number
+from fiberscope.model.counts import as_counts, read_only
+from fiberscope.model.labels import position_of
+from fiberscope.model.network import Edges, Network
+
+Pairs = Mapping[tuple[Any, Any], int] | Iterable[tuple[Any, ...]]
+
+
+def triples(fixed: Pairs | None) -> Iterator[tuple[Hashable, Hashable, Any]]:
+    """Yield (row, column, count) from a mapping, from its items or from triples."""
+    entries: Any = () if fixed is None else fixed.items() if isinstance(fixed, Mapping) else fixed
+    for entry in entries if isinstance(entries, Iterable) else [entries]:
+        match entry.tolist() if isinstance(entry, np.ndarray) else entry:
+            case ((row, column), count) | (row, column, count):
+                yield row, column, count
+            case _:
+                raise InputError(
+                    f"{entry!r} is not a fixed pair. Write fixed={{(row, column): count}}; a count "
+                    "of 0 forbids the pair."
+                )
+
+
+def by_position(fixed: Pairs | None, nodes: Network) -> list[tuple[int, int, Any]]:
+    """Translate pairs given by label."""
+    if fixed is None:
+        return []
+    rows = {label: i for i, label in enumerate(nodes.row_labels)}
+    columns = {label: j for j, label in enumerate(nodes.column_labels)}
+    return [
+        (position_of(row, rows, "row"), position_of(column, columns, "column"), count)
+        for row, column, count in triples(fixed)
+    ]
+
+
+def checked_pairs(fixed: Pairs | None, nodes: Network) -> Edges:
+    """Validate pairs given by position, and sort them."""
+    n_rows, n_columns = nodes.shape
+    given = list(triples(fixed))
+    require_at_most(len(given), MAX_FIXED_PAIRS, "fixed pairs", "Split the network instead.")
+    rows, columns = (
+        np.array([whole_number(name, pair[side], 0, size - 1) for pair in given], dtype=np.int64)
+        for side, name, size in [
+            (0, "The row position of a fixed pair", n_rows),
+            (1, "The column position of a fixed pair", n_columns),
+        ]
+    )
+
+    def place(k: int) -> str:
+        return f"The fixed pair {pair_name(nodes, rows[k], columns[k])}"
+
+    counts = as_counts([pair[2] for pair in given], place, MAX_WEIGHT)
+    cells = rows * n_columns + columns
+    order = np.argsort(cells, kind="stable")
+    repeats = order[1:][np.diff(cells[order]) == 0]
+    if repeats.size:
+        raise InputError(f"{place(repeats[0])} is given twice. Keep one count for each pair.")
+    return Edges(*map(read_only, Edges(rows, columns, counts).select(order)))
+
+
+def pair_name(nodes: Network, row: int, column: int) -> str:
+    """Name a cell by its labels."""
+    return f"({nodes.row_labels[row]!r}, {nodes.column_labels[column]!r})"
