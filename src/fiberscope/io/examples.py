@@ -1,0 +1,204 @@
+"""Built-in networks and teaching fibers. None needs a download."""
+
+import csv
+import gzip
+from functools import cache
+from itertools import product
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from fiberscope.errors import InputError
+from fiberscope.limits import MAX_EDGES, MAX_NODES, MAX_TOTAL, require_at_most, whole_number
+from fiberscope.model import Model, Network
+from fiberscope.model.labels import checked_kind
+
+__all__ = ["TINY_FIBERS", "TinyFiber", "air_routes", "heavy_tailed", "pollination_web"]
+
+AIR_ROUTES_CREDIT = (
+    "Airlines per US domestic route in July 2026. Public-domain data from the US Bureau of "
+    "Transportation Statistics, as packaged in bokeh_sampledata."
+)
+MAX_MEAN_WEIGHT = 10**9
+_MAX_SEED = 2**128 - 1
+
+
+@cache
+def air_routes() -> Network:
+    """Return how many airlines flew from each US airport to each other one in July 2026."""
+    from bokeh_sampledata import package_path
+
+    with gzip.open(package_path("routes.csv.gz"), "rt", encoding="utf-8", newline="") as file:
+        routes = [(route["Source"], route["Destination"]) for route in csv.DictReader(file)]
+    airports, ends = np.unique(routes, return_inverse=True)
+    origins, destinations = ends.reshape(-1, 2).T
+    labels = airports.tolist()
+    network = Network.from_cells(
+        origins, destinations, np.ones(len(routes)), labels, labels, "directed"
+    )
+    return network.with_notes(AIR_ROUTES_CREDIT)
+
+
+def heavy_tailed(
+    n_nodes: int,
+    n_edges: int | None = None,
+    mean_weight: float = 8,
+    seed: int = 0,
+    kind: str = "directed",
+    self_loops: bool = False,
+) -> Network:
+    """Return a synthetic network with power-law degrees and log-normal weights.
+
+    Parameters
+    ----------
+    n_nodes : int
+        A bipartite network has half of them as rows and the rest as columns.
+    n_edges : int, optional
+        Met exactly. By default 8 per node, or half of all pairs if that is fewer.
+    mean_weight : float
+        From 1 to 10⁹. The total is this times `n_edges`, rounded.
+    self_loops : bool
+        Whether edges of a directed network may fall on the diagonal.
+
+    Examples
+    --------
+    >>> heavy_tailed(100)
+    <Network: directed, 100 × 100, 800 edges, total 6,400>
+    """
+    directed = checked_kind(kind) == "directed"
+    n_nodes = whole_number("n_nodes", n_nodes, 2, MAX_NODES)
+    n_rows = n_nodes if directed else n_nodes // 2
+    n_columns = n_nodes if directed else n_nodes - n_rows
+    skip_diagonal = directed and not self_loops
+    n_pairs = n_rows * (n_columns - skip_diagonal)
+    default = min(8 * n_nodes, (n_pairs + 1) // 2)
+    n_edges = whole_number("n_edges", default if n_edges is None else n_edges, 1, MAX_EDGES)
+    if n_edges > n_pairs:
+        raise InputError(
+            f"{n_nodes:,} nodes have room for {n_pairs:,} edges, not {n_edges:,}. Ask for fewer "
+            "edges or more nodes."
+        )
+    if not isinstance(mean_weight, Real) or not 1 <= float(mean_weight) <= MAX_MEAN_WEIGHT:
+        raise InputError(f"mean_weight must be from 1 to {MAX_MEAN_WEIGHT:,}, not {mean_weight!r}.")
+    total = round(float(mean_weight) * n_edges)
+    require_at_most(total, MAX_TOTAL, "events in all", "Lower mean_weight or n_edges.")
+
+    rng = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED))
+    # Activity that falls as rank^(-2/3) gives degrees a tail of exponent 2.5.
+    sending, receiving = (np.arange(1, n + 1) ** (-2 / 3) for n in (n_rows, n_columns))
+    cells = _distinct_cells(sending, receiving, n_edges, skip_diagonal, rng)
+    rows, columns = np.divmod(cells, n_columns)
+    # Hubs carry heavier edges. The cap keeps the largest count within MAX_WEIGHT.
+    appeal = (sending[rows] * receiving[columns]) ** 0.25 * rng.lognormal(size=n_edges)
+    appeal = np.minimum(appeal, 500 * appeal.mean())
+    weights = 1 + rng.multinomial(total - n_edges, appeal / appeal.sum())
+    labels = range(n_nodes)
+    network = Network.from_cells(rows, columns, weights, labels[:n_rows], labels[-n_columns:], kind)
+    return network.with_notes(f"Synthetic heavy-tailed network, made with seed {seed}.")
+
+
+def _distinct_cells(
+    sending: np.ndarray,
+    receiving: np.ndarray,
+    n_edges: int,
+    skip_diagonal: bool,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Draw flat positions without replacement, in proportion to sending × receiving."""
+    if sending.size * receiving.size <= 4 * n_edges:
+        # Redrawing would stall on a nearly full table, so race one clock per cell instead.
+        clocks = rng.exponential(size=(sending.size, receiving.size))
+        clocks /= np.outer(sending, receiving)
+        if skip_diagonal:
+            np.fill_diagonal(clocks, np.inf)
+        return np.sort(np.argpartition(clocks.ravel(), n_edges - 1)[:n_edges])
+    cells = np.empty(0, dtype=np.int64)
+    while cells.size < n_edges:
+        batch = n_edges // 8 + n_edges - cells.size + 16
+        rows, columns = (
+            rng.permutation(
+                np.repeat(np.arange(rate.size), rng.multinomial(batch, rate / rate.sum()))
+            )
+            for rate in (sending, receiving)
+        )
+        drawn = (rows * receiving.size + columns)[(rows != columns) | (not skip_diagonal)]
+        cells = np.sort(np.concatenate([cells, drawn]))
+        cells = cells[np.diff(cells, prepend=-1) > 0]
+    return np.delete(cells, rng.choice(cells.size, cells.size - n_edges, replace=False))
+
+
+def pollination_web(seed: int = 0) -> Network:
+    """Return a synthetic web of 16 plants and 30 visitors, nested beyond its strengths.
+
+    Rare species meet only common partners. The names are invented.
+    """
+    rng = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED))
+    flowers = product(("White", "Yellow", "Purple", "Blue"), ("daisy", "clover", "vetch", "sage"))
+    insects = product(
+        ("Common", "Banded", "Small", "Dusky", "Golden"),
+        ("bee", "hoverfly", "butterfly", "beetle", "wasp", "moth"),
+    )
+    plants, visitors = ([" ".join(name) for name in names] for names in (flowers, insects))
+    rarity = np.add.outer(*(np.sqrt(np.arange(len(s)) / len(s)) for s in (plants, visitors)))
+    linked = rng.random(rarity.shape) < 1 / (1 + np.exp(12 * (rarity - 1.1)))
+    linked[0, :] = linked[:, 0] = True
+    visits = linked * (1 + rng.poisson(rng.gamma(6, 6 * np.exp(-2.8 * rarity))))
+    network = Network.from_matrix(visits, "bipartite", row_labels=plants, column_labels=visitors)
+    return network.with_notes(f"Synthetic pollination web with invented species, seed {seed}.")
+
+
+class TinyFiber(NamedTuple):
+    """A fiber small enough to list in full, and what it teaches."""
+
+    title: str
+    description: str
+    model: Model
+
+
+TINY_FIBERS = {
+    "two-islands": TinyFiber(
+        "Two islands",
+        "Two tables, and every unit move between them changes the number of edges. The local move "
+        "is stuck; a bridge crosses in two steps.",
+        Model([2, 2], [2, 2], n_edges=2),
+    ),
+    "long-bridge": TinyFiber(
+        "A bridge too long",
+        "The same two islands, 17 unit moves apart. No bridge within the default cap gets across.",
+        Model([17, 17], [17, 17], n_edges=2),
+    ),
+    "triangle": TinyFiber(
+        "Two triangles",
+        "Three nodes without self-loops form a cycle in one direction or the other. No move "
+        "around a rectangle joins the two.",
+        Model([1, 1, 1], [1, 1, 1], n_edges=3, self_loops=False),
+    ),
+    "three-by-three": TinyFiber(
+        "Three by three",
+        "A well-connected fiber. Under ME its tables differ in probability, and the sampled "
+        "frequencies soon match them.",
+        Model([6, 5, 4], [6, 5, 4], n_edges=7),
+    ),
+    "rectangle": TinyFiber(
+        "A rectangle",
+        "A bipartite table of two rows and four columns: the two sides need not be equal.",
+        Model([6, 5], [4, 3, 2, 2], n_edges=6),
+    ),
+    "fixed-pairs": TinyFiber(
+        "Fixed and forbidden pairs",
+        "One pair is fixed at 2 and another is forbidden. Both count towards the strengths, and "
+        "only the other cells move.",
+        Model([6, 5, 4], [5, 4, 3, 3], n_edges=8, fixed={(0, 0): 2, (1, 2): 0}),
+    ),
+    "capped": TinyFiber(
+        "Capped cells",
+        "Family B with three layers: no cell may hold more than 3.",
+        Model([5, 4, 4], [5, 4, 4], n_edges=7, family="B", layers=3),
+    ),
+    "larger": TinyFiber(
+        "Four by four",
+        "Hundreds of tables. The rarest ones take a long run to appear at all.",
+        Model([4, 4, 3, 2], [4, 3, 3, 3], n_edges=9),
+    ),
+}
