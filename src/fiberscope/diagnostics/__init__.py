@@ -1,0 +1,1 @@
+"""Whether the chains can be trusted: convergence, attractors and mixing verdicts."""

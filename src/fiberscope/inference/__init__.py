@@ -1,0 +1,1 @@
+"""Network statistics, and their test against a null model."""
