@@ -1,0 +1,129 @@
+"""All tables of a fiber, with their exact law."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fiberscope.compiling import hot_loop
+from fiberscope.display import facts_card
+from fiberscope.errors import InfeasibleError, InputError
+from fiberscope.limits import whole_number
+from fiberscope.model import Model, Network
+from fiberscope.model.counts import read_only
+from fiberscope.oracle.weights import log_weights
+
+
+class Fiber:
+    """Every table of a model. `enumerate_fiber` builds it; a table's position is its *state*.
+
+    Attributes
+    ----------
+    model : Model
+    tables : ndarray of int64, (n, rows, columns)
+        Fixed pairs included.
+    probabilities, log_probabilities, energies : ndarray of float, (n,)
+    message : str
+        The size of the fiber in words or, if it is empty, the values of E that are possible.
+    """
+
+    def __init__(self, model: Model, tables: np.ndarray, message: str = "") -> None:
+        self.model = model
+        self._flat = tables.reshape(len(tables), model.shape[0] * model.shape[1])
+        self.tables = read_only(tables.view())
+        self.message = message or f"The fiber has {len(self):,} table{'s' * (len(self) != 1)}."
+        whole, rest = log_weights(model, self._flat)
+        self.energies = read_only(0.0 - whole - rest)
+        if len(self):
+            rest += whole - whole.max()
+            rest -= rest.max()
+        weights = np.exp(rest)
+        total = weights.sum() or 1.0
+        self.probabilities = read_only(weights / total)
+        self.log_probabilities = read_only(rest - np.log(total))
+
+    def __len__(self) -> int:
+        return len(self.tables)
+
+    def index_of(self, tables: ArrayLike) -> np.ndarray:
+        """Return the state of each table in a (..., rows, columns) array, or −1 if it is absent."""
+        given = np.asarray(tables)
+        if given.shape[-2:] != self.model.shape or given.dtype.kind not in "biuf":
+            raise InputError(
+                f"Expected tables of counts with shape {self.model.shape}, not an array of "
+                f"{given.dtype} with shape {given.shape}."
+            )
+        if given.dtype.kind == "f":
+            given = np.where((given == np.floor(given)) & (abs(given) < 2.0**62), given, -1)
+        flat = np.require(given.reshape(-1, self._flat.shape[1]), np.int64, ["C", "W"])
+        states = np.empty(len(flat), dtype=np.int64)
+        _look_up(self._flat, self._slots, flat, states, False)
+        return states.reshape(given.shape[:-2])
+
+    def state_of(self, table: Any) -> int:
+        """Return the state of a Network or matrix, or say why it has none; or check a state."""
+        self.require_tables()
+        if np.isscalar(table):
+            return whole_number("The state", table, 0, len(self) - 1)
+        rows, columns, counts = self.model.member(table).edges
+        dense = np.zeros(self.model.shape, dtype=np.int64)
+        dense[rows, columns] = counts
+        return int(self.index_of(dense))
+
+    def network(self, state: int) -> Network:
+        """Return one table as a Network with the model's labels."""
+        return self.model.member(self.tables[self.state_of(state)])
+
+    def require_tables(self) -> None:
+        """Refuse to go on with an empty fiber."""
+        if not len(self):
+            raise InfeasibleError(self.message)
+
+    @cached_property
+    def _slots(self) -> np.ndarray:
+        slots = np.full(4 << len(self).bit_length(), -1, dtype=np.int32)
+        _look_up(self._flat, slots, self._flat, np.empty(len(self), dtype=np.int64), True)
+        return slots
+
+    def __repr__(self) -> str:
+        return f"<Fiber of {self.model!r}. {self.message}>"
+
+    def _repr_html_(self) -> str:
+        facts = self.model.facts() | {"Tables": f"{len(self):,}"}
+        if not len(self):
+            return facts_card("Fiber", facts, self.message)
+        likeliest = np.argsort(-self.probabilities, kind="stable")[:8]
+        rows = "".join(
+            f"<tr><td>{state}</td><td>{self.probabilities[state]:.6g}</td>"
+            f"<td><pre>{np.array2string(self.tables[state], threshold=100)}</pre></td></tr>"
+            for state in likeliest
+        )
+        table = f"<table><tr><th>State</th><th>Probability</th><th>Table</th></tr>{rows}</table>"
+        return facts_card("Fiber", facts, "The most probable tables:", table=table)
+
+
+@hot_loop
+def _look_up(
+    known: np.ndarray, slots: np.ndarray, tables: np.ndarray, states: np.ndarray, insert: bool
+) -> None:
+    """Find each table in an open-addressed hash table, or add it."""
+    mask, n_cells = slots.size - 1, known.shape[1]
+    # Hashing everything first lets the cache misses of the second loop overlap.
+    for n in range(tables.shape[0]):
+        key = 0
+        for k in range(n_cells):
+            key = (key + tables[n, k]) * 0x5851F42D4C957F2D
+        states[n] = (((key ^ (key >> 31)) * 0x2545F4914F6CDD1D) >> 32) & mask
+    for n in range(tables.shape[0]):
+        slot = states[n]
+        while slots[slot] >= 0:
+            difference = 0
+            for k in range(n_cells):
+                difference |= known[slots[slot], k] ^ tables[n, k]
+            if difference == 0:
+                break
+            slot = (slot + 1) & mask
+        if insert:
+            slots[slot] = n
+        states[n] = slots[slot]
