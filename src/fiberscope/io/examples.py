@@ -178,7 +178,7 @@ TINY_FIBERS = {
         "Three by three",
         "A well-connected fiber. Under ME its tables differ in probability, and the sampled "
         "frequencies soon match them.",
-        Model([6, 5, 4], [6, 5, 4], n_edges=7),
+        Model([5, 4, 3], [5, 4, 3], n_edges=7),
     ),
     "rectangle": TinyFiber(
         "A rectangle",
