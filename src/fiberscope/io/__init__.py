@@ -1,1 +1,28 @@
-"""Files in, and the built-in examples."""
+"""Reading networks from files and objects, and the built-in examples."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fiberscope.io.files import MAX_FILE_BYTES
+    from fiberscope.io.pairs import read_pairs
+    from fiberscope.io.reader import examine, read
+    from fiberscope.io.reading import Options, Reading
+
+__all__ = ["MAX_FILE_BYTES", "Options", "Reading", "examine", "read", "read_pairs"]
+
+# Loaded on first use, so that the examples come without the readers.
+_HOME_OF = {
+    "MAX_FILE_BYTES": "files",
+    "Options": "reading",
+    "Reading": "reading",
+    "examine": "reader",
+    "read": "reader",
+    "read_pairs": "pairs",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)

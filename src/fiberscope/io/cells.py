@@ -1,0 +1,96 @@
+"""From listed edges, and what their file declares, to a network."""
+
+from collections.abc import Hashable, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from fiberscope.errors import InputError
+from fiberscope.io.reading import Options, Reading, listed, quoted
+from fiberscope.model import Network
+from fiberscope.model.labels import UNDIRECTED_ADVICE
+
+
+class Cells(NamedTuple):
+    """The arguments of `Network.from_cells`, not yet checked."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    weights: np.ndarray
+    row_labels: Sequence[Hashable]
+    column_labels: Sequence[Hashable]
+
+    def keeping(self, rows: np.ndarray, columns: np.ndarray) -> "Cells":
+        """Return the cells within the rows and columns that two masks pick."""
+        kept = rows[self.rows] & columns[self.columns]
+        return Cells(
+            (np.cumsum(rows) - 1)[self.rows[kept]],
+            (np.cumsum(columns) - 1)[self.columns[kept]],
+            self.weights[kept],
+            list(compress(self.row_labels, rows)),
+            list(compress(self.column_labels, columns)),
+        )
+
+    def without(self, drop: Sequence[str], reading: Reading) -> "Cells":
+        """Leave out the nodes that the user named."""
+        if not drop:
+            return self
+        rows, columns = dropped([self.row_labels, self.column_labels], drop, reading)
+        return self.keeping(~rows, ~columns)
+
+    def both_ways(self, which: np.ndarray) -> "Cells":
+        """Add the reverse of the marked edges between one set of nodes."""
+        mirrored = which & (self.rows != self.columns)
+        return self._replace(
+            rows=np.concatenate([self.rows, self.columns[mirrored]]),
+            columns=np.concatenate([self.columns, self.rows[mirrored]]),
+            weights=np.concatenate([self.weights, self.weights[mirrored]]),
+        )
+
+    def between(self, is_row: np.ndarray) -> "Cells":
+        """Split one set of nodes into two sides, and turn each edge to start at a row."""
+        for k in np.flatnonzero(is_row[self.rows] == is_row[self.columns])[:1]:
+            ends = listed(self.row_labels[end[k]] for end in (self.rows, self.columns))
+            raise InputError(
+                f"The edge ({ends}) joins two nodes of one side, so the network is not bipartite. "
+                "Correct the edge, or give kind='directed'."
+            )
+        forward = is_row[self.rows]
+        turned = self._replace(
+            rows=np.where(forward, self.rows, self.columns),
+            columns=np.where(forward, self.columns, self.rows),
+        )
+        return turned.keeping(is_row, ~is_row)
+
+
+def dropped(
+    sides: Sequence[Sequence[Hashable]], drop: Sequence[str], reading: Reading
+) -> list[np.ndarray]:
+    """Mark on each side the labels that the user wants left out."""
+    if not drop:
+        return [np.zeros(len(side), dtype=bool) for side in sides]
+    spelled = [[str(label) for label in side] for side in sides]
+    for label in set(drop).difference(*spelled):
+        raise InputError(
+            f"Cannot drop {quoted(label)}: nothing has that label. Rows are "
+            f"{listed(spelled[0], 4)}; columns are {listed(spelled[1], 4)}."
+        )
+    reading.leave_out(f"{listed(drop)}, as asked")
+    unwanted = set(drop)
+    return [np.array([label in unwanted for label in side], dtype=bool) for side in spelled]
+
+
+def allow_undirected(options: Options, reading: Reading) -> None:
+    """Refuse undirected edges, unless the user has asked for a directed network."""
+    if options.kind != "directed":
+        raise InputError(f"The input declares undirected edges. {UNDIRECTED_ADVICE}")
+    reading.notes.append("Each undirected edge was counted once in each direction.")
+
+
+def build(cells: Cells, declared: str | None, options: Options) -> Network:
+    """Build the network. The user's kind beats the declared one, and that beats a guess."""
+    network = Network.from_cells(*cells, options.kind or declared)
+    if declared is None or options.kind is not None:
+        return network
+    return network._guessed(f"Taken as {declared}, as the input declares.")

@@ -1,0 +1,95 @@
+"""Text with one row per line: CSV, TSV and whitespace."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from fiberscope.errors import InputError
+from fiberscope.io.files import SAVE_AS_ADVICE
+from fiberscope.io.grid import MAX_TABLE_COLUMNS, Grid, require_room
+from fiberscope.io.reading import Options, Reading, quoted
+
+COMMENT = re.compile(r"[#%]+(\s|$)|```")
+
+_QUOTED = re.compile(r'"[^"]*"')
+_QUOTED_OR_BARE = re.compile(r'"([^"]*)"|(\S+)')
+_LONGEST_LINE = 100 * MAX_TABLE_COLUMNS
+
+
+def split_text(text: str, options: Options, reading: Reading) -> Grid:
+    """Split text into cells."""
+    if re.match(r'\s*(\{\s*"|\[\s*[\[{]|<\?xml|<!doctype|<html)', text, re.IGNORECASE):
+        raise InputError(f"The file holds JSON, XML or HTML, not a table. {SAVE_AS_ADVICE}")
+    declared = re.match(r'"?sep=([^"\n])[^\n]*', text)
+    if declared:
+        text = text[declared.end() :]
+    lines = io.BytesIO(text.encode(errors="replace"))
+    if any(map(_LONGEST_LINE.__lt__, map(len, lines))):
+        require_room(1, _LONGEST_LINE)
+    lines.seek(0)
+    delimiter = options.delimiter or (declared and declared[1]) or _delimiter_of(text)
+    reading.delimiter = delimiter
+    stream = io.TextIOWrapper(lines, encoding="utf-8", newline="\n")
+    if delimiter == " ":
+        return Grid.from_rows(map(split_words if '"' in text else str.split, stream))
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+    try:
+        grid = Grid.from_rows(reader)
+    except csv.Error:
+        raise InputError(
+            f"A cell that ends near line {reader.line_num:,} is too long. Look for a quotation "
+            "mark that is never closed."
+        ) from None
+    return _without_line_breaks(grid, delimiter) if '"' in text else grid
+
+
+def split_words(line: str) -> list[str]:
+    """Split at whitespace, except within double quotes."""
+    return [inside or bare for inside, bare in _QUOTED_OR_BARE.findall(line)]
+
+
+def _sample(text: str) -> Iterator[str]:
+    for line in re.finditer(r"[^\n]+", text[:1_000_000]):
+        if line[0].strip() and not COMMENT.match(line[0]):
+            yield line[0][:2000]
+
+
+def _delimiter_of(text: str) -> str:
+    # The later lines of the sample lie below any titles.
+    sample = list(islice(_sample(text), 60))[-30:]
+    bare = [_QUOTED.sub("x", line).strip(" ") for line in sample]
+    bare = bare[len(bare) // 3 :]
+    marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in bare) > len(bare)]
+    if len(marks) < 2:
+        return marks[0] if marks else " "
+    import clevercsv  # slow to import, and needed only when several marks could separate
+
+    dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=marks)
+    if dialect is None or not dialect.delimiter:
+        raise InputError(
+            f"Cells could be separated by {marks[0]!r} or by {marks[1]!r}. Say which with "
+            "delimiter=."
+        )
+    return dialect.delimiter
+
+
+def _without_line_breaks(grid: Grid, delimiter: str) -> Grid:
+    """Refuse a cell that has swallowed rows, and number rows by line past a wrapped label."""
+    breaks = np.array([word.count("\n") for word in grid.words], dtype=np.int32)
+    if not breaks.any():
+        return grid
+    per_row = breaks[grid.codes].sum(axis=1)
+    lines = grid.lines + np.cumsum(per_row) - per_row
+    for code in np.flatnonzero(breaks).tolist():
+        if delimiter in grid.words[code].partition("\n")[0]:
+            line = lines[(grid.codes == code).any(axis=1).argmax()]
+            raise InputError(
+                f"The quotation mark before {quoted(grid.words[code])} on line {line:,} is not "
+                "closed on that line. Close or remove it."
+            )
+    return replace(grid, lines=lines)

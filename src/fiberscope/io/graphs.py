@@ -1,0 +1,134 @@
+"""NetworkX graphs, and the formats that NetworkX reads: GraphML and GML."""
+
+import io
+import re
+import warnings
+from collections.abc import Hashable
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from fiberscope.errors import InputError
+from fiberscope.io.cells import Cells, allow_undirected, build
+from fiberscope.io.numerals import is_number
+from fiberscope.io.reading import Options, Reading, listed, quoted
+from fiberscope.io.vocabulary import choose, is_no_weight, known_weights
+from fiberscope.model import Network
+
+
+def parse_graph(content: bytes | str, reading: Reading) -> Any:
+    """Parse GraphML bytes or GML text. Nodes take their names, if they have any."""
+    import networkx as nx
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if isinstance(content, bytes):
+                graph = nx.read_graphml(io.BytesIO(content), force_multigraph=True)
+            else:
+                # Most programs write parallel edges without announcing them.
+                text = re.sub(r"(?m)^\s*multigraph\s+\d\b", "", content, count=1)
+                text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+                graph = nx.parse_gml(text, label=None)
+    except Exception as error:  # the parsers pass on whatever a damaged file causes in them
+        raise InputError(
+            f"The file is not valid {'GraphML' if isinstance(content, bytes) else 'GML'}: "
+            f"{str(error)[:200]}. Export it again, or save its edges as CSV."
+        ) from None
+    for attribute in ("label", "name", "Label"):
+        names = {
+            node: str(name).strip() for node, name in graph.nodes(attribute) if name is not None
+        }
+        if names and len(set(names.values())) == len(graph):
+            return nx.relabel_nodes(graph, names)
+        if names:
+            reading.notes.append(f"The node attribute {attribute!r} repeats or has gaps: not used.")
+    return graph
+
+
+def read_graph(graph: Any, options: Options, reading: Reading) -> Network:
+    """Read a NetworkX graph. Parallel edges are summed."""
+    nodes = list(graph)
+    position = {node: k for k, node in enumerate(nodes)}
+    edges = list(graph.edges(data=True))
+    rows, columns = (np.array([position[e[end]] for e in edges], dtype=np.int64) for end in (0, 1))
+    weights = _weights(edges, graph.graph.get("edge_default", {}), options, reading)
+    cells = Cells(rows, columns, weights, nodes, nodes)
+    is_row = _first_side(graph, cells)
+    if is_row is not None and options.kind != "directed":
+        cells = cells.between(is_row)
+        cells = cells._replace(
+            row_labels=_untagged(cells.row_labels, "row"),
+            column_labels=_untagged(cells.column_labels, "column"),
+        )
+        return build(cells.without(options.drop, reading), "bipartite", options)
+    return one_mode_network(cells, np.full(len(edges), not graph.is_directed()), options, reading)
+
+
+def one_mode_network(
+    cells: Cells, undirected: np.ndarray, options: Options, reading: Reading
+) -> Network:
+    """Build a network from a graph that marks no sides."""
+    if options.kind == "bipartite":
+        is_row = np.bincount(cells.rows, minlength=len(cells.row_labels)) > 0
+        cells = cells.between(is_row)
+        reading.notes.append("The nodes that edges start from were taken as rows.")
+    elif undirected.any():
+        allow_undirected(options, reading)
+        cells = cells.both_ways(undirected)
+    return build(cells.without(options.drop, reading), "directed", options)
+
+
+def _weights(
+    edges: list[tuple[Any, Any, dict]], defaults: Any, options: Options, reading: Reading
+) -> np.ndarray:
+    defaults = defaults if isinstance(defaults, dict) else {}
+    samples = {name: value for *_, data in edges for name, value in data.items()} | defaults
+    names = list(samples)
+    named = [names[k] for k in known_weights([str(name) for name in names])]
+    numeric = [
+        name
+        for name, value in samples.items()
+        if name in named
+        or isinstance(value, Number)
+        or (isinstance(value, str) and is_number(value))
+    ]
+    reading.columns = [str(name) for name in numeric]
+    candidates = named or [name for name in numeric if not is_no_weight(str(name))]
+    if options.weight is not None and options.weight is not False:
+        candidates = [numeric[choose(options.weight, reading.columns, "numeric edge attribute")]]
+    if options.weight is False or not candidates:
+        reading.notes.append("Each edge was counted as 1.")
+        return np.ones(len(edges))
+    if len(candidates) > 1:
+        raise InputError(
+            f"The counts could be in the edge attributes {listed(candidates)}. Name one with "
+            "weight= (--weight), or give weight=False to count each edge once."
+        )
+    name = candidates[0]
+    reading.weight = str(name)
+    if options.weight is None and name != "weight":
+        reading.notes.append(f"Counts were taken from the edge attribute {quoted(name)}.")
+    default = defaults.get(name, 0 if options.missing_as_zero else None)
+    return np.fromiter((data.get(name, default) for *_, data in edges), object, len(edges))
+
+
+def _first_side(graph: Any, cells: Cells) -> np.ndarray | None:
+    """Mark the rows, if the nodes carry NetworkX's `bipartite` or igraph's `type`."""
+    for attribute in ("bipartite", "type"):
+        sides = [side for _, side in graph.nodes(attribute)]
+        if not all(isinstance(side, Hashable) for side in sides) or set(sides) != {0, 1}:
+            continue
+        is_row = np.array([side == 0 for side in sides])
+        starts, ends = is_row[cells.rows], is_row[cells.columns]
+        # Edges that run both ways between the sides are not one table of counts.
+        one_way = not graph.is_directed() or starts.all() or ends.all()
+        if one_way and (attribute == "bipartite" or (starts != ends).all()):
+            return is_row
+    return None
+
+
+def _untagged(labels: Any, side: str) -> list[Hashable]:
+    """Undo the tags with which `Network.to_networkx` keeps two sides apart."""
+    tagged = all(isinstance(label, tuple) and label[:-1] == (side,) for label in labels)
+    return [label[1] for label in labels] if tagged else labels

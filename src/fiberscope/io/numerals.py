@@ -1,0 +1,122 @@
+"""Counts as people write them."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from fiberscope.errors import InputError
+from fiberscope.io.grid import Grid
+from fiberscope.io.reading import Options, Reading, quoted
+
+_MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "?", "."})
+_DASHES = frozenset("-–—")
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,'’\s]*|[.,]\d+)([eE][-+]?\d+)?")
+_SPACED = re.compile(r"\d{1,3}(['’\s]\d{3})+([.,]\d+)?")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_OTHER = {".": ",", ",": "."}
+
+
+def is_number(word: str) -> bool:
+    return bool(_NUMBER.fullmatch(word))
+
+
+def is_text(word: str) -> bool:
+    """Whether a word is neither a number nor a stand-in for one."""
+    return not (is_number(word) or word.casefold() in _MISSING or word in _DASHES)
+
+
+def parse_counts(
+    grid: Grid,
+    codes: np.ndarray,
+    place: Callable[[int], str],
+    options: Options,
+    reading: Reading,
+    dash_is_zero: bool = False,
+) -> np.ndarray:
+    """Return cells as floats, or refuse the first that holds no number.
+
+    `place` names a flat position in `codes`. Spreadsheets often show a matrix's 0 as a dash.
+    """
+    used = np.flatnonzero(np.bincount(codes.ravel(), minlength=1))
+    words = grid.spell(used)
+    value_of = np.zeros(len(grid.words))
+    if all(map(str.isdecimal, words)):
+        value_of[used] = list(map(float, words))
+        return value_of[codes]
+
+    def place_of(word: str) -> str:
+        return place(int((codes == grid.words.index(word)).argmax()))
+
+    marked = [word for word in words if not word.isdecimal() and is_number(word)]
+    decimal = options.decimal or _decimal_mark(marked, len(words), place_of, reading)
+    value_of[used] = [_value(word, decimal) for word in words]
+    values = value_of[codes]
+    unread = used[np.isnan(value_of[used])].tolist()
+    for word in grid.spell(np.array(unread, dtype=int)):
+        if is_text(word) or is_number(word):
+            raise InputError(
+                f"{place_of(word)} is {quoted(word)}, not a number. Correct it; if its row or "
+                "column holds no counts, delete that or leave it out with drop= (--drop)."
+            )
+    dashes = np.isin(codes, [code for code in unread if grid.words[code] in _DASHES])
+    if dash_is_zero and dashes.any():
+        values[dashes] = 0
+        reading.notes.append(f"Dashes were read as 0 ({dashes.sum():,} of the cells).")
+    missing = np.isnan(values)
+    if missing.any() and not options.missing_as_zero:
+        first = int(missing.argmax())
+        word = grid.words[codes.flat[first]]
+        raise InputError(
+            f"{place(first)} is missing{f' ({word!r})' if word else ''}. Write 0 if nothing was "
+            "observed there, or give missing_as_zero=True if that holds for every such cell."
+        )
+    if missing.any():
+        values[missing] = 0
+        reading.notes.append(f"Missing counts were read as 0 ({missing.sum():,} of the cells).")
+    return values
+
+
+def _decimal_mark(
+    marked: list[str], n_words: int, place_of: Callable[[str], str], reading: Reading
+) -> str:
+    """Decide which of point and comma is the decimal mark, from the numbers that have either."""
+    if reading.delimiter is None:  # workbooks and objects hold real numbers
+        return "."
+    last_marks = [
+        (word, max(".,", key=word.rfind)) for word in marked if "." in word or "," in word
+    ]
+    for word, mark in last_marks:
+        if not _GROUPED[mark].fullmatch(word):
+            return mark
+        if word.count(mark) > 1:
+            return _OTHER[mark]
+    if not last_marks:
+        return "."
+    # What remains looks like 1,234 or 1.234. Semicolons betray a locale with decimal commas.
+    word, mark = last_marks[0]
+    if reading.delimiter != ";":
+        if sum(word.endswith(".000") for word in marked) == n_words:
+            return "."
+        if all(mark == "," for _, mark in last_marks):
+            reading.notes.append(f"Commas, as in {word!r}, were read as thousands separators.")
+            return "."
+    raise InputError(
+        f"{place_of(word)} is {word!r}. If that means {word.replace(mark, '')}, give "
+        f"decimal={_OTHER[mark]!r}. If {mark!r} is the decimal mark, give decimal={mark!r}; a "
+        "count that is not a whole number must then be replaced by a raw count, or rounded."
+    )
+
+
+def _value(word: str, decimal: str) -> float:
+    if not is_number(word):
+        return np.nan
+    if _SPACED.fullmatch(word):
+        word = re.sub(r"['’\s]", "", word)
+    whole, mark, fraction = word.replace("−", "-").partition(decimal)
+    if _GROUPED[_OTHER[decimal]].fullmatch(whole):
+        whole = whole.replace(_OTHER[decimal], "")
+    try:
+        return np.nan if "." in whole else float(f"{whole}.{fraction}" if mark else whole)
+    except ValueError:
+        return np.nan
