@@ -83,7 +83,7 @@ def test_free_edges_under_me_is_scipys_random_table():
     [
         (Model([10**6] * 2, [10**6] * 2, 2), 2),
         (Model([10**9] * 2, [10**9] * 2, 2, "W", 7), 2),
-        (Model([10**9] * 6, [10**9] * 6, 6), 720),
+        (Model([10**9] * 8, [10**9] * 8, 8), 40_320),
         (Model([10**9] * 5, [10**9] * 5, 5, "B", 10**9, self_loops=False), 44),
         (Model([1] * 8, [1] * 8, 8), 40_320),
         (Model([2, 198], [1] * 200), 19_900),
@@ -92,6 +92,17 @@ def test_free_edges_under_me_is_scipys_random_table():
 def test_cost_follows_the_fiber_and_not_the_counts(model, size):
     fiber = enumerate_fiber(model, max_tables=size)
     np.testing.assert_allclose(fiber.probabilities, np.full(size, 1 / size), rtol=1e-12)
+
+
+@pytest.mark.parametrize("n_edges", [5, 6, 7, 8])
+def test_both_searches_list_the_same_heavier_tables(n_edges, monkeypatch):
+    model = Model([12, 9, 7, 3], [11, 9, 6, 5], n_edges)
+    everything = enumerate_fiber(model.replace(n_edges=None)).tables
+    expected = everything[np.count_nonzero(everything, axis=(1, 2)) == n_edges]
+    for search in (enumeration.search_by_cells, enumeration.search_by_supports):
+        monkeypatch.setattr(enumeration, "search_by_cells", search)
+        fiber = enumerate_fiber(model)
+        assert sorted(fiber.index_of(expected)) == list(range(len(fiber)))
 
 
 def test_huge_counts_keep_exact_probabilities():

@@ -99,7 +99,15 @@ def search_by_cells(
             most_edges[k + 1] -= min(before, cells_below[i, j] + (room[i, j] > 0))
             low = max(fewest[k + 1], fewest_below[i] + (row_left[i] > 0))
             high = min(most_edges[k + 1], most_below[i] + min(row_left[i], n_columns - 1 - j))
-            if not low <= n_edges - placed[k + 1] <= high:
+            if low > n_edges - placed[k + 1]:
+                if count[k] > 0 and left <= column_largest[j]:
+                    # Only the top count can save an edge, by finishing its row or its column.
+                    skipped = max(0, top[k] - count[k] - 1)
+                    count[k] += skipped
+                    row_left[i] -= skipped
+                    column_left[j] -= skipped
+                continue
+            if high < n_edges - placed[k + 1]:
                 continue
         if k < last:
             k, j, entering = k + 1, j + 1, True

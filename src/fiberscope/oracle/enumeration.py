@@ -96,7 +96,7 @@ class FreeCells:
         if np.count_nonzero(rows) < np.count_nonzero(columns):
             rows, columns, place = columns, rows, place.T
         live_rows, live_columns = (
-            np.argsort(sums, kind="stable")[-max(1, np.count_nonzero(sums)) :]
+            np.argsort(sums, kind="stable")[-max(1, int(np.count_nonzero(sums))) :]
             for sums in (rows, columns)
         )
         place = place[np.ix_(live_rows, live_columns)]
