@@ -11,7 +11,12 @@ from fiberscope.model import Model
 from fiberscope.oracle import Transitions, analyse, moves, possible_edge_counts, transitions
 
 LAWS = [("ME", 1), ("B", 2), ("B", 4), ("W", 1), ("W", 3)]
-MARGINS = [([3, 3, 3], [3, 3, 3]), ([3, 4, 1], [2, 3, 3]), ([3, 2, 2, 1], [1, 2, 2, 3])]
+MARGINS = [
+    ([3] * 3, [3] * 3),
+    ([2] * 4, [2] * 4),
+    ([3, 2, 3], [2, 3, 3]),
+    ([3, 2, 2, 1], [1, 2, 2, 3]),
+]
 TRIANGLE = Model([1] * 3, [1] * 3, 3, self_loops=False)
 UNEVEN = Model([4, 3, 2], [3, 3, 3], 5)
 
@@ -171,6 +176,10 @@ def test_gap_and_distance_match_dense_algebra():
     expected = [abs(np.linalg.matrix_power(matrix, n)[3] - law).sum() / 2 for n in steps]
     assert exact.distance_after(steps, exact.fiber.tables[3]) == pytest.approx(expected)
     assert exact.distance_after(10**15) < 1e-12
+    slow = Transitions(pair(2), rho=1e-13)
+    assert slow.distance_after(round(1 / slow.spectral_gap)) == pytest.approx(0.5 / np.e, rel=1e-2)
+    flipping = Transitions(Model([1, 1], [1, 1], 2), rho=0)
+    assert flipping.distance_after([10**6, 10**6 + 1]) == pytest.approx([0.5, 0.5])
     assert Transitions(pair(17)).distance_after(10**12) == pytest.approx(0.5)
 
 

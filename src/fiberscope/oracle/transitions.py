@@ -153,14 +153,17 @@ class Transitions:
         """
         left = np.array([whole_number("steps", n, 0, MAX_STEPS) for n in np.ravel(steps).tolist()])
         laws = np.zeros((left.size, len(self.fiber)))
-        laws[:, self.fiber.state_of(start)] = 1
+        state = self.fiber.state_of(start)
+        laws[:, state] = 1
         power = self.mixture.toarray()
         while left.any():
             odd, left = left % 2 == 1, left // 2
             laws[odd] = laws[odd] @ power
             if left.any():
-                power = power @ power
+                before, power = power[state], power @ power
                 power /= power.sum(axis=1, keepdims=True)  # squaring doubles any rounding
+                if np.allclose(power[state], before, rtol=1e-13, atol=0):
+                    left = np.minimum(left, 1)  # higher powers are all the same
         return (abs(laws - self.fiber.probabilities).sum(axis=1) / 2).reshape(np.shape(steps))
 
     @cached_property
@@ -226,7 +229,7 @@ def _excursions(
     affordable = MAX_BRIDGE_WORK // step_work
     refusal = LimitError(
         f"Following bridges of {cap:,} substeps from {n:,} tables through {n_away:,} others is "
-        f"past the limit on work. Use a cap of at most {affordable + 1:,}. Or: {SHRINK}"
+        f"past the limit on work. Use a cap of at most {affordable + 1:,}, or a smaller model."
     )
     if affordable < min(steps, 15):
         raise refusal
