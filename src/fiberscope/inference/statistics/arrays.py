@@ -1,0 +1,81 @@
+"""Compiled building blocks over the edge arrays of a network."""
+
+import math
+
+import numpy as np
+
+from fiberscope.compiling import compiled, inlined
+
+# Most counts are small, and a look-up costs a fraction of a logarithm.
+_LOGS = np.log(np.maximum(np.arange(1024), 1))
+
+
+@inlined
+def log_count(count: int) -> float:
+    """Return ln(count), and 0 for 0."""
+    return _LOGS[count] if count < _LOGS.size else math.log(count)
+
+
+@inlined
+def add_exactly(total: float, lost: float, term: float) -> tuple[float, float]:
+    """Add a term, and collect the rounding error in `lost` (Knuth's two-sum).
+
+    Without it the order of the edges would show in the result, and a statistic that is constant on
+    a large fiber would seem to vary.
+    """
+    rounded = total + term
+    taken = rounded - total
+    return rounded, lost + ((total - (rounded - taken)) + (term - taken))
+
+
+@compiled
+def degrees(nodes: np.ndarray, size: int) -> np.ndarray:
+    """Count the edges of each node."""
+    counts = np.zeros(size, np.int64)
+    for node in nodes:
+        counts[node] += 1
+    return counts
+
+
+@compiled
+def strengths(nodes: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
+    """Add up the weights of each node."""
+    sums = np.zeros(size, np.int64)
+    for edge in range(nodes.size):
+        sums[nodes[edge]] += weights[edge]
+    return sums
+
+
+@compiled
+def offsets(nodes: np.ndarray, size: int) -> np.ndarray:
+    """Return where each node's edges start once they are sorted by node, and where the last end."""
+    starts = np.zeros(size + 1, np.int64)
+    for node in nodes:
+        starts[node + 1] += 1
+    for node in range(size):
+        starts[node + 1] += starts[node]
+    return starts
+
+
+@compiled
+def shannon(counts: np.ndarray) -> float:
+    """Return the entropy of the counts' shares, in nats."""
+    events = 0
+    for count in counts:
+        events += count
+    log_events, total, lost = log_count(events), 0.0, 0.0
+    for count in counts:
+        total, lost = add_exactly(total, lost, count * (log_events - log_count(count)))
+    return (total + lost) / events
+
+
+@compiled
+def concentrations(nodes: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """Return each node's sum of squared shares; 0 for a node without edges."""
+    squares = np.zeros(sums.size)
+    for edge in range(nodes.size):
+        squares[nodes[edge]] += float(weights[edge]) * weights[edge]
+    for node in range(sums.size):
+        if sums[node]:
+            squares[node] /= float(sums[node]) * sums[node]
+    return squares

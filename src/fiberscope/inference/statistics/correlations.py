@@ -1,0 +1,70 @@
+"""Assortativity: whether busy sources pick busy targets (Foster et al. 2010)."""
+
+import math
+
+import numpy as np
+
+from fiberscope.compiling import compiled
+from fiberscope.inference.statistics.arrays import add_exactly, degrees, strengths
+from fiberscope.inference.statistics.registry import ANY_KIND, builtin
+from fiberscope.model import Network
+
+
+@builtin("Degree assortativity", ANY_KIND, "assortative by degree")
+def assortativity(network: Network) -> float:
+    """The correlation, over edges, of the source's out-degree and the target's in-degree."""
+    return _assortativity(*network.edges, *network.shape, False, False)
+
+
+@builtin("Strength assortativity", ANY_KIND, "assortative by strength")
+def strength_assortativity(network: Network) -> float:
+    """The correlation, over edges, of the source's out-strength and the target's in-strength."""
+    return _assortativity(*network.edges, *network.shape, True, False)
+
+
+@builtin("Weighted strength assortativity", ANY_KIND, "assortative by strength")
+def weighted_assortativity(network: Network) -> float:
+    """Strength assortativity with each edge counted once per event."""
+    return _assortativity(*network.edges, *network.shape, True, True)
+
+
+@compiled
+def _assortativity(
+    rows: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray,
+    n_rows: int,
+    n_columns: int,
+    by_strength: bool,
+    per_event: bool,
+) -> float:
+    row_mass, column_mass = degrees(rows, n_rows), degrees(columns, n_columns)
+    sent, received = row_mass, column_mass
+    if by_strength:
+        sent, received = strengths(rows, weights, n_rows), strengths(columns, weights, n_columns)
+    if per_event:
+        row_mass, column_mass = sent, received
+    x, x_squares = _centred(sent, row_mass, sent[rows[0]])
+    y, y_squares = _centred(received, column_mass, received[columns[0]])
+    total, lost = 0.0, 0.0
+    for edge in range(rows.size):
+        mass = weights[edge] if per_event else 1
+        total, lost = add_exactly(total, lost, mass * x[rows[edge]] * y[columns[edge]])
+    return (total + lost) / math.sqrt(x_squares * y_squares)
+
+
+@compiled
+def _centred(values: np.ndarray, masses: np.ndarray, anchor: int) -> tuple[np.ndarray, float]:
+    """Return the values less their weighted mean, and the weighted sum of their squares.
+
+    Measuring from one of the values makes that sum exactly 0 when they are all equal.
+    """
+    moment, mass = 0.0, 0
+    for node in range(values.size):
+        moment += float(values[node] - anchor) * masses[node]
+        mass += masses[node]
+    centred, squares, lost = np.empty(values.size), 0.0, 0.0
+    for node in range(values.size):
+        centred[node] = (values[node] - anchor) - moment / mass
+        squares, lost = add_exactly(squares, lost, masses[node] * centred[node] ** 2)
+    return centred, squares + lost

@@ -1,0 +1,103 @@
+"""Statistics of how evenly the events spread over the cells. Logarithms are natural."""
+
+import math
+
+import numpy as np
+
+from fiberscope.compiling import compiled, inlined
+from fiberscope.inference.statistics.arrays import shannon, strengths
+from fiberscope.inference.statistics.registry import ANY_KIND, BIPARTITE, builtin
+from fiberscope.model import Network
+
+
+@builtin("Specialisation H2′", BIPARTITE, "specialised")
+def h2(network: Network) -> float:
+    """How selective the partners are, given their totals, from 0 to 1.
+
+    After Blüthgen, Menzel & Blüthgen (2006), with the continuous upper bound on entropy. The lower
+    bound is greedy, so a network that falls below it scores 1.
+    """
+    return _h2(*network.edges, *network.shape)
+
+
+@builtin("Entropy", ANY_KIND, "evenly spread")
+def entropy(network: Network) -> float:
+    """Shannon entropy H of the events over the cells."""
+    return shannon(network.edges.weights)
+
+
+@builtin("Mutual information", ANY_KIND, "selective")
+def mutual_information(network: Network) -> float:
+    """How much an event's source says about its target."""
+    rows, columns, weights = network.edges
+    n_rows, n_columns = network.shape
+    row_sums, column_sums = strengths(rows, weights, n_rows), strengths(columns, weights, n_columns)
+    return max(shannon(row_sums) + shannon(column_sums) - shannon(weights), 0.0)
+
+
+@builtin("Interaction evenness", ANY_KIND, "evenly spread")
+def evenness(network: Network) -> float:
+    """Entropy over the logarithm of the number of cells, empty ones included."""
+    return _entropy_share(network, math.prod(network.shape))
+
+
+@builtin("Evenness of edges", ANY_KIND, "evenly spread")
+def edge_evenness(network: Network) -> float:
+    """Entropy over the logarithm of the number of edges."""
+    return _entropy_share(network, network.n_edges)
+
+
+@builtin("Alatalo evenness", ANY_KIND, "evenly spread")
+def alatalo_evenness(network: Network) -> float:
+    """Evenness as the ratio (1/Σp² − 1)/(exp H − 1), which weighs the heavy cells more."""
+    weights = network.edges.weights
+    if weights.size == 1:
+        return math.nan
+    simpson = float(np.square(weights / network.total).sum())
+    return (1 / simpson - 1) / math.expm1(shannon(weights))
+
+
+def _entropy_share(network: Network, n_cells: int) -> float:
+    return shannon(network.edges.weights) / math.log(n_cells) if n_cells > 1 else math.nan
+
+
+@compiled
+def _h2(
+    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, n_rows: int, n_columns: int
+) -> float:
+    row_sums, column_sums = strengths(rows, weights, n_rows), strengths(columns, weights, n_columns)
+    row_entropy, column_entropy = shannon(row_sums), shannon(column_sums)
+    if row_entropy == 0 or column_entropy == 0:
+        return math.nan  # the margins allow one table
+    highest, observed = row_entropy + column_entropy, shannon(weights)
+    lowest = min(shannon(_packed(row_sums, column_sums)), observed)
+    return max(highest - observed, 0.0) / (highest - lowest)
+
+
+@compiled
+def _packed(row_sums: np.ndarray, column_sums: np.ndarray) -> np.ndarray:
+    """Return the counts got by always pairing the largest totals left. It uses up both margins."""
+    for heap in (row_sums, column_sums):
+        for position in range(heap.size // 2, -1, -1):
+            _sink(heap, position)
+    counts = np.zeros(row_sums.size + column_sums.size, np.int64)
+    for cell in range(counts.size):
+        counts[cell] = min(row_sums[0], column_sums[0])
+        for heap in (row_sums, column_sums):
+            heap[0] -= counts[cell]
+            _sink(heap, 0)
+    return counts
+
+
+@inlined
+def _sink(heap: np.ndarray, position: int) -> None:
+    """Restore a max-heap below one position."""
+    value = heap[position]
+    while 2 * position + 1 < heap.size:
+        child = 2 * position + 1
+        if child + 1 < heap.size and heap[child + 1] > heap[child]:
+            child += 1
+        if heap[child] <= value:
+            break
+        heap[position], position = heap[child], child
+    heap[position] = value

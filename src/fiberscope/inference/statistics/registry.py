@@ -1,0 +1,105 @@
+"""What a statistic is, and the register of the built-in ones."""
+
+import math
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from fiberscope.errors import InputError
+from fiberscope.model import Kind, Network
+
+BIPARTITE: tuple[Kind, ...] = ("bipartite",)
+DIRECTED: tuple[Kind, ...] = ("directed",)
+ANY_KIND = DIRECTED + BIPARTITE
+
+Function = TypeVar("Function", bound=Callable[..., float])
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A function of a network, with the words to report it.
+
+    Attributes
+    ----------
+    kinds : tuple of str
+        The kinds of network that it applies to.
+    higher, lower : str
+        They complete "The network is … than the null model expects", as "more nested" does.
+    """
+
+    name: str
+    function: Callable[[Network], Any]
+    title: str
+    kinds: tuple[Kind, ...]
+    meaning: str
+    higher: str
+    lower: str
+
+    def __call__(self, network: Network) -> float:
+        value = self.function(network)
+        try:
+            return float(value)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"The statistic {self.name!r} returned a {type(value).__name__}, not one number. "
+                "Make it return a single number, or NaN where it is undefined."
+            ) from None
+
+    def require_kind(self, kind: str) -> None:
+        """Refuse a kind of network that this statistic is not defined for."""
+        if kind not in self.kinds:
+            fitting = ", ".join(available(kind))
+            raise InputError(
+                f"{self.name!r} applies to {self.kinds[0]} networks, but this one is {kind}. If it "
+                f"was misread, give kind='{self.kinds[0]}' (--kind {self.kinds[0]}). Otherwise "
+                f"choose from {fitting}."
+            )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Workers need lambdas and notebook functions too, which plain pickle cannot send.
+        import cloudpickle
+
+        return _unpickled, (cloudpickle.dumps(vars(self)),)
+
+
+def _unpickled(fields: bytes) -> Statistic:
+    return Statistic(**pickle.loads(fields))
+
+
+REGISTRY: dict[str, Statistic] = {}
+
+
+def available(kind: str | None = None) -> dict[str, Statistic]:
+    """Return the built-in statistics by name: all, or those for one kind of network."""
+    return {name: known for name, known in REGISTRY.items() if kind in (None, *known.kinds)}
+
+
+def builtin(title: str, kinds: tuple[Kind, ...], quality: str) -> Callable[[Function], Function]:
+    """Register a function under its name, with its docstring's first line as the meaning.
+
+    A higher value means "more `quality`". The function is only ever called on a network of its
+    kind that has edges.
+    """
+
+    def register(function: Function) -> Function:
+        name = function.__name__
+
+        @wraps(function)
+        def checked(network: Network, **options: Any) -> float:
+            if not isinstance(network, Network):
+                raise InputError(
+                    f"{name} takes a Network, not a {type(network).__name__}. Pass it through "
+                    "fiberscope.read() first."
+                )
+            if network.kind not in kinds:
+                REGISTRY[name].require_kind(network.kind)
+            return function(network, **options) if network.edges.weights.size else math.nan
+
+        meaning = (function.__doc__ or title).splitlines()[0]
+        words = (f"more {quality}", f"less {quality}")
+        REGISTRY[name] = Statistic(name, checked, title, kinds, meaning, *words)
+        return cast(Function, checked)
+
+    return register
