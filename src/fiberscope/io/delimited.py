@@ -11,8 +11,9 @@ import numpy as np
 
 from fiberscope.errors import InputError
 from fiberscope.io.files import SAVE_AS_ADVICE
-from fiberscope.io.grid import MAX_TABLE_COLUMNS, Grid, require_room
+from fiberscope.io.grid import MAX_TABLE_COLUMNS, Grid
 from fiberscope.io.reading import Options, Reading, quoted
+from fiberscope.limits import require_at_most
 
 COMMENT = re.compile(r"[#%]+(\s|$)|```")
 
@@ -29,8 +30,8 @@ def split_text(text: str, options: Options, reading: Reading) -> Grid:
     if declared:
         text = text[declared.end() :]
     lines = io.BytesIO(text.encode(errors="replace"))
-    if any(map(_LONGEST_LINE.__lt__, map(len, lines))):
-        require_room(1, _LONGEST_LINE)
+    longest = max(map(len, lines), default=0)
+    require_at_most(longest, _LONGEST_LINE, "characters on one line", SAVE_AS_ADVICE)
     lines.seek(0)
     delimiter = options.delimiter or (declared and declared[1]) or _delimiter_of(text)
     reading.delimiter = delimiter

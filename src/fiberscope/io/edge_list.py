@@ -103,18 +103,19 @@ def below_header(grid: Grid, options: Options, reading: Reading) -> Grid:
 
 def _has_header(grid: Grid, options: Options, reading: Reading) -> bool:
     head, body = grid.row(0), grid.select(slice(1, None))
+    labels = [code for code, word in zip(grid.codes[0], head, strict=True) if is_text(word)]
+    recurs = np.isin(body.codes, labels).any()
     if names_ends(head, options) and not any(map(is_number, head)):
-        return True
+        return not (recurs and max(map(len, head)) == 1)
     if isinstance(options.weight, str) and find(options.weight, head) is not None:
         return not is_number(options.weight)
     if not body.codes.size:
-        return False
+        return len(head) > 3 and all(map(is_text, head))
     numeric = numeric_columns(body)
     over_numbers = [word for word, holds in zip(head, numeric, strict=True) if holds]
-    labels = [code for code, word in zip(grid.codes[0], head, strict=True) if is_text(word)]
-    recurs = np.isin(body.codes, labels).any() and not (body.codes == grid.codes[0]).all(1).any()
     if any(map(is_text, over_numbers)):
-        return not recurs or bool(known_weights(head))
+        is_repeated = (body.codes == grid.codes[0]).all(axis=1).any()
+        return bool(not recurs or is_repeated or known_weights(head))
     if recurs or any(map(is_number, head)):
         return False
     # Names of columns occur once, which stands out only if the labels of most rows recur.
@@ -146,7 +147,12 @@ def choose_columns(
         named = [free[k] for k in known_weights([names[k] for k in free])]
         if len(named) > 1:
             raise _ask_for_weight([names[k] for k in named])
-        if named and len(free) + len(given) > 2:
+        if named and len(free) + len(given) < 3:
+            raise InputError(
+                f"The columns are {listed(names)}, but counts need both a source and a target. Add "
+                "the missing column, or give weight=False if these hold labels."
+            )
+        if named:
             weight = named[0]
             free.remove(weight)
     source, target = _choose_ends(source, target, free, numeric, names)
@@ -167,6 +173,8 @@ def _choose_ends(
         return source, target
     given = [k for k in (source, target) if k is not None]
     candidates = sorted(free + given)
+    plausible = [k for k in candidates if k in given or not is_no_weight(names[k])]
+    candidates = plausible if len(plausible) > 1 else candidates
     text = [k for k in candidates if not numeric[k]]
     known = known_ends([names[k] for k in candidates])
     ends: list[int] = []
@@ -189,7 +197,8 @@ def _unnamed_weight(
     body: Grid, ends: tuple[int, int], free: list[int], numeric: list[bool], reading: Reading
 ) -> int | None:
     names = reading.columns
-    candidates = [k for k in free if numeric[k] and not is_no_weight(names[k])]
+    free = [k for k in free if not is_no_weight(names[k])]
+    candidates = [k for k in free if numeric[k]]
     if not candidates:
         return None
     if len(free) == 1:
@@ -207,5 +216,5 @@ def _unnamed_weight(
 def _ask_for_weight(candidates: list[str]) -> InputError:
     return InputError(
         f"The counts could be in {listed(candidates)}. Name the column with weight= (--weight), or "
-        "give weight=False to count each row once."
+        "give weight=False to count each row once. If the table is a matrix, give layout='matrix'."
     )

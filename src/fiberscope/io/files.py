@@ -12,6 +12,8 @@ from fiberscope.errors import InputError, LimitError
 from fiberscope.io.reading import FORMATS, Options, Reading, listed
 
 MAX_FILE_BYTES = 256 * 2**20
+# GraphML and GML take some twenty times their size in memory.
+MAX_GRAPH_FILE_BYTES = 64 * 2**20
 
 _SUFFIXES = {".xlsx": "xlsx", ".graphml": "graphml", ".gml": "gml", ".mtx": "mtx"}
 _SIGNATURES = {
@@ -56,14 +58,17 @@ def load(data: Any, options: Options, reading: Reading) -> bytes:
         if content.startswith(signature):
             raise InputError(f"The file is {what}, which cannot be read. {SAVE_AS_ADVICE}")
     reading.format = options.format or _format_of(content, reading.name)
+    if reading.format in ("graphml", "gml"):
+        require_size(len(content), "As GraphML or GML, the file", MAX_GRAPH_FILE_BYTES)
     return content
 
 
-def require_size(n_bytes: int, what: str = "The file") -> None:
+def require_size(n_bytes: int, what: str = "The file", most: int | None = None) -> None:
     """Refuse a file past the size limit."""
-    if n_bytes > MAX_FILE_BYTES:
+    most = most or MAX_FILE_BYTES
+    if n_bytes > most:
         raise LimitError(
-            f"{what} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB. Sum repeated pairs "
+            f"{what} is larger than the limit of {most // 2**20} MB. Sum repeated pairs "
             "and save the three columns source, target and weight as CSV."
         )
 
@@ -116,7 +121,9 @@ def decode(content: bytes, options: Options, reading: Reading) -> str:
             "name its encoding with encoding=."
         ) from None
     if "\0" in text:
-        raise _not_text()
+        raise InputError(
+            f"The file holds NUL characters, so it is damaged or is not text. {SAVE_AS_ADVICE}"
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -130,10 +137,6 @@ def _encoding_of(content: bytes, reading: Reading) -> str:
     start = max(0, special.start() // 4 * 4 - 1000) if special else 0
     encoding = chardet.detect(content[start : start + 200_000])["encoding"]
     if encoding is None:
-        raise _not_text()
+        raise InputError(f"The file is in none of the formats {listed(FORMATS)}. {SAVE_AS_ADVICE}")
     reading.notes.append(f"Decoded as {encoding}. If labels look wrong, give encoding=.")
     return encoding
-
-
-def _not_text() -> InputError:
-    return InputError(f"The file is in none of the formats {listed(FORMATS)}. {SAVE_AS_ADVICE}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import compress, pairwise
 
 import numpy as np
@@ -23,6 +24,7 @@ Side = Sequence[Hashable] | None
 def read_matrix(grid: Grid, options: Options, reading: Reading) -> Network:
     """Read a matrix, with or without labels on either side."""
     options.refuse(("source", "target", "weight"), "a matrix")
+    grid = _labels_first(grid) if options.row_labels is not False else grid
     header = reading.header = _has_header(grid) if options.header is None else options.header
     body = grid.select(slice(int(header), None))
     if not body.codes.size:
@@ -48,7 +50,10 @@ def read_matrix(grid: Grid, options: Options, reading: Reading) -> Network:
         for side, n in ((rows, n_rows), (columns, n_columns))
     ]
     keep_rows, keep_columns = (~side for side in dropped(names, options.drop, reading))
-    kept = np.outer(keep_rows, keep_columns)
+    for j in _text_columns(body.select(keep_rows, slice(first, None))):
+        if keep_columns[j] and keep_columns.sum() > 2:
+            keep_columns[j] = False
+            reading.leave_out(f"the column {quoted(names[1][j])}, which holds only text")
 
     def place(position: int) -> str:
         i, j = divmod(position, n_columns)
@@ -57,7 +62,7 @@ def read_matrix(grid: Grid, options: Options, reading: Reading) -> Network:
         )
 
     counts = np.zeros(codes.shape)
-    wanted = kept.copy()
+    wanted = np.outer(keep_rows, keep_columns)
     if not codes[-1, -1] and _corner_is_spare(names):
         wanted[-1, -1] = False
     positions = np.flatnonzero(wanted)
@@ -85,7 +90,7 @@ def matrix_network(
         if labels and "" in labels:
             k = labels.index("")
             where = f"after {quoted(labels[k - 1])}" if k else "at the start"
-            raise InputError(f"The {side} {where} has counts but no label. Label or delete it.")
+            raise InputError(f"The {side} {where} has no label. Label or delete it.")
         reading.notes += [
             f"CHECK: the {side} {quoted(label)} was counted, but sounds like sampling effort. If "
             f"it is, leave it out with drop={quoted(label)} (--drop)."
@@ -95,6 +100,27 @@ def matrix_network(
     if options.kind is None and (rows is None) != (columns is None) and len(set(counts.shape)) == 1:
         reading.notes.append("Only one side has labels, and the table is square.")
     return Network.from_matrix(counts, options.kind, row_labels=rows, column_labels=columns)
+
+
+def _labels_first(grid: Grid) -> Grid:
+    """Move row labels that stand at the right to the left."""
+    body = grid.select(slice(1, None))
+    last = body.codes[:, -1]
+    is_distinct = last.all() and np.unique(last).size == last.size
+    if is_distinct and grid.codes[0, 0] and _text_columns(body) == [body.codes.shape[1] - 1]:
+        return replace(grid, codes=np.roll(grid.codes, 1, axis=1))
+    return grid
+
+
+def _text_columns(body: Grid) -> list[int]:
+    """Return the columns that hold text and not one number. One row is too few to tell."""
+    suspects = [j for j, numeric in enumerate(numeric_columns(body)) if not numeric]
+    words = (body.spell(np.unique(body.codes[:, j])) for j in suspects)
+    return [
+        j
+        for j, column in zip(suspects, words, strict=True)
+        if len(body.lines) > 1 and not any(re.match(r"[-+#<>~]?\d|#|[xX+]$", w) for w in column)
+    ]
 
 
 def _kept(labels: Side, keep: np.ndarray) -> Side:

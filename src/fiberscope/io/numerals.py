@@ -96,9 +96,10 @@ def _decimal_mark(
     # What remains looks like 1,234 or 1.234. Semicolons betray a locale with decimal commas.
     word, mark = last_marks[0]
     if reading.delimiter != ";":
-        if sum(word.endswith(".000") for word in marked) == n_words:
+        padded = sum(word.endswith(f"{mark}000") for word in marked) == n_words
+        if padded and mark == ".":
             return "."
-        if all(mark == "," for _, mark in last_marks):
+        if all(mark == "," for _, mark in last_marks) and (reading.delimiter == "," or not padded):
             reading.notes.append(f"Commas, as in {word!r}, were read as thousands separators.")
             return "."
     raise InputError(

@@ -11,7 +11,7 @@ from fiberscope.errors import InputError
 from fiberscope.io.cells import Cells, allow_undirected
 from fiberscope.io.grid import Grid, require_room, word_for
 from fiberscope.io.reading import Options, Reading
-from fiberscope.io.vocabulary import known_ends, known_weights
+from fiberscope.io.vocabulary import known_ends, known_weights, names_edge_list
 from fiberscope.limits import MAX_EDGES, MAX_NODES, require_at_most
 from fiberscope.model import Network
 
@@ -84,32 +84,8 @@ def split_frame(frame: Any, options: Options) -> tuple[Grid, Options]:
     """Return the cells of a DataFrame or Series, and what its axes say about the layout."""
     import pandas as pd
 
-    if isinstance(frame, pd.Series):
-        frame = frame.to_frame("weight")
-    names = [word_for(name) for name in frame.columns]
-    index = frame.index
-    is_numeric = frame.dtypes.map(pd.api.types.is_numeric_dtype).all()
-    is_list = options.layout == "edges" or (
-        options.layout is None and (options.names_columns or known_ends(names))
-    )
-    is_list = is_list or (
-        options.layout is None and len(names) == 3 and known_weights(names) == [2]
-    )
-    # Row numbers that are left over from filtering are no labels.
-    only_numbers = index.names == [None] and pd.api.types.is_integer_dtype(index)
-    unlabelled = [
-        axis.name is None and axis.equals(pd.RangeIndex(len(axis))) for axis in frame.axes
-    ]
-    without_index = only_numbers and (is_list or not is_numeric or unlabelled[0])
-    header = not unlabelled[1] if options.header is None else options.header
-    if is_numeric and not is_list and not (index.nlevels > 1 and len(names) == 1):
-        labelled = not without_index if options.row_labels is None else options.row_labels
-        options = replace(options, layout="matrix", row_labels=labelled)
-        levels = [] if without_index else [(None, index.to_flat_index())]
-    else:
-        levels = [(n, index.get_level_values(k)) for k, n in enumerate(index.names)]
-        levels = [] if without_index else levels
-        options = replace(options, layout="edges" if is_list else options.layout)
+    frame = frame.to_frame("weight") if isinstance(frame, pd.Series) else frame
+    levels, options = _label_columns(frame, options)
     columns = [*levels, *frame.items()]
     require_room(len(frame) + 1, len(columns))
     code_of = {"": 0}
@@ -132,4 +108,32 @@ def split_frame(frame: Any, options: Options) -> tuple[Grid, Options]:
         codes[0, j] = code(name)
         codes[1:, j] = np.array([*map(code, distinct.tolist()), 0])[positions]
     grid = Grid(codes, list(code_of), np.arange(len(codes)), objects)
-    return grid.select(slice(int(not header), None)), replace(options, header=header)
+    return grid.select(slice(int(not options.header), None)), options
+
+
+def _label_columns(frame: Any, options: Options) -> tuple[list[tuple[Any, Any]], Options]:
+    """Return the levels of the index that hold labels, and settle the layout if it is plain."""
+    import pandas as pd
+
+    index, names = frame.index, [word_for(name) for name in frame.columns]
+    positional = [
+        axis.name is None and axis.equals(pd.RangeIndex(len(axis))) for axis in frame.axes
+    ]
+    if options.header is None:
+        options = replace(options, header=not positional[1])
+    # Row numbers left over from filtering are no labels, unless the frame is a matrix.
+    only_numbers = index.names == [None] and pd.api.types.is_integer_dtype(index)
+    levels = [(name, index.get_level_values(k)) for k, name in enumerate(index.names)]
+    is_list = (
+        options.names_columns
+        or names_edge_list([*map(word_for, index.names), *names], index)
+        or (only_numbers and (known_ends(names) or known_weights(names) == [2] == [len(names) - 1]))
+        or (index.nlevels > 1 and len(names) == 1)
+    )
+    layout = options.layout or ("edges" if is_list else None)
+    if layout == "edges" or not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
+        return [] if only_numbers else levels, replace(options, layout=layout)
+    unlabelled = all(positional) or (positional[0] and isinstance(index, pd.RangeIndex))
+    labelled = not unlabelled if options.row_labels is None else options.row_labels
+    options = replace(options, layout="matrix", row_labels=labelled)
+    return [] if unlabelled or not labelled else [(None, index.to_flat_index())], options

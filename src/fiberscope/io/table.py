@@ -10,7 +10,7 @@ from fiberscope.io.delimited import COMMENT
 from fiberscope.io.grid import Grid
 from fiberscope.io.numerals import is_number, is_text
 from fiberscope.io.reading import Options, Reading, listed, quoted
-from fiberscope.io.vocabulary import find, known_ends, known_weights
+from fiberscope.io.vocabulary import find, known_ends, known_weights, names_edge_list
 
 # Guesses look at this many rows; every row is checked when it is read.
 SAMPLE_ROWS = 200
@@ -88,10 +88,9 @@ def _first_row(grid: Grid, options: Options, reading: Reading) -> int:
         set_apart = grid.lines[k + 1] > grid.lines[k] + 1 and filled[: k + 1].max() < usual - 1
         # A row of group names has gaps, and the real header lies beneath it.
         is_grouping = len(words) < filled[k + 1] and all(map(is_text, below[1:] + words))
-        is_grouping &= k + 2 < len(filled) and any(
-            map(is_number, grid.row(min(k + 2, len(filled) - 1)))
-        )
+        is_grouping &= any(map(is_number, grid.row(min(k + 2, len(filled) - 1))))
         above_header = filled[k + 1] == usual and names_ends(below, options)
+        above_header &= not any(map(is_number, below)) and (usual > 2 or len(words) != usual)
         is_title = is_title or words[0].endswith(":") or (is_prose and not is_number(words[-1]))
         if set_apart or above_header or (top == k and (is_title or is_grouping)):
             top = k + 1
@@ -133,9 +132,13 @@ def guess_layout(grid: Grid, options: Options) -> str:
     may_have_header = options.header is not False
     starts = body.codes[:, 0]
     repeats = np.unique(starts).size < starts.size
-    is_crosstab = not head[0] and all(numeric[1:]) and not repeats
-    if options.names_columns or (may_have_header and known_ends(head) and not is_crosstab):
+    text_at_right = width > 3 and not numeric[-1] and all(numeric[:-1])
+    could_be_matrix = text_at_right or (all(numeric[1:]) and not repeats and width > 2)
+    is_named = names_edge_list(head, body.spell(starts)) if could_be_matrix else known_ends(head)
+    if options.names_columns or (may_have_header and is_named):
         return "edges"
+    if text_at_right and any(map(is_text, head)) and not known_weights(head):
+        return "matrix"
     if options.row_labels is not None:
         return "matrix"
     if not head[0]:

@@ -1,7 +1,7 @@
 """The names that people give to columns, and finding the column that a user means."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from numbers import Integral
 
 from fiberscope.errors import InputError
@@ -22,14 +22,17 @@ _ENDS = [
     ("citing", "cited"),
     ("ego", "alter"),
     ("node1 id1 v1", "node2 id2 v2"),
-    ("u", "v"),
-    ("i", "j"),
 ]
+# In a wide table these are more likely to be the labels of nodes.
+_LETTERS = [("u", "v"), ("i", "j")]
+_GENERIC = ("source", "src", "from", "orig", "sender", "node1")
 _WEIGHTS = re.compile(
     r"(edge)?weights?|w|counts?|n|freq(uency)?|values?|abundance|visits|trips|flows?|flights"
     r"|synapses|interactions|(n|nb|nbr|num|number)(of\w+)?"
 )
-_NOT_WEIGHTS = re.compile(r"id|index|year|month|week|day|hour|date|time|timestamp|datetime")
+_NOT_WEIGHTS = re.compile(
+    r"id|index|year|month|week|day|hour|date|time|timestamp|datetime|(note|comment|remark)s?"
+)
 
 
 def _plain(name: str) -> str:
@@ -40,7 +43,7 @@ def known_ends(names: Sequence[str]) -> tuple[int, int] | None:
     """Return the positions of a source and a target column, if their names say so."""
     stems = [re.sub(r"(?<=..)(node)?(id|name|code|species|node)?s?$", "", _plain(n)) for n in names]
     for spellings in ([_plain(name) for name in names], stems):
-        for sources, targets in _ENDS:
+        for sources, targets in _ENDS + _LETTERS * (len(names) <= 4):
             source, target = (
                 next((k for k, name in enumerate(spellings) if name in words), None)
                 for words in (set(sources.split()), set(targets.split()))
@@ -57,8 +60,19 @@ def known_weights(names: Sequence[str]) -> list[int]:
     return exact or [k for k, name in enumerate(plain) if _WEIGHTS.fullmatch(name)]
 
 
+def names_edge_list(names: Sequence[str], row_labels: Container[object]) -> bool:
+    """Whether the names alone make an edge list of what otherwise looks like a matrix.
+
+    "plant, bee, moth" heads a matrix, and so do names that also label rows.
+    """
+    ends = known_ends(names)
+    if ends is None or names[ends[1]] in row_labels:
+        return False
+    return _plain(names[ends[0]]).startswith(_GENERIC) or bool(known_weights(names))
+
+
 def is_no_weight(name: str) -> bool:
-    """Whether a numeric column's name says that it dates or numbers the rows."""
+    """Whether a column's name says that it dates, numbers or annotates the rows."""
     return bool(_NOT_WEIGHTS.fullmatch(_plain(name)))
 
 
