@@ -46,15 +46,17 @@ class Family:
 
     def energy(self, counts: np.ndarray) -> float:
         """Return −Σ log d(t) over the given cells."""
-        from scipy.special import gammaln
+        from scipy.special import betaln, gammaln
 
-        t, m = np.asarray(counts, dtype=float), self.layers
-        energies = gammaln(t + 1)
-        if self.name == "B":
-            energies += gammaln(m - t + 1) - gammaln(m + 1)
-        elif self.name == "W":
-            energies -= gammaln(m + t) - gammaln(m)
-        return float(energies.sum())
+        t = np.asarray(counts, dtype=float)
+        if self.name == "ME":
+            return float(gammaln(t + 1).sum())
+        # d is C(t + rest, t). As a difference of log-gammas it would lose digits for large M.
+        rest = self.layers - t if self.name == "B" else np.full_like(t, self.layers - 1)
+        if (rest < 0).any():
+            return np.inf
+        energies = np.log1p(t + rest) + betaln(t + 1, rest + 1)
+        return float(energies[(t > 0) & (rest > 0)].sum())
 
     def __str__(self) -> str:
         if self.name == "ME":

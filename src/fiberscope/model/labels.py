@@ -38,7 +38,11 @@ def checked_labels(labels: Iterable[Hashable] | None, size: int, side: str) -> L
     plain = tuple(label.item() if isinstance(label, np.generic) else label for label in labels)
     if len(plain) != size:
         raise InputError(f"There are {size:,} {side}s but {len(plain):,} labels for them.")
-    if len(set(plain)) < size:
+    try:
+        distinct = set(plain)
+    except TypeError as error:
+        raise InputError(f"The {side} labels must be text, numbers or tuples ({error}).") from None
+    if len(distinct) < size:
         repeated = Counter(plain).most_common(1)[0][0]
         raise InputError(
             f"The {side} label {repeated!r} appears more than once. Rename or merge those {side}s."

@@ -130,7 +130,7 @@ class Model:
                 f"Expected a Network, not a {type(network).__name__}. Pass it through "
                 "fiberscope.read() first."
             )
-        kept = {keep} if isinstance(keep, str) else set(keep)
+        kept = {keep} if isinstance(keep, str) else set(keep or ())
         if kept - {"edges"} != {"strengths"}:
             raise InputError(
                 f"keep={keep!r} is not available. Use ('strengths', 'edges') or ('strengths',)."
@@ -176,13 +176,13 @@ class Model:
 
     def member(self, table: Any) -> Network:
         """Return a Network or a matrix as a network of this fiber, or say why it is none."""
+        # Labels say which row is which, if they are the model's; other matrices go by position.
+        labelled = isinstance(table, Network) or hasattr(table, "columns")
         if not isinstance(table, Network):
-            # A DataFrame's labels say which row is which; other matrices go by position.
             table = Network.from_matrix(table, "bipartite")
         rows, columns, weights = table.edges
         sides = (table.row_labels, self.row_labels), (table.column_labels, self.column_labels)
-        positional = table.row_labels == tuple(range(table.shape[0]))
-        if not positional and all(set(given) == set(own) for given, own in sides):
+        if labelled and all(set(given) == set(own) for given, own in sides):
             row_of, column_of = ({label: k for k, label in enumerate(own)} for _, own in sides)
             rows = np.array([row_of[label] for label in table.row_labels])[rows]
             columns = np.array([column_of[label] for label in table.column_labels])[columns]

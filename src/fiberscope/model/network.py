@@ -125,8 +125,9 @@ class Network:
         if not sources or not targets:
             raise InputError("The table is empty. It needs at least one row and one column.")
         i, j = np.asarray(rows, dtype=np.int64), np.asarray(columns, dtype=np.int64)
-        inside = (i >= 0) & (i < len(sources)) & (j >= 0) & (j < len(targets))
-        if not inside.all() or np.size(weights) != i.size:
+        whole = np.array_equal(i, rows) and np.array_equal(j, columns)
+        matched = whole and i.size == j.size == np.size(weights)
+        if not (matched and ((i >= 0) & (i < len(sources)) & (j >= 0) & (j < len(targets))).all()):
             raise InputError("Each cell needs a weight, and a position in both lists of labels.")
         counts = as_counts(
             weights, lambda k: f"The count at ({sources[i[k]]!r}, {targets[j[k]]!r})", MAX_WEIGHT
@@ -280,6 +281,10 @@ class Network:
     def __hash__(self) -> int:
         return hash((self.shape, *(part.tobytes() for part in self.edges)))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickling unlocks arrays, and Numba would compile each statistic again for those.
+        vars(self).update(state, edges=Edges(*map(read_only, state["edges"])))
+
     def __repr__(self) -> str:
         return "<Network: {Kind}, {Shape}, {Edges} edges, total {Total}>".format(**self.facts())
 
@@ -293,7 +298,7 @@ def _cells_of(counts: Any) -> tuple[tuple[int, int], Edges]:
     if np.ma.is_masked(counts):
         counts = counts.astype(float).filled(np.nan)
     try:
-        table = counts.tocoo() if is_sparse else np.asarray(counts)
+        table: Any = counts.tocoo() if is_sparse else np.asarray(counts)
     except ValueError:
         raise InputError("The rows of the table differ in length. Fill the gaps with 0.") from None
     if table.ndim != 2:

@@ -56,7 +56,7 @@ def checked_pairs(fixed: Pairs | None, nodes: Network) -> Edges:
     def place(k: int) -> str:
         return f"The fixed pair {pair_name(nodes, rows[k], columns[k])}"
 
-    counts = as_counts([pair[2] for pair in given], place, MAX_WEIGHT)
+    counts = as_counts(np.fromiter((pair[2] for pair in given), object), place, MAX_WEIGHT)
     cells = rows * n_columns + columns
     order = np.argsort(cells, kind="stable")
     repeats = order[1:][np.diff(cells[order]) == 0]
