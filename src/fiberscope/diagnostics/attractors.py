@@ -1,7 +1,7 @@
 """Which chains wander over the same supports.
 
 Each draw's support is hashed into a signed sketch, which roughly preserves distances between
-supports. Two chains share an attractor when their mean sketches are close beside the spread of each.
+supports. Two chains share an attractor when their mean sketches are close beside their spread.
 """
 
 from collections.abc import Sequence

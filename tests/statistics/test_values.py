@@ -1,0 +1,200 @@
+"""Every built-in statistic against its plain definition on a dense table."""
+
+import math
+from itertools import combinations, permutations
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.stats import entropy
+
+import fiberscope as fs
+
+stats = fs.statistics
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def generated(kind, seed):
+    """Small tables with ties, empty rows, loops and, for odd seeds, huge counts."""
+    rng = np.random.default_rng(seed)
+    n = rng.integers(7, 16)
+    shape = (n, n if kind == "directed" else rng.integers(7, 16))
+    counts = rng.geometric(1e-9 if seed % 2 else 0.3, shape)
+    table = counts * (rng.random(shape) < rng.uniform(0.4, 0.9, (n, 1)))
+    if seed % 3 == 0:
+        table[1] = table[:, 2] = 0
+    return fs.Network.from_matrix(table, kind)
+
+
+def nestedness(sides, weighted):
+    score = sum(
+        ((v > 0) & (u > (v if weighted else 0))).sum() / np.count_nonzero(v)
+        for table in sides
+        for u, v in permutations(table, 2)
+        if np.count_nonzero(u) > np.count_nonzero(v) > 0
+    )
+    return 100 * score / sum(math.comb(len(table), 2) for table in sides)
+
+
+def h2(t):
+    rows, columns, packed = t.sum(1), t.sum(0), []
+    highest = entropy(rows) + entropy(columns)
+    while rows.any():
+        packed.append(min(rows.max(), columns.max()))
+        rows[rows.argmax()] -= packed[-1]
+        columns[columns.argmax()] -= packed[-1]
+    return min((highest - entropy(t.ravel())) / (highest - entropy(packed)), 1)
+
+
+def shares(t):
+    return [row / row.sum() for row in t if row.any()]
+
+
+def partners(t):
+    return sum(row.sum() * np.exp(entropy(row)) for row in t if row.any()) / t.sum()
+
+
+def overlap(t):
+    return np.mean([2 * p @ q / (p @ p + q @ q) for p, q in combinations(shares(t), 2)])
+
+
+def correlation(t, values, weights=None):
+    i, j = np.nonzero(t)
+    c = np.cov(values.sum(1)[i], values.sum(0)[j], aweights=weights, ddof=0)
+    return c[0, 1] / np.sqrt(c[0, 0] * c[1, 1])
+
+
+def off_diagonal(t):
+    return t - np.diag(np.diag(t))
+
+
+def club(t, members):
+    inside = off_diagonal(t)[np.ix_(members, members)]
+    n = np.count_nonzero(inside)
+    return inside.sum() / np.sort(off_diagonal(t).ravel())[-n:].sum() if n else math.nan
+
+
+def default_club(t):
+    strength = t.sum(0) + t.sum(1)
+    return club(t, strength >= np.sort(strength)[-2])
+
+
+def graph(t):
+    return nx.from_numpy_array(t, create_using=nx.DiGraph)
+
+
+def efficiency(t):
+    paths = nx.all_pairs_dijkstra_path_length(graph(t), weight=lambda u, v, e: 1 / e["weight"])
+    return sum(1 / d for _, to in paths for d in to.values() if d) / math.perm(len(t), 2)
+
+
+PLAIN = {
+    "wnodf": lambda t: nestedness([t, t.T], True),
+    "wnodf_rows": lambda t: nestedness([t], True),
+    "wnodf_columns": lambda t: nestedness([t.T], True),
+    "nodf": lambda t: nestedness([t, t.T], False),
+    "h2": h2,
+    "entropy": lambda t: entropy(t.ravel()),
+    "mutual_information": lambda t: entropy(t.ravel(), np.outer(t.sum(1), t.sum(0)).ravel()),
+    "evenness": lambda t: entropy(t.ravel()) / np.log(t.size),
+    "edge_evenness": lambda t: entropy(t.ravel()) / np.log(np.count_nonzero(t)),
+    "alatalo_evenness": lambda t: (t.sum() ** 2 / (t**2).sum() - 1) / np.expm1(entropy(t.ravel())),
+    "generality": lambda t: partners(t.T),
+    "vulnerability": partners,
+    "linkage_density": lambda t: (partners(t) + partners(t.T)) / 2,
+    "weighted_connectance": lambda t: (partners(t) + partners(t.T)) / 2 / sum(t.shape),
+    "niche_overlap": lambda t: overlap(t.T),
+    "niche_overlap_rows": overlap,
+    "disparity": lambda t: np.mean([p @ p for p in shares(t)]),
+    "disparity_in": lambda t: np.mean([p @ p for p in shares(t.T)]),
+    "assortativity": lambda t: correlation(t, t > 0),
+    "strength_assortativity": lambda t: correlation(t, t),
+    "weighted_assortativity": lambda t: correlation(t, t, t[t > 0]),
+    "weighted_reciprocity": lambda t: (
+        off_diagonal(np.minimum(t, t.T)).sum() / off_diagonal(t).sum()
+    ),
+    "reciprocity": lambda t: nx.reciprocity(graph(t)),
+    "weighted_clustering": lambda t: nx.average_clustering(graph(t), weight="weight"),
+    "clustering": lambda t: nx.average_clustering(graph(t)),
+    "rich_club": default_club,
+    "efficiency": efficiency,
+}
+
+
+@pytest.mark.parametrize("name", stats.REGISTRY)
+def test_matches_its_definition(name):
+    for kind in stats.REGISTRY[name].kinds:
+        for seed in range(8):
+            network = generated(kind, seed)
+            value = getattr(stats, name)(network)
+            assert type(value) is float
+            expected = PLAIN[name](network.to_numpy().astype(float))
+            assert value == pytest.approx(expected, rel=1e-10, nan_ok=True), (kind, seed)
+
+
+def test_assortativity_matches_networkx():
+    network = generated("directed", 0)
+    for function, weight in (stats.assortativity, None), (stats.strength_assortativity, "weight"):
+        expected = nx.degree_pearson_correlation_coefficient(network.to_networkx(), weight=weight)
+        assert function(network) == pytest.approx(expected)
+
+
+def test_options():
+    network = generated("directed", 2)
+    t = network.to_numpy()
+    degree, strength = (t > 0).sum(0) + (t > 0).sum(1), t.sum(0) + t.sum(1)
+    cut = np.median(degree)
+    assert stats.rich_club(network, by="degree", at_least=cut) == club(t, degree >= cut)
+    assert stats.rich_club(network, share=0.5) == club(t, strength >= np.median(strength))
+    assert stats.rich_club(network, share=1) == 1
+    assert math.isnan(stats.rich_club(network, at_least=10**9))
+    unscaled = stats.weighted_clustering(network, scaled=False)
+    assert unscaled == pytest.approx(t.max() * stats.weighted_clustering(network))
+
+
+@pytest.mark.parametrize("option", [{"by": "fame"}, {"share": 10}, {"at_least": "many"}])
+def test_a_bad_club_is_refused_by_value(option):
+    with pytest.raises(fs.InputError, match=repr(*option.values())):
+        stats.rich_club(generated("directed", 0), **option)
+
+
+@pytest.mark.parametrize("kind", ["directed", "bipartite"])
+def test_degenerate_networks_give_a_number_or_nan(kind):
+    def values(table):
+        network = fs.Network.from_matrix(table, kind)
+        return {name: statistic(network) for name, statistic in stats.available(kind).items()}
+
+    assert all(map(math.isnan, values([[0, 0], [0, 0]]).values()))
+    for table in [[5]], [[0, 3], [0, 0]], [[1, 2], [0, 0]], np.eye(3), np.full((7, 7), 10**11 + 1):
+        found = values(table)
+        assert not any(map(math.isinf, found.values()))
+        assert math.isnan(found["assortativity"])
+        assert math.isnan(found["weighted_assortativity"])
+    undefined = (
+        ["h2", "niche_overlap", "wnodf"] if kind == "bipartite" else ["weighted_reciprocity"]
+    )
+    assert all(math.isnan(values([[5]])[name]) for name in undefined)
+
+
+def test_known_extremes():
+    def web(table):
+        return fs.Network.from_matrix(table, "bipartite")
+
+    assert stats.wnodf(web([[3, 2, 1], [2, 1, 0], [1, 0, 0]])) == 100
+    assert stats.wnodf(web([[1, 1, 1], [1, 1, 0], [1, 0, 0]])) == 0
+    assert stats.h2(web(np.diag([3, 2, 1]))) == 1
+    assert stats.h2(web(np.outer([1, 2], [3, 4]))) == pytest.approx(0, abs=1e-14)
+    # Greedy pairing starts with 4 against 5 and misses this better packing.
+    assert stats.h2(web([[3, 0], [2, 0], [0, 4]])) == 1
+
+
+@pytest.mark.parametrize("kind", ["directed", "bipartite"])
+def test_large_networks_stay_sparse_and_ignore_the_order_of_nodes(kind):
+    rng, n = np.random.default_rng(1), 100_000
+    rows, columns = (n * rng.random((2, 200_000)) ** 2).astype(int)
+    weights, labels, moved = rng.geometric(0.1, rows.size), range(n), rng.permutation(n)
+    network = fs.Network.from_cells(rows, columns, weights, labels, labels, kind)
+    shuffled = fs.Network.from_cells(moved[rows], moved[columns], weights, labels, labels, kind)
+    for name, statistic in stats.available(kind).items():
+        if name != "efficiency":  # all pairs, by definition
+            assert fs.mixing.is_constant([statistic(network), statistic(shuffled)]), name
