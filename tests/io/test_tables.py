@@ -128,10 +128,11 @@ def test_legacy_encoding_is_detected_and_can_be_named():
         ("0 1 0\n0 0 2\n3 0 0\n", {}, {(0, 1): 1, (1, 2): 2, (2, 0): 3}),
         ("1 2\n3 4\n", {"layout": "matrix"}, {(0, 0): 1, (0, 1): 2, (1, 0): 3, (1, 1): 4}),
         (",1,2\n1,0,5\n2,3,0\n", {}, {("1", "2"): 5, ("2", "1"): 3}),
-        ("zone,1,2\n1,0,5\n2,3,0\n", {"layout": "matrix"}, {("1", "2"): 5, ("2", "1"): 3}),
+        ("zone,1,2\n1,0,5\n2,3,0\n", {}, {("1", "2"): 5, ("2", "1"): 3}),
         ("plant,bee,moth\nsage,0,5\nvetch,3,0\n", {}, {("sage", "moth"): 5, ("vetch", "bee"): 3}),
         ("x,start,end\nstart,0,5\nend,3,0\n", {}, {("start", "end"): 5, ("end", "start"): 3}),
         ("a,b,c\n0,1,0\n0,0,2\n0,0,0\n", {}, {("a", "b"): 1, ("b", "c"): 2}),
+        ("V1 V2\na 0 5\nb 3 0\n", {}, {("a", "V2"): 5, ("b", "V1"): 3}),
         (",b,a\na,5,0\nb,0,3\n", {}, {("a", "b"): 5, ("b", "a"): 3}),
         (",x,y\na,,5\nb,3,NA\n", {"missing_as_zero": True}, {("a", "y"): 5, ("b", "x"): 3}),
         (",x,note\na,1,0.5\nb,0,\n", {"drop": "note"}, {("a", "x"): 1}),
@@ -181,6 +182,7 @@ def test_bad_counts_are_refused_by_label(text, count, cause):
         ("a,b,c\nx,y,z\nx,y,w\n", {}, "source= and target="),
         ("from,to,p,q\na,b,1,2\n", {}, "'p', 'q'.*weight="),
         ("1,2,0\n1,0,3\n4,4,4\n0,1,1\n", {}, "layout="),
+        ("a,4,5,6\nb,1,0,2\n", {}, "header=True"),
         (MATRIX + "Total,5,5,5\n", {}, "not the sum"),
         (MATRIX + "sage,0,0,1\n", {}, "'sage' appears more than once"),
         (",a,b\na,0,2\nb,2,0\n", {}, re.escape(UNDIRECTED_ADVICE)),
@@ -246,3 +248,11 @@ def test_pairs_from_files_reach_the_model():
         fs.read_pairs(b"sage,fly\nvetch,moth\nsage,fly\n")
     with pytest.raises(fs.InputError, match="negative"):
         fs.read_pairs(b"sage,fly,-1\n")
+
+
+@pytest.mark.parametrize("text", [LIST + "NA,007,1\n\n ant ,null,2\n", MATRIX])
+@pytest.mark.parametrize("way", RESAVED)
+def test_the_splitter_for_long_files_agrees(text, way, monkeypatch):
+    expected = read(RESAVED[way](text))
+    monkeypatch.setattr("fiberscope.io.delimited._WORTH_ARROW", 0)
+    assert read(RESAVED[way](text)) == expected

@@ -11,7 +11,7 @@ import numpy as np
 
 from fiberscope.errors import InputError
 from fiberscope.io.files import SAVE_AS_ADVICE
-from fiberscope.io.grid import MAX_TABLE_COLUMNS, Grid
+from fiberscope.io.grid import MAX_TABLE_COLUMNS, Grid, require_room
 from fiberscope.io.reading import Options, Reading, quoted
 from fiberscope.limits import require_at_most
 
@@ -19,6 +19,7 @@ COMMENT = re.compile(r"[#%]+(\s|$)|```")
 
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_OR_BARE = re.compile(r'"([^"]*)"|(\S+)')
+_WORTH_ARROW = 2 * 2**20  # bytes; below this, importing it takes longer than it saves
 _LONGEST_LINE = 100 * MAX_TABLE_COLUMNS
 
 
@@ -29,24 +30,65 @@ def split_text(text: str, options: Options, reading: Reading) -> Grid:
     declared = re.match(r'"?sep=([^"\n])[^\n]*', text)
     if declared:
         text = text[declared.end() :]
-    lines = io.BytesIO(text.encode(errors="replace"))
-    longest = max(map(len, lines), default=0)
+    reading.delimiter = options.delimiter or (declared and declared[1]) or _delimiter_of(text)
+    content = text.encode(errors="replace")
+    longest = max(map(len, io.BytesIO(content)), default=0)
     require_at_most(longest, _LONGEST_LINE, "characters on one line", SAVE_AS_ADVICE)
-    lines.seek(0)
-    delimiter = options.delimiter or (declared and declared[1]) or _delimiter_of(text)
-    reading.delimiter = delimiter
-    stream = io.TextIOWrapper(lines, encoding="utf-8", newline="\n")
+    grid = _split_regular(content, reading.delimiter) or _split_ragged(content, reading.delimiter)
+    return _without_line_breaks(grid, reading.delimiter) if '"' in text else grid
+
+
+def _split_ragged(content: bytes, delimiter: str) -> Grid:
+    lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="\n")
     if delimiter == " ":
-        return Grid.from_rows(map(split_words if '"' in text else str.split, stream))
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
+        return Grid.from_rows(map(split_words if b'"' in content else str.split, lines))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
-        grid = Grid.from_rows(reader)
+        return Grid.from_rows(reader)
     except csv.Error:
         raise InputError(
             f"A cell that ends near line {reader.line_num:,} is too long. Look for a quotation "
             "mark that is never closed."
         ) from None
-    return _without_line_breaks(grid, delimiter) if '"' in text else grid
+
+
+def _split_regular(content: bytes, delimiter: str) -> Grid | None:
+    """Split a long file with Arrow, which is several times faster but needs rows of one length."""
+    # Arrow takes a quotation mark after a space as text, and every space as a separator.
+    irregular = (
+        (b' "', b"\t", b"  ", b"\n ", b" \n") if delimiter == " " else (f'{delimiter} "'.encode(),)
+    )
+    if (
+        len(content) < _WORTH_ARROW
+        or not delimiter.isascii()
+        or any(map(content.__contains__, irregular))
+    ):
+        return None
+    width = len(_split_ragged(io.BytesIO(content).readline(), delimiter).row(0))
+    require_room(content.count(b"\n"), width)
+    if not 0 < width <= 100:
+        return None
+    import pyarrow as pa
+    from pyarrow import csv as arrow_csv
+
+    names = [str(k) for k in range(width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.py_buffer(content),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # Built from buffers, because Arrow's converters would import pandas.
+    empty = pa.StringArray.from_buffers(1, pa.py_buffer(bytes(8)), pa.py_buffer(b""))
+    chunks = [chunk for column in table.columns for chunk in column.chunks]
+    encoded = pa.concat_arrays([empty, *chunks]).dictionary_encode()
+    codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))[1:]
+    return Grid.from_codes(codes.reshape(width, -1).T.copy(), encoded.dictionary.to_pylist())
 
 
 def split_words(line: str) -> list[str]:

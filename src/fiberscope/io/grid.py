@@ -49,13 +49,17 @@ class Grid:
             flat.fromlist(list(map(code_of.__getitem__, chain.from_iterable(batch))))
         codes = np.zeros((len(lengths), width), dtype=np.int32)
         codes[np.arange(width) < np.asarray(lengths)[:, None]] = np.asarray(flat)
-        words = list(code_of)
+        return cls.from_codes(codes, list(code_of))
+
+    @classmethod
+    def from_codes(cls, codes: np.ndarray, words: list[str]) -> Grid:
+        """Build a grid from distinct words that may still be padded. The first one is empty."""
         trimmed = list(map(str.strip, words))
         if trimmed != words:
             merged: dict[str, int] = defaultdict(count().__next__)
             codes = np.array(list(map(merged.__getitem__, trimmed)), dtype=np.int32)[codes]
             words = list(merged)
-        return cls(codes, words, np.arange(1, len(lengths) + 1))
+        return cls(codes, words, np.arange(1, len(codes) + 1))
 
     def select(self, rows: Any = slice(None), columns: Any = slice(None)) -> Grid:
         """Return some rows and columns."""
@@ -90,6 +94,11 @@ def word_for(value: object) -> str:
     if isinstance(value, float | np.floating):
         return "" if value != value else str(int(value) if value.is_integer() else value)
     return "" if value is None else str(value).strip()
+
+
+def codes_in(codes: np.ndarray) -> np.ndarray:
+    """Return the distinct codes, in increasing order."""
+    return np.flatnonzero(np.bincount(codes.ravel(), minlength=1))
 
 
 def in_order_of_appearance(codes: np.ndarray, n_words: int) -> tuple[np.ndarray, np.ndarray]:

@@ -11,9 +11,10 @@ from fiberscope.errors import InputError
 from fiberscope.io.cells import dropped
 from fiberscope.io.grid import Grid
 from fiberscope.io.numerals import is_number, is_text, parse_counts
-from fiberscope.io.reading import Options, Reading, quoted
+from fiberscope.io.reading import Options, Reading, listed, quoted
 from fiberscope.io.table import numeric_columns
 from fiberscope.io.totals import is_total, total_rows
+from fiberscope.io.vocabulary import is_heading
 from fiberscope.model import Network
 
 _EFFORT = re.compile(r"\b(sampled|effort|abundance|frequency)\b", re.IGNORECASE)
@@ -147,7 +148,14 @@ def _has_header(grid: Grid) -> bool:
     if len(starts) > 1 and head[1:] == starts and (is_text(head[0]) or len(starts) > 2):
         return True
     if is_text(head[0]):
-        return _counts_up(head[1:]) or not any(map(is_text, starts))
+        if is_heading(head[0]) or not any(map(is_text, starts)):
+            return True
+        if "0" in head and not _counts_up(head[1:]):
+            return False
+        raise InputError(
+            f"The first row, {listed(head, 5)}, holds distinct numbers, which could be labels or "
+            "counts. Give header=True if they are labels, or header=False."
+        )
     return head[0] == "0" and len(head) > 3 and len(head) != len(starts) + 1 and _counts_up(head)
 
 
@@ -158,9 +166,13 @@ def _has_row_labels(grid: Grid, header: bool) -> bool:
         return True
     if not header or len(set(starts)) < len(starts):
         return False
-    if set(starts) == set(head[1:]) or (len(starts) > 2 and _counts_up(starts)):
+    if (
+        is_heading(head[0])
+        or set(starts) == set(head[1:])
+        or (len(starts) > 2 and _counts_up(starts))
+    ):
         return True
-    if is_number(head[0]) or len(starts) == len(head):
+    if is_number(head[0]) or (len(starts) == len(head) and "0" in starts):
         return False
     raise InputError(
         f"The first column, {quoted(head[0])}, holds distinct numbers, which could be labels or "

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from fiberscope.errors import InputError
-from fiberscope.io.grid import Grid
+from fiberscope.io.grid import Grid, codes_in
 from fiberscope.io.reading import Options, Reading, quoted
 
 _MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "?", "."})
@@ -38,7 +38,7 @@ def parse_counts(
 
     `place` names a flat position in `codes`. Spreadsheets often show a matrix's 0 as a dash.
     """
-    used = np.flatnonzero(np.bincount(codes.ravel(), minlength=1))
+    used = codes_in(codes)
     words = grid.spell(used)
     value_of = np.zeros(len(grid.words))
     if all(map(str.isdecimal, words)):
@@ -81,7 +81,8 @@ def _decimal_mark(
     marked: list[str], n_words: int, place_of: Callable[[str], str], reading: Reading
 ) -> str:
     """Decide which of point and comma is the decimal mark, from the numbers that have either."""
-    if reading.delimiter is None:  # workbooks and objects hold real numbers
+    # Workbooks and objects hold real numbers, unless someone has typed 2.000 as text.
+    if reading.delimiter is None and not any(word.endswith(".000") for word in marked):
         return "."
     last_marks = [
         (word, max(".,", key=word.rfind)) for word in marked if "." in word or "," in word

@@ -7,10 +7,10 @@ import numpy as np
 
 from fiberscope.errors import InputError
 from fiberscope.io.delimited import COMMENT
-from fiberscope.io.grid import Grid
+from fiberscope.io.grid import Grid, codes_in
 from fiberscope.io.numerals import is_number, is_text
 from fiberscope.io.reading import Options, Reading, listed, quoted
-from fiberscope.io.vocabulary import find, known_ends, known_weights, names_edge_list
+from fiberscope.io.vocabulary import find, is_heading, known_ends, known_weights, names_edge_list
 
 # Guesses look at this many rows; every row is checked when it is read.
 SAMPLE_ROWS = 200
@@ -53,7 +53,7 @@ def find_table(grid: Grid, options: Options, reading: Reading) -> Grid:
 def _without_comments(grid: Grid, reading: Reading) -> Grid:
     if reading.delimiter is None or not grid.codes.size:
         return grid
-    marks = [k for k, word in enumerate(grid.words) if word[:1] in "#%`" and COMMENT.match(word)]
+    marks = [k for k in codes_in(grid.codes[:, 0]).tolist() if COMMENT.match(grid.words[k])]
     comments = np.isin(grid.codes[:, 0], marks)
     if reading.delimiter != " " and comments.any():
         # "# of visits" can be a label, or head a column: then it fills a row of the table.
@@ -104,10 +104,10 @@ def _with_corner(grid: Grid) -> Grid:
         return grid
     names, starts = grid.row(0)[:-1], grid.spell(body.codes[:, 0])
     numbered = starts == [str(k + 1) for k in range(len(starts))]
-    if known_ends(names):
+    if names_edge_list(names, starts):
         fits = numbered and len(names) > 2
     elif all(map(is_number, names)):
-        fits = len(names) > 2 and names[: len(starts)] == starts
+        fits = len(names) > 2 and (names[: len(starts)] == starts or all(map(is_text, starts)))
     else:
         fits = len(set(starts)) == len(starts) and (numbered or all(numeric_columns(body)[1:]))
     if not fits:
@@ -118,7 +118,7 @@ def _with_corner(grid: Grid) -> Grid:
 def numeric_columns(grid: Grid) -> list[bool]:
     """Say for each column whether numbers outweigh text in it."""
     sample = grid.codes[:SAMPLE_ROWS]
-    used = np.flatnonzero(np.bincount(sample.ravel(), minlength=1))
+    used = codes_in(sample)
     vote = np.zeros(len(grid.words), dtype=np.int8)
     vote[used] = [is_number(word) - is_text(word) for word in grid.spell(used)]
     return (vote[sample].sum(axis=0) >= 0).tolist()
@@ -150,6 +150,13 @@ def guess_layout(grid: Grid, options: Options) -> str:
         return "edges"
     if known_weights(head[2:]) and (repeats or width == 3):
         return "edges"
+    if (
+        may_have_header
+        and is_heading(head[0])
+        and could_be_matrix
+        and (all(map(is_number, head[1:])) or _has_zero_weight(body))
+    ):
+        return "matrix"
     has_header = options.header or (may_have_header and any(map(is_text, head[1:])))
     if not numeric[0]:
         return "edges" if width == 3 and (repeats or not has_header) else "matrix"

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from fiberscope.errors import InputError
+from fiberscope.io.grid import codes_in
 from fiberscope.io.reading import Reading, quoted
 
 _SURELY = re.compile(r"\W*(grand|sub|row|col|column)?[-_. ]?totals?\W*", re.IGNORECASE)
@@ -71,7 +72,7 @@ def total_entries(
     ends: np.ndarray, weights: np.ndarray, words: list[str], reading: Reading
 ) -> np.ndarray:
     """Mark the rows of an edge list that are totals. `ends` holds two codes for each row."""
-    used = np.flatnonzero(np.bincount(ends.ravel(), minlength=1)).tolist()
+    used = codes_in(ends).tolist()
     suspects = [code for code in used if not words[code].isdigit() and _PERHAPS.search(words[code])]
     if not suspects:
         return np.zeros(len(ends), dtype=bool)

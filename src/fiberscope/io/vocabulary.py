@@ -21,7 +21,7 @@ _ENDS = [
     ("exporter", "importer"),
     ("citing", "cited"),
     ("ego", "alter"),
-    ("node1 id1 v1", "node2 id2 v2"),
+    ("node1 id1", "node2 id2"),
 ]
 # In a wide table these are more likely to be the labels of nodes.
 _LETTERS = [("u", "v"), ("i", "j")]
@@ -32,6 +32,10 @@ _WEIGHTS = re.compile(
 )
 _NOT_WEIGHTS = re.compile(
     r"id|index|year|month|week|day|hour|date|time|timestamp|datetime|(note|comment|remark)s?"
+)
+_HEADINGS = re.compile(
+    r"(source|from|origin|sender|row|plant|host|site|plot|sample|species|zone|node|station|year"
+    r"|name|label|id)s?(id|name|code|no|to|target|destination)?"
 )
 
 
@@ -69,6 +73,11 @@ def names_edge_list(names: Sequence[str], row_labels: Container[object]) -> bool
     if ends is None or names[ends[1]] in row_labels:
         return False
     return _plain(names[ends[0]]).startswith(_GENERIC) or bool(known_weights(names))
+
+
+def is_heading(name: str) -> bool:
+    """Whether a word is what people write above a column of row labels."""
+    return bool(_HEADINGS.fullmatch(_plain(name)))
 
 
 def is_no_weight(name: str) -> bool:
