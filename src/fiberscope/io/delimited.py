@@ -55,9 +55,8 @@ def _split_ragged(content: bytes, delimiter: str) -> Grid:
 def _split_regular(content: bytes, delimiter: str) -> Grid | None:
     """Split a long file with Arrow, which is several times faster but needs rows of one length."""
     # Arrow takes a quotation mark after a space as text, and every space as a separator.
-    irregular = (
-        (b' "', b"\t", b"  ", b"\n ", b" \n") if delimiter == " " else (f'{delimiter} "'.encode(),)
-    )
+    spaced = [b"\t", b"  ", b"\n ", b" \n"] if delimiter == " " else [b'\n "']
+    irregular = [f'{delimiter} "'.encode(), *spaced]
     if (
         len(content) < _WORTH_ARROW
         or not delimiter.isascii()
