@@ -1,0 +1,5 @@
+"""All compiled sampling code: the sparse table, the moves, their shared frame, and starts."""
+
+from fiberscope.kernels.settings import Kernel, LineKernel, UnitKernel, as_kernel
+
+__all__ = ["Kernel", "LineKernel", "UnitKernel", "as_kernel"]

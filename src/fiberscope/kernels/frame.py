@@ -1,0 +1,160 @@
+"""The frame that both kernels share: in-fiber moves mixed with capped excursions.
+
+A step is a local move with chance 1 − ρ, and otherwise a bridge: substeps of the auxiliary chain
+until it is back on the fiber, all undone if that takes too long. The loop can stop after any
+substep and go on later, and where it stops never changes what it draws.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fiberscope.compiling import hot_loop, inlined, outlined
+from fiberscope.kernels.cycle_move import cycle_move
+from fiberscope.kernels.rectangle_move import rectangle_move
+from fiberscope.kernels.rng import U, scramble, uniform
+from fiberscope.kernels.state import (
+    CYCLE,
+    DISTANCE_REACH,
+    INVALID,
+    LAND,
+    LENGTH_BINS,
+    SAMPLE,
+    TRADE,
+    State,
+    excess,
+)
+from fiberscope.kernels.table import FIRST_EDGE, Table, add_to_cell, cell_tag, find
+from fiberscope.kernels.trade_move import trade_move
+from fiberscope.kernels.unit_move import unit_move
+
+
+class Draws(NamedTuple):
+    """Tables laid end to end: table k fills positions starts[k] to starts[k + 1]."""
+
+    rows: np.ndarray  # uint32
+    columns: np.ndarray  # uint32
+    weights: np.ndarray  # int64
+    starts: np.ndarray  # int64
+
+
+@hot_loop
+def advance(state: State, due: np.ndarray, work_limit: int, out: Draws) -> int:
+    """Run to each step count in `due`, and return how many of them were reached.
+
+    The table at each is appended to `out`, unless `out.starts` is empty. The loop stops early at
+    the work limit, when `out` or the table is full, and in the landing modes on the fiber.
+    """
+    table, walk, tally = state.table, state.walk, state.tally
+    reached = 0
+    while reached < due.size:
+        if walk.steps >= due[reached]:
+            if out.starts.size and not _append(table, out, reached):
+                break
+            walk.work += table.header.n_edges
+            reached += 1
+            continue
+        if walk.work >= work_limit or table.header.n_edges > walk.edge_limit:
+            break
+        if walk.mode >= LAND and excess(state) == 0:
+            break
+
+        censored = walk.mode == SAMPLE and walk.holds_edges != 0
+        in_fiber = censored and walk.length == 0 and uniform(walk.words) >= walk.rho
+        staged = walk.n_changes
+        outcome = _propose(state, in_fiber)
+        for k in range(staged, walk.n_changes):
+            change = state.journal[U(k)]
+            add_to_cell(table, change.row, change.column, change.edge, change.amount)
+
+        in_bridge = censored and not in_fiber
+        distance = excess(state)
+        tally.outcomes[int(in_bridge or walk.mode != SAMPLE), outcome] += 1
+        tally.distances[max(-DISTANCE_REACH, min(distance, DISTANCE_REACH)) + DISTANCE_REACH] += 1
+        walk.excess_sum += distance
+        if walk.noting:
+            state.note.outcome, state.note.in_bridge = outcome, in_bridge
+        if not in_bridge or _ends_bridge(state):
+            walk.steps += 1
+            walk.length = walk.n_changes = 0
+    return reached
+
+
+@inlined
+def _propose(state: State, in_fiber: bool) -> int:
+    walk = state.walk
+    if state.table.header.n_edges == 0:
+        walk.work += 1
+        return INVALID
+    if not walk.is_line:
+        return unit_move(state, in_fiber)
+    mark, rule = uniform(walk.words), 0
+    for earlier in range(CYCLE):
+        rule += mark > walk.rule_bounds[earlier]
+    state.note.rule = rule
+    if rule == TRADE:
+        return trade_move(state, in_fiber)
+    if rule == CYCLE:
+        return cycle_move(state, in_fiber)
+    return rectangle_move(state, rule, in_fiber)
+
+
+@inlined
+def _ends_bridge(state: State) -> bool:
+    """Account for one substep of a bridge; return whether the step is complete."""
+    walk, tally = state.walk, state.tally
+    walk.length += 1
+    on_fiber = excess(state) == 0
+    if walk.length == 1:
+        tally.attempts += 1
+        if on_fiber:
+            # The unit kernel's bridge must depart at once. Keeping the move is reversible too.
+            if not walk.is_line and walk.n_changes:
+                _undo(state)
+            return True
+        tally.departures += 1
+    # Every reason to give up is the same for a path and its reverse, so undoing it is exact.
+    overflows = walk.n_changes > walk.journal_limit or state.table.header.n_edges > walk.edge_limit
+    if on_fiber and not overflows:
+        tally.returns += 1
+        tally.returns_changed += _differs_from_origin(state)
+        tally.path_substeps += walk.length
+        tally.path_lengths[min(walk.length, LENGTH_BINS)] += 1
+        return True
+    if overflows or walk.length >= walk.cap:
+        tally.timeouts += 1
+        _undo(state)
+        return True
+    return False
+
+
+@inlined
+def _differs_from_origin(state: State) -> bool:
+    difference = 0
+    for k in range(state.walk.n_changes):
+        change = state.journal[k]
+        difference += change.amount * scramble(cell_tag(state.table, change.row, change.column))
+    return difference != 0
+
+
+@outlined
+def _undo(state: State) -> None:
+    for k in range(state.walk.n_changes - 1, -1, -1):
+        change = state.journal[k]
+        edge = find(state.table, change.row, change.column)
+        add_to_cell(state.table, change.row, change.column, edge, -change.amount)
+    state.walk.work += state.walk.n_changes
+
+
+@outlined
+def _append(table: Table, out: Draws, index: int) -> bool:
+    end = out.starts[index]
+    if end + table.header.n_edges >= out.weights.size:
+        return False
+    for edge in range(FIRST_EDGE, table.header.edges_end):
+        cell = table.edges[edge]
+        out.rows[U(end)], out.weights[U(end)] = cell.node[0], cell.weight
+        out.columns[U(end)] = cell.node[1] - table.header.n_rows
+        end += cell.weight > 0
+    out.starts[index + 1] = end
+    return True

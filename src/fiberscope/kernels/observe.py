@@ -1,0 +1,99 @@
+"""What is measured on every recorded table to judge convergence."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fiberscope.compiling import compiled, inlined
+from fiberscope.diagnostics.attractors import SKETCH_SIZE
+from fiberscope.kernels.frame import Draws
+from fiberscope.kernels.rng import U, scramble
+from fiberscope.kernels.weights import log_weight_ratio
+from fiberscope.model import Edges
+
+# The last is a fixed random projection of the table. It varies whenever the table does, even on
+# fibers whose tables are all relabellings of one another.
+OBSERVABLES = ("energy", "sum_t2", "sum_inverse_t", "sum_k2", "sum_k_row_k_col", "projection")
+SMALL_COUNTS = 64
+
+
+@compiled
+def restore_draws(
+    free: Draws, row_origin: np.ndarray, column_origin: np.ndarray, fixed: Edges
+) -> Draws:
+    """Return tables of the residual problem as the model's tables, with its fixed pairs."""
+    starts = free.starts + fixed.weights.size * np.arange(free.starts.size)
+    size = starts[-1]
+    whole = Draws(
+        np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.int64), starts
+    )
+    end = U(0)
+    for draw in range(starts.size - 1):
+        for k in range(free.starts[draw], free.starts[draw + 1]):
+            whole.rows[end] = row_origin[free.rows[k]]
+            whole.columns[end] = column_origin[free.columns[k]]
+            whole.weights[end] = free.weights[k]
+            end += U(1)
+        for k in range(fixed.weights.size):
+            whole.rows[end], whole.columns[end] = fixed.rows[k], fixed.columns[k]
+            whole.weights[end] = fixed.weights[k]
+            end += U(1)
+    return whole
+
+
+@inlined
+def _add(total: tuple[float, float], term: float) -> tuple[float, float]:
+    """Add with Knuth's two-sum, so that the result does not depend on the order of the edges."""
+    value = total[0] + term
+    part = value - total[0]
+    return value, total[1] + (total[0] - (value - part)) + (term - part)
+
+
+@compiled
+def observe(
+    draws: Draws, n_rows: int, n_columns: int, walk: Any, log_weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each table's OBSERVABLES, and a signed sketch of its support."""
+    n_draws = draws.starts.size - 1
+    values = np.empty((n_draws, len(OBSERVABLES)))
+    sketches = np.zeros((n_draws, SKETCH_SIZE), np.float32)
+    row_degrees, column_degrees = np.zeros(n_rows, np.int64), np.zeros(n_columns, np.int64)
+    frequency = np.zeros(SMALL_COUNTS, np.int64)
+    for draw in range(n_draws):
+        first, last = draws.starts[draw], draws.starts[draw + 1]
+        rows, columns = draws.rows[first:last], draws.columns[first:last]
+        weights = draws.weights[first:last]
+        energy = squares = inverses = (0.0, 0.0)
+        projection = 0
+        for k in range(weights.size):
+            row, column, t = rows[k], columns[k], weights[k]
+            row_degrees[row] += 1
+            column_degrees[column] += 1
+            bits = scramble(row * n_columns + column)
+            sketches[draw, bits & (SKETCH_SIZE - 1)] += ((bits >> 15) & 2) - 1
+            projection += (bits >> 48) * int(math.sqrt(256.0 * t))
+            if t < SMALL_COUNTS:
+                frequency[U(t)] += 1
+            else:
+                energy = _add(energy, log_weight_ratio(walk, log_weights, 0, t))
+                squares, inverses = _add(squares, float(t) * t), _add(inverses, 1 / t)
+        for count in range(1, SMALL_COUNTS):
+            n, frequency[count] = frequency[count], 0
+            if n:
+                energy = _add(energy, n * log_weight_ratio(walk, log_weights, 0, count))
+                squares, inverses = _add(squares, n * count**2.0), _add(inverses, n / count)
+
+        # Σk² counts each node's degree once for each of its edges.
+        degree_squares = degree_products = 0
+        for k in range(weights.size):
+            k_row, k_column = row_degrees[rows[k]], column_degrees[columns[k]]
+            degree_squares += k_row + k_column
+            degree_products += k_row * k_column
+        row_degrees[:] = 0
+        column_degrees[:] = 0
+        out = values[draw]
+        for column_index, (total, error) in enumerate((energy, squares, inverses)):
+            out[column_index] = total + error
+        out[3], out[4], out[5] = degree_squares, degree_products, projection * 2.0**-19
+    return values, sketches

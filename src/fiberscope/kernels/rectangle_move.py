@@ -1,0 +1,116 @@
+"""The line kernel's move on one rectangle, and the three rules that choose the rectangle."""
+
+from typing import Any
+
+import numpy as np
+
+from fiberscope.compiling import inlined
+from fiberscope.kernels.line import (
+    Chances,
+    empty_cells,
+    keeping_edges,
+    line_through,
+    next_position,
+)
+from fiberscope.kernels.rng import U, below, random_word
+from fiberscope.kernels.state import (
+    ACCEPTED,
+    FAVOURITES,
+    HUB,
+    INVALID,
+    PAIR,
+    PATH,
+    REJECTED,
+    VETOED,
+    State,
+    excess,
+    note_corners,
+    stage_rectangle,
+)
+from fiberscope.kernels.table import Table, degree, edge_at, find, random_edge
+
+# The rows of `State.favourites`; each is followed by the same table for columns.
+BROAD_HUBS, NARROW_HUBS, TRADERS = 0, 2, 4
+
+
+@inlined
+def favourite(state: State, which: int, bits: Any) -> Any:
+    """Look a node up in a fixed table, by the low bits of a random word."""
+    return state.favourites[U(which * FAVOURITES) + (bits & U(FAVOURITES - 1))]
+
+
+@inlined
+def _other_edge(table: Table, words: np.ndarray, edge: int, side: int) -> Any:
+    node = table.edges[edge].node[side]
+    place = below(words, degree(table, node) - 1)
+    return edge_at(table, node, place + (place >= table.edges[edge].place[side]))
+
+
+@inlined
+def rectangle_move(state: State, rule: int, in_fiber: bool) -> int:
+    """Choose a rectangle by a rule, update its line, and return the outcome."""
+    table, walk = state.table, state.walk
+    edges = table.edges
+    walk.work += 7
+    if rule == HUB:
+        bits = random_word(walk.words)
+        a, c = favourite(state, BROAD_HUBS, bits), favourite(state, NARROW_HUBS, bits >> U(16))
+        b = favourite(state, BROAD_HUBS + 1, bits >> U(32))
+        d = favourite(state, NARROW_HUBS + 1, bits >> U(48))
+        ab, ad, cb, cd = find(table, a, b), find(table, a, d), find(table, c, b), find(table, c, d)
+    else:
+        ab = np.int64(random_edge(table, walk.words))  # type: ignore[assignment]
+        a, b = edges[ab].node[0], edges[ab].node[1]
+        if rule == PATH:
+            if min(degree(table, a), degree(table, b)) < 2:
+                return INVALID
+            ad, cb = _other_edge(table, walk.words, ab, 0), _other_edge(table, walk.words, ab, 1)
+            c, d = edges[cb].node[0], edges[ad].node[1]
+            cd = find(table, c, d)
+        else:
+            cd = random_edge(table, walk.words)
+            c, d = edges[cd].node[0], edges[cd].node[1]
+            ad, cb = find(table, a, d), find(table, c, b)
+    # The update must depend on the line alone, not on the corner from which it was found.
+    if (a < c) != (b < d):
+        b, d, ab, cd, ad, cb = d, b, ad, cb, ab, cd
+    note_corners(state, a, b, c, d)
+    x, y = edges[U(ab)].weight, edges[U(cd)].weight
+    u, v = edges[U(ad)].weight, edges[U(cb)].weight
+    line = line_through(x, y, u, v)
+    if (a == c) | (b == d) | (min(line.position, min(u, v)) < 0) | (line.length == 0):
+        return INVALID
+
+    empty = empty_cells(line, line.position)
+    m = float(table.header.n_edges + empty)
+    m_low, m_high = m - empty_cells(line, 0), m - empty_cells(line, line.length)
+    chances = Chances(1.0, 1.0, 1.0)
+    if rule == PAIR and walk.corrected:
+        # (fully occupied diagonals)/m², over a common denominator
+        chances = Chances((m * m_high) ** 2, 2 * (m_low * m_high) ** 2, (m * m_low) ** 2)
+    elif rule == PATH and walk.corrected:
+        # A corner with both neighbours occupied counts 1/((k_row − 1)(k_col − 1)). Over a common
+        # denominator that is the product of the like terms of the opposite corner.
+        k_a, k_c = (
+            degree(table, a) + 1 - (x > 0) - (u > 0),
+            degree(table, c) + 1 - (y > 0) - (v > 0),
+        )
+        k_b, k_d = (
+            degree(table, b) + 1 - (x > 0) - (v > 0),
+            degree(table, d) + 1 - (y > 0) - (u > 0),
+        )
+        chances = Chances(
+            (k_a * k_b * (x < y) + k_c * k_d * (y < x)) * m * m_high,
+            (k_a + k_c) * (k_b + k_d) * m_low * m_high,
+            (k_a * k_d * (u < v) + k_c * k_b * (v < u)) * m * m_low,
+        )
+    if in_fiber:
+        chances = keeping_edges(line, chances)
+        if (empty > 0) & (chances.low * chances.high == 0):
+            return VETOED
+
+    position = next_position(state, line, chances, excess(state) + empty)
+    if position == line.position:
+        return REJECTED
+    stage_rectangle(state, (a, b, c, d), (ab, cd, ad, cb), position - line.position)
+    return ACCEPTED

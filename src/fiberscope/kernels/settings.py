@@ -1,0 +1,112 @@
+"""The two kernels, as users configure them."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from numbers import Real
+from typing import Any, ClassVar
+
+from fiberscope.errors import InputError
+from fiberscope.kernels.state import RULES
+from fiberscope.limits import MAX_BRIDGE_CAP, whole_number
+
+
+@dataclass(frozen=True)
+class _Frame:
+    name: ClassVar[str]
+    # Only the tests' negative controls turn the Hastings term off, by subclassing.
+    corrected: ClassVar[bool] = True
+    rho: float
+    cap: int
+
+    def __post_init__(self) -> None:
+        self._keep_within("rho", 0, 1)
+        object.__setattr__(self, "cap", whole_number("cap", self.cap, 1, MAX_BRIDGE_CAP))
+
+    def _keep_within(self, name: str, least: float, most: float) -> None:
+        object.__setattr__(self, name, _number(name, getattr(self, name), least, most))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the name and the parameters, which `as_kernel` accepts."""
+        return {"name": self.name, **asdict(self)}
+
+
+@dataclass(frozen=True)
+class UnitKernel(_Frame):
+    """The reference kernel: one event moves at a time.
+
+    Parameters
+    ----------
+    rho : float
+        The share of steps that attempt a bridge.
+    cap : int
+        The most substeps that a bridge may take before it is undone.
+    lam : float
+        λ: off the fiber, a table's weight is multiplied by exp(−λ|E − E_target|).
+    """
+
+    name: ClassVar[str] = "unit"
+    rho: float = 0.05
+    cap: int = 16
+    lam: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._keep_within("lam", 0, 100)
+
+
+@dataclass(frozen=True)
+class LineKernel(_Frame):
+    """The default kernel: a move goes anywhere along a line of tables.
+
+    Parameters
+    ----------
+    rho, cap
+        As in `UnitKernel`.
+    sigma : float
+        σ: off the fiber, a table's weight is multiplied by exp(θΔ − Δ²/2σ²). Warm-up tunes θ.
+    rules : mapping, optional
+        The share of substeps for each of "path", "hub", "pair", "trade" and "cycle". By default
+        the shares follow from the model. Any shares leave the law stationary, but without "pair"
+        and "cycle" some tables may be out of reach.
+    """
+
+    name: ClassVar[str] = "line"
+    rho: float = 0.9
+    cap: int = 20_000
+    sigma: float = 4.0
+    rules: Mapping[str, float] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._keep_within("sigma", 0.5, 100)
+        if self.rules is None:
+            return
+        if not isinstance(self.rules, Mapping) or not set(self.rules) <= set(RULES):
+            raise InputError(f"rules must give shares for some of {RULES}, not {self.rules!r}.")
+        shares = {rule: _number(rule, share, 0, 1e6) for rule, share in self.rules.items()}
+        if not sum(shares.values()):
+            raise InputError("rules must give at least one rule a positive share.")
+        object.__setattr__(self, "rules", shares)
+
+
+Kernel = UnitKernel | LineKernel
+KERNELS: dict[str, type[Kernel]] = {"line": LineKernel, "unit": UnitKernel}
+
+
+def as_kernel(kernel: Any) -> Kernel:
+    """Return the kernel that a name, a kernel object or the result of `to_dict` stands for."""
+    if isinstance(kernel, UnitKernel | LineKernel):
+        return kernel
+    parameters = dict(kernel) if isinstance(kernel, Mapping) else {"name": kernel}
+    name = str(parameters.pop("name", None))
+    if name not in KERNELS:
+        raise InputError(
+            f"There is no kernel {kernel!r}. Use 'line', 'unit', LineKernel(...) or UnitKernel(...)."
+        )
+    return KERNELS[name](**parameters)
+
+
+def _number(name: str, value: Any, least: float, most: float) -> float:
+    if not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
+    return float(value)

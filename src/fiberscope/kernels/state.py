@@ -1,0 +1,142 @@
+"""Everything that a compiled step reads and writes, besides the table itself."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fiberscope.compiling import inlined
+from fiberscope.kernels.table import Table
+
+# What became of one proposal.
+ACCEPTED, REJECTED, INVALID, VETOED = range(4)
+OUTCOMES = ("accepted", "rejected", "invalid", "vetoed")
+
+# How the line kernel chooses its cycle.
+PATH, HUB, PAIR, TRADE, CYCLE = range(5)
+RULES = ("path", "hub", "pair", "trade", "cycle")
+
+# SAMPLE is the exact kernel. The other modes serve warm-up and starts: ROAM runs the auxiliary
+# chain freely, LAND does so until it is on the fiber, and REPAIR lands by biased unit moves.
+SAMPLE, ROAM, LAND, REPAIR = range(4)
+
+DISTANCE_REACH = 64  # substeps further from the fiber are counted at this distance
+LENGTH_BINS = 64  # longer excursions are counted in the last bin
+POTENTIAL_REACH = 512  # the line kernel's potential is linear beyond this distance
+FAVOURITES = 8192  # entries in each fixed table of nodes
+LARGEST_TRADE = 2048  # partners of the two nodes together
+
+TALLY = np.dtype(
+    [
+        ("outcomes", "i8", (2, len(OUTCOMES))),  # local moves, then auxiliary substeps
+        ("attempts", "i8"),
+        ("departures", "i8"),
+        ("returns", "i8"),
+        ("returns_changed", "i8"),
+        ("timeouts", "i8"),
+        ("path_substeps", "i8"),
+        ("path_lengths", "i8", LENGTH_BINS + 1),
+        ("distances", "i8", 2 * DISTANCE_REACH + 1),
+    ]
+)
+
+NOTE = np.dtype(
+    [
+        ("corners", "i8", 4),  # the nodes a, b, c, d, or −1
+        ("weight_ratio", "f8"),
+        ("proposal_ratio", "f8"),
+        ("potential_ratio", "f8"),
+        ("edge_change", "i8"),
+        ("rule", "i8"),
+        ("outcome", "i8"),
+        ("in_bridge", "i8"),
+    ]
+)
+
+WALK = np.dtype(
+    [
+        ("words", "u8", 4),
+        ("steps", "i8"),
+        ("work", "i8"),  # a model of CPU time, in tens of nanoseconds, that no clock enters
+        ("mode", "i8"),
+        ("noting", "i8"),
+        # The frame.
+        ("is_line", "i8"),
+        ("corrected", "i8"),
+        ("rho", "f8"),
+        ("cap", "i8"),
+        ("holds_edges", "i8"),
+        ("target", "i8"),
+        ("edge_limit", "i8"),
+        ("journal_limit", "i8"),
+        # The excursion under way.
+        ("length", "i8"),
+        ("n_changes", "i8"),
+        ("excess_sum", "i8"),
+        # The law, d(t + 1)/d(t) = (α + βt)/(t + 1), raised to `power`.
+        ("alpha", "f8"),
+        ("beta", "f8"),
+        ("ceiling", "i8"),
+        ("power", "f8"),
+        ("is_flat", "i8"),
+        # The potential: λ for the unit kernel, the rest for the line kernel.
+        ("lam", "f8"),
+        ("theta", "f8"),
+        ("stiffness", "f8"),
+        ("needs_logs", "i8"),
+        ("drops", "f8", 2 * POTENTIAL_REACH + 1),
+        # The line kernel's rules.
+        ("rule_bounds", "f8", len(RULES)),
+        ("row_trade_share", "f8"),
+        ("passes", "i8"),
+        ("spare_line", "f8", 8),
+    ]
+)
+
+CHANGE = np.dtype([("row", "u4"), ("column", "u4"), ("edge", "u4"), ("amount", "i8")], align=True)
+# One partner of a trade, or one link of a long cycle: two cells and their counts.
+LINK = np.dtype([("node", "u4", 2), ("edge", "u4", 2), ("count", "i8", 2)])
+
+
+class State(NamedTuple):
+    table: Table
+    walk: Any  # one WALK record
+    tally: Any  # one TALLY record
+    note: Any  # one NOTE record, written while walk.noting
+    journal: np.ndarray  # CHANGE: the cell changes since the step began
+    links: np.ndarray  # LINK: scratch
+    order: np.ndarray  # uint32: scratch
+    log_weights: np.ndarray  # log d(t) for small t; shared between chains, as are the next two
+    short_lines: np.ndarray
+    favourites: np.ndarray
+
+
+@inlined
+def stage(state: State, row: int, column: int, edge: int, amount: int) -> None:
+    """Put a cell change in the journal. The frame carries it out."""
+    change = state.journal[np.uint64(state.walk.n_changes)]
+    change.row, change.column, change.edge, change.amount = row, column, edge, amount
+    state.walk.n_changes += amount != 0
+
+
+@inlined
+def stage_rectangle(state: State, nodes: Any, edges: Any, amount: int) -> None:
+    """Stage a shift onto (a, b) and (c, d) from (a, d) and (c, b)."""
+    a, b, c, d = nodes
+    ab, cd, ad, cb = edges
+    stage(state, a, b, ab, amount)
+    stage(state, c, d, cd, amount)
+    stage(state, a, d, ad, -amount)
+    stage(state, c, b, cb, -amount)
+
+
+@inlined
+def note_corners(state: State, a: int, b: int, c: int, d: int) -> None:
+    if state.walk.noting:
+        corners = state.note.corners
+        corners[0], corners[1], corners[2], corners[3] = a, b, c, d
+
+
+@inlined
+def excess(state: State) -> int:
+    """Δ = E − E_target, which is 0 for every table when E is free."""
+    return (state.table.header.n_edges - state.walk.target) * state.walk.holds_edges

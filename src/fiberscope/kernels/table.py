@@ -1,0 +1,250 @@
+"""The sparse table that moves act on. Its size is O(E + F), whatever the weights.
+
+Rows are nodes 0 … R − 1 and columns are nodes R … R + C − 1, so one piece of code serves both
+sides. In constant time the table finds a cell, draws an edge, and draws an edge of a given node.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fiberscope.compiling import hot_loop, inlined, outlined
+from fiberscope.kernels.rng import U, below
+from fiberscope.model import Edges, Residual
+
+# Two stand-in edges let a look-up return a weight without branching: 0 if empty, −1 if blocked.
+EMPTY, BLOCKED, FIRST_EDGE = 0, 1, 2
+ID_BITS = 24
+ID_MASK = (1 << ID_BITS) - 1
+
+# Index 0 is the row's side and 1 the column's; `place` is the edge's position in that node's list.
+EDGE = np.dtype([("node", "u4", 2), ("place", "u4", 2), ("weight", "i8")])
+NODE = np.dtype([("start", "u4"), ("degree", "u4"), ("room", "u4"), ("spare", "u4")])
+HEADER = np.dtype(
+    [
+        ("n_rows", "i8"),
+        ("n_columns", "i8"),
+        ("n_edges", "i8"),
+        ("edges_end", "i8"),  # ids from here on have never been used
+        ("free_edge", "i8"),  # head of the chain of released ids
+        ("lists_end", "i8"),
+        ("multiplier", "u8"),
+        ("shift", "u8"),
+    ]
+)
+
+
+class Table(NamedTuple):
+    header: Any  # one HEADER record
+    edges: np.ndarray  # EDGE; a released id has weight 0
+    nodes: np.ndarray  # NODE
+    lists: np.ndarray  # uint32: each node's edge ids, in a segment with room to grow
+    slots: np.ndarray  # int64: open addressing, cell number above edge id
+
+
+def build_table(residual: Residual, free: Edges, capacity: int) -> Table:
+    """Return a table that holds these cells and has room for `capacity` edges."""
+    n_rows, n_columns = residual.shape
+    header = np.zeros(1, HEADER)[0]
+    header["n_rows"], header["n_columns"], header["edges_end"] = n_rows, n_columns, FIRST_EDGE
+    entries = capacity + residual.blocked_rows.size + 1
+    # Small tables can afford to be nearly free of collisions.
+    bits = int(max(2 * entries, min(8 * entries, 1 << 17))).bit_length()
+    n_slots = 1 << bits
+    header["multiplier"], header["shift"] = 0x9E3779B97F4A7C15, 64 - bits
+    if (n_cells := (n_rows + 1) * (n_columns + 1)) <= n_slots:
+        # A dense table gets a slot for every cell: the hash becomes the identity.
+        n_slots, header["multiplier"], header["shift"] = n_cells, 1, ID_BITS
+    table = Table(
+        header,
+        np.zeros(FIRST_EDGE + capacity, EDGE),
+        np.zeros(n_rows + n_columns, NODE),
+        np.zeros(4 * (capacity + n_rows + n_columns), np.uint32),
+        np.zeros(n_slots, np.int64),
+    )
+    table.edges["weight"][BLOCKED] = -1
+    degrees = np.bincount(np.append(free.rows, free.columns + n_rows), minlength=table.nodes.size)
+    table.nodes["degree"] = degrees
+    cells = (*free, residual.blocked_rows, residual.blocked_columns)
+    _fill(table, *(np.array(part, dtype=np.int64) for part in cells))
+    return table
+
+
+def cells_of(table: Table) -> Edges:
+    """Return the occupied cells, by residual position and in no particular order."""
+    edges = table.edges[: table.header["edges_end"]]
+    edges = edges[edges["weight"] > 0]
+    rows, columns = edges["node"].T.astype(np.int64, order="C")
+    return Edges(rows, columns - table.header["n_rows"], edges["weight"].copy())
+
+
+@inlined
+def cell_tag(table: Table, row: int, column: int) -> int:
+    return (row * table.header.n_columns + column) << ID_BITS
+
+
+@inlined
+def _home(table: Table, tag: int) -> Any:
+    return (U(tag) * table.header.multiplier) >> table.header.shift
+
+
+@inlined
+def _following(table: Table, index: Any) -> Any:
+    return (index + U(1)) & U(table.slots.size - 1)
+
+
+@inlined
+def _slot_of(table: Table, tag: int) -> Any:
+    """Return where the cell is, or the vacant slot where it would go."""
+    index = _home(table, tag)
+    while min(U(table.slots[index]), U(table.slots[index] ^ tag)) > U(ID_MASK):
+        index = _following(table, index)
+    return index
+
+
+@inlined
+def find(table: Table, row: int, column: int) -> int:
+    """Return the id of the edge in a cell, or EMPTY or BLOCKED."""
+    return table.slots[_slot_of(table, cell_tag(table, row, column))] & ID_MASK
+
+
+@inlined
+def random_edge(table: Table, words: np.ndarray) -> Any:
+    """Draw an occupied cell uniformly. There must be one."""
+    while True:
+        edge = np.uint32(FIRST_EDGE + below(words, table.header.edges_end - FIRST_EDGE))
+        if table.edges[edge].weight > 0:
+            return edge
+
+
+@inlined
+def degree(table: Table, node: int) -> Any:
+    return np.int64(table.nodes[node].degree)
+
+
+@inlined
+def edge_at(table: Table, node: int, place: int) -> Any:
+    return table.lists[U(table.nodes[node].start + place)]
+
+
+@inlined
+def add_to_cell(table: Table, row: int, column: int, edge: int, change: int) -> None:
+    """Change the count of a cell whose present edge id is `edge`."""
+    if edge == EMPTY:
+        _create(table, row, column, change)
+    else:
+        table.edges[edge].weight += change
+        if table.edges[edge].weight == 0:
+            _release(table, row, column, edge)
+
+
+@inlined
+def _create(table: Table, row: int, column: int, weight: int) -> None:
+    header = table.header
+    _make_room(table, row)
+    _make_room(table, column)
+    edge = np.uint32(header.free_edge)
+    if edge == EMPTY:
+        edge = np.uint32(header.edges_end)
+        header.edges_end += 1
+    else:
+        header.free_edge = table.edges[edge].place[0]
+    header.n_edges += 1
+    table.edges[edge].weight = weight
+    _enlist(table, edge, 0, row)
+    _enlist(table, edge, 1, column)
+    tag = cell_tag(table, row, column)
+    table.slots[_slot_of(table, tag)] = tag | edge
+
+
+@inlined
+def _release(table: Table, row: int, column: int, edge: int) -> None:
+    header = table.header
+    _delist(table, edge, 0, row)
+    _delist(table, edge, 1, column)
+    table.edges[edge].place[0] = header.free_edge
+    header.free_edge = edge
+    header.n_edges -= 1
+
+    hole = _slot_of(table, cell_tag(table, row, column))
+    if header.multiplier != U(1):
+        # Backward-shift deletion: pull up each later entry whose probe passed through the hole.
+        mask, index = U(table.slots.size - 1), _following(table, hole)
+        while table.slots[index] != 0:
+            probed = (index - _home(table, table.slots[index] & ~ID_MASK)) & mask
+            if probed >= (index - hole) & mask:
+                table.slots[hole] = table.slots[index]
+                hole = index
+            index = _following(table, index)
+    table.slots[hole] = 0
+
+
+@inlined
+def _enlist(table: Table, edge: Any, side: int, node: int) -> None:
+    owner = table.nodes[node]
+    table.edges[edge].node[side] = node
+    table.edges[edge].place[side] = owner.degree
+    table.lists[owner.start + owner.degree] = edge
+    owner.degree += 1
+
+
+@inlined
+def _delist(table: Table, edge: int, side: int, node: int) -> None:
+    owner, place = table.nodes[node], table.edges[edge].place[side]
+    owner.degree -= 1
+    last = table.lists[owner.start + owner.degree]
+    table.lists[owner.start + place] = last
+    table.edges[last].place[side] = place
+
+
+@inlined
+def _make_room(table: Table, node: int) -> None:
+    if table.nodes[node].degree == table.nodes[node].room:
+        _move_list(table, node)
+
+
+@outlined
+def _move_list(table: Table, node: int) -> None:
+    owner, start = table.nodes[node], table.header.lists_end
+    room = 2 * np.int64(owner.room)
+    if start + room <= table.lists.size:
+        for place in range(owner.degree):
+            table.lists[start + place] = table.lists[owner.start + place]
+        owner.start, owner.room = start, room
+        table.header.lists_end += room
+        return
+    _lay_out_lists(table)
+    for edge in range(FIRST_EDGE, table.header.edges_end):
+        if table.edges[edge].weight > 0:
+            for side in range(2):
+                first = table.nodes[table.edges[edge].node[side]].start
+                table.lists[first + table.edges[edge].place[side]] = edge
+
+
+@outlined
+def _lay_out_lists(table: Table) -> None:
+    end = 0
+    for node in range(table.nodes.size):
+        room = degree(table, node) * 3 // 2 + 2
+        table.nodes[node].start, table.nodes[node].room = end, room
+        end += room
+    table.header.lists_end = end
+
+
+@hot_loop
+def _fill(
+    table: Table,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray,
+    blocked_rows: np.ndarray,
+    blocked_columns: np.ndarray,
+) -> None:
+    _lay_out_lists(table)
+    for node in range(table.nodes.size):
+        table.nodes[node].degree = 0
+    for k in range(blocked_rows.size):
+        tag = cell_tag(table, blocked_rows[k], table.header.n_rows + blocked_columns[k])
+        table.slots[_slot_of(table, tag)] = tag | BLOCKED
+    for k in range(rows.size):
+        _create(table, rows[k], table.header.n_rows + columns[k], weights[k])

@@ -1,0 +1,102 @@
+"""The line kernel's move on two whole rows, or two whole columns, in scratch memory.
+
+As in Strona and others' Curveball, the two nodes' partners stay the same set, so no choice needs a
+Hastings term. Each pass matches the partners at random and updates the line of each match. A
+sequence of matches is as likely as its reverse, which makes the whole trade reversible.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from fiberscope.compiling import inlined, outlined
+from fiberscope.kernels.line import Chances, empty_cells, keeping_edges, line_through, next_position
+from fiberscope.kernels.rectangle_move import TRADERS, favourite
+from fiberscope.kernels.rng import U, below, random_word, uniform
+from fiberscope.kernels.state import (
+    ACCEPTED,
+    INVALID,
+    LARGEST_TRADE,
+    REJECTED,
+    State,
+    excess,
+    stage,
+)
+from fiberscope.kernels.table import BLOCKED, EMPTY, FIRST_EDGE, degree, edge_at, find
+
+
+@outlined
+def trade_move(state: State, in_fiber: bool) -> int:
+    """Redistribute the counts of two nodes between them, and return the outcome."""
+    table, walk, links = state.table, state.walk, state.links
+    side = int(uniform(walk.words) >= walk.row_trade_share)
+    bits = random_word(walk.words)
+    nodes = favourite(state, TRADERS + side, bits), favourite(state, TRADERS + side, bits >> U(32))
+    walk.work += 5
+    if (
+        nodes[0] == nodes[1]
+        or max(degree(table, nodes[0]), degree(table, nodes[1])) > LARGEST_TRADE
+    ):
+        return INVALID
+    n_links = _gather(state, side, nodes)
+    if n_links < 2:
+        return INVALID
+    walk.work += n_links * (3 + 2 * walk.passes) // 2
+
+    delta = excess(state)
+    for _ in range(walk.passes):
+        for k in range(0, n_links - 1, 2):
+            left = links[_take(state, k, n_links)].count
+            right = links[_take(state, k + 1, n_links)].count
+            line = line_through(left[0], right[1], right[0], left[1])
+            if line.length == 0:
+                continue
+            chances = Chances(1.0, 1.0, 1.0)
+            if in_fiber:
+                chances = keeping_edges(line, chances)
+            full_excess = delta + empty_cells(line, line.position)
+            position = next_position(state, line, chances, full_excess)
+            delta = full_excess - empty_cells(line, position)
+            shift = position - line.position
+            left[0] += shift
+            right[1] += shift
+            right[0] -= shift
+            left[1] -= shift
+
+    staged = walk.n_changes
+    for k in range(n_links):
+        link = links[k]
+        shift = link.count[0] - table.edges[link.edge[0]].weight
+        for which in range(2):
+            row, column = min(nodes[which], link.node[0]), max(nodes[which], link.node[0])
+            stage(state, row, column, link.edge[which], shift * (1 - 2 * which))
+    return ACCEPTED if walk.n_changes > staged else REJECTED
+
+
+@inlined
+def _take(state: State, k: int, n_links: int) -> Any:
+    """Do one step of a Fisher–Yates shuffle."""
+    order, other = state.order, U(k + below(state.walk.words, n_links - k))
+    order[U(k)], order[other] = order[other], order[U(k)]
+    return order[U(k)]
+
+
+@inlined
+def _gather(state: State, side: int, nodes: Any) -> int:
+    """List the partners that both nodes may use; return their number, or 0 if they are too many."""
+    table = state.table
+    n_links, n_blocked = 0, 0
+    for which in range(2):
+        own, other = nodes[which], nodes[1 - which]
+        for place in range(degree(table, own)):
+            edge = edge_at(table, own, place)
+            partner = table.edges[edge].node[1 - side]
+            facing = find(table, min(other, partner), max(other, partner))
+            link = state.links[U(n_links)]
+            link.node[0], link.edge[which], link.edge[1 - which] = partner, edge, facing
+            link.count[which] = table.edges[edge].weight
+            link.count[1 - which] = table.edges[facing].weight
+            state.order[U(n_links)] = np.uint32(n_links)
+            n_links += (facing == EMPTY) | ((facing >= FIRST_EDGE) & (which == 0))
+            n_blocked += facing == BLOCKED
+    return n_links if n_links + n_blocked <= LARGEST_TRADE else 0
