@@ -240,6 +240,12 @@ class Model:
             facts["Pairs"] = f"{n_pairs - n_forbidden:,} fixed, {n_forbidden:,} forbidden"
         return facts
 
+    def to_dict(self) -> dict[str, Any]:
+        """Return a description for JSON, without the margins and the fixed pairs themselves."""
+        names = ("kind", "shape", "n_edges", "total", "family", "layers", "self_loops", "loop_rule")
+        described = {name: getattr(self, name) for name in names}
+        return described | {"n_fixed": self.fixed_cells.weights.size, "notes": self.nodes.notes}
+
     def __repr__(self) -> str:
         return "<Model: {Law}, {Kind}, {Shape}, edges {Edges}, total {Total}>".format(
             **self.facts()

@@ -1,0 +1,169 @@
+"""Whether a run can be trusted: R̂ and ESS of every observable, and one shared attractor.
+
+R̂ is the rank-normalised split form, and ESS the bulk form, of Vehtari, Gelman, Simpson, Carpenter
+and Bürkner (2021), computed by arviz-stats.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from fiberscope.diagnostics.mixing import MIXED_RHAT, is_constant
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MIN_POINTS = 250  # per chain; on fewer, even independent draws fail the check
+MIN_ESS = 100  # per chain
+
+
+class Diagnosis(NamedTuple):
+    """One observable. R̂ and ESS are NaN if it is constant."""
+
+    name: str
+    mean: float
+    sd: float
+    rhat: float
+    ess: float
+    constant: bool
+    passes: bool
+
+
+class Stillness(NamedTuple):
+    """What is known about the one table on which all chains sit."""
+
+    explains: bool  # whether the law itself leaves them nowhere to go
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """The result of the check. `converged` is None while there are too few points to judge."""
+
+    converged: bool | None
+    sentence: str
+    observables: tuple[Diagnosis, ...] = ()
+    n_attractors: int = 0
+    chains: int = 0
+    points: int = 0  # per chain
+
+    @property
+    def is_still(self) -> bool:
+        """Whether every chain stayed on one and the same table."""
+        return bool(self.observables) and all(row.constant for row in self.observables)
+
+    @property
+    def min_ess(self) -> float:
+        """The smallest ESS among the observables that vary, or 0 if none does."""
+        return min((row.ess for row in self.observables if not row.constant), default=0.0)
+
+    @property
+    def max_rhat(self) -> float:
+        """The largest R̂ among the observables that vary, or ∞ if none does."""
+        return max((row.rhat for row in self.observables if not row.constant), default=math.inf)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one row per observable."""
+        import pandas as pd
+
+        frame = pd.DataFrame(self.observables, columns=Diagnosis._fields).set_index("name")
+        frame.insert(2, "mcse", (frame["sd"] / np.sqrt(frame["ess"])).fillna(0.0))
+        return frame.rename_axis("observable")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return plain values for strict JSON, in which a number that is not finite is None."""
+        rows = [
+            {
+                field: None if isinstance(value, float) and not math.isfinite(value) else value
+                for field, value in row._asdict().items()
+            }
+            for row in self.observables
+        ]
+        return vars(self) | {"observables": rows}
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Convergence:
+        """Undo `to_dict`."""
+        rows = []
+        for row in saved["observables"]:
+            missing = {field: math.nan for field, value in row.items() if value is None}
+            if row["rhat"] is None and not row["constant"]:
+                missing["rhat"] = math.inf
+            rows.append(Diagnosis(**row | missing))
+        return cls(**{**saved, "observables": tuple(rows)})
+
+
+def assess(
+    trace: Mapping[str, np.ndarray],
+    labels: Sequence[int | None],
+    stillness: Stillness | None = None,
+) -> Convergence:
+    """Judge a run from each observable's (chain, point) trace and each chain's attractor."""
+    chains, points = next(iter(trace.values())).shape
+    if points < 8:
+        return Convergence(None, "There are too few draws to judge yet.")
+    rows = tuple(_diagnose(name, values) for name, values in trace.items())
+    n_attractors = len(set(labels) - {None})
+    converged, sentence = _conclude(rows, n_attractors, chains, stillness)
+    if points < MIN_POINTS and not (stillness and stillness.explains and converged):
+        converged = None
+        sentence = f"Not judged yet: {points} of the {MIN_POINTS} points per chain that it takes."
+    return Convergence(converged, sentence, rows, n_attractors, chains, points)
+
+
+def _diagnose(name: str, values: np.ndarray) -> Diagnosis:
+    from arviz_stats.base import array_stats
+
+    finite = np.isfinite(values)
+    defined = values[finite]
+    mean = float(defined.mean()) if defined.size else math.nan
+    if not defined.size or (finite.all() and is_constant(defined)):
+        return Diagnosis(name, mean, 0.0, math.nan, math.nan, True, True)
+    # Both measures use ranks alone, so an undefined value can stand below all others.
+    values = np.where(finite, values, defined.min() - abs(defined).max() - 1)
+    chains, points = values.shape
+    if chains == 1:
+        values = values[0, points % 2 :].reshape(2, -1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rhat = float(array_stats.rhat(values, method="rank"))
+        ess = float(array_stats.ess(values, method="bulk"))
+    if not rhat < 1e6:  # chains that are each constant, at different values
+        rhat = math.inf
+    passes = rhat < MIXED_RHAT and ess >= MIN_ESS * chains
+    return Diagnosis(name, mean, float(defined.std()), rhat, ess, False, passes)
+
+
+def _conclude(
+    rows: Sequence[Diagnosis], n_attractors: int, chains: int, stillness: Stillness | None
+) -> tuple[bool | None, str]:
+    varying = [row for row in rows if not row.constant]
+    if not varying and n_attractors <= 1:
+        if stillness is None:
+            return False, "Not converged: the chains do not move."
+        return stillness.explains, stillness.sentence
+    faults = []
+    if n_attractors > 1:
+        faults.append(f"the {chains} chains sit in {n_attractors} separate attractors")
+    if varying:
+        worst, slowest = max(varying, key=lambda r: r.rhat), min(varying, key=lambda r: r.ess)
+        if worst.rhat >= MIXED_RHAT:
+            shown = f"{worst.rhat:.3f}" if math.isfinite(worst.rhat) else "∞"
+            faults.append(f"R̂ of {worst.name} is {shown}, not below {MIXED_RHAT}")
+        if not slowest.ess >= MIN_ESS * chains:
+            faults.append(
+                f"the ESS of {slowest.name} is {slowest.ess:,.0f}, short of {MIN_ESS * chains:,}"
+            )
+    if faults:
+        return False, f"Not converged: {'; '.join(faults)}."
+    together = (
+        "all chains share one attractor" if chains > 1 else "one chain cannot be cross-checked"
+    )
+    return True, (
+        f"Converged: R̂ is at most {worst.rhat:.3f}, ESS is at least {slowest.ess:,.0f}, and "
+        f"{together}."
+    )

@@ -1,0 +1,33 @@
+"""What to try when a run has not converged."""
+
+from fiberscope.kernels import LineKernel
+from fiberscope.sampling.run import Run
+
+HEAVY_MEAN_WEIGHT = 10
+
+
+def advice_for(run: Run, automatic: bool) -> str:
+    """Return the check's finding, followed by the remedies that fit this run."""
+    model, remedies = run.model, []
+    if not automatic:
+        remedies.append("leave warmup and thin unset, so that the run is lengthened as needed")
+    if not isinstance(run.kernel, LineKernel):
+        remedies.append(
+            "use the default kernel='line', which reaches tables the unit kernel cannot"
+        )
+    elif run.kernel != LineKernel():
+        remedies.append("use the line kernel's default parameters")
+    is_heavy = model.n_edges and model.total >= HEAVY_MEAN_WEIGHT * model.n_edges
+    cause = ""
+    if is_heavy and not model.law.is_uniform and isinstance(run.kernel, LineKernel):
+        cause = (
+            f" Under {model.law}, edges this heavy (mean weight {model.total / (model.n_edges or 1):,.0f}) "
+            "rarely appear or vanish, so each chain can freeze on its own set of edges."
+        )
+        remedies.append("use family='W', which mixes well on heavy networks")
+        remedies.append("keep the strengths alone, with keep=('strengths',)")
+    if automatic:
+        remedies.append("allow more steps, with effort=10")
+    return (
+        f"{run.convergence.sentence}{cause} Do not use these draws. Try: {'; or '.join(remedies)}."
+    )

@@ -1,0 +1,136 @@
+"""The work of one chain. These functions run in a thread here, or on a worker elsewhere."""
+
+import copy
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fiberscope.errors import InputError
+from fiberscope.kernels import LineKernel
+from fiberscope.kernels.starts import anneal, origin_of, starting_table
+from fiberscope.kernels.tilt import retune, settle, sweep_work
+from fiberscope.kernels.walker import Walker
+from fiberscope.limits import MAX_STEPS
+from fiberscope.model import Network
+from fiberscope.sampling.block import Block
+from fiberscope.sampling.job import Job
+from fiberscope.sampling.stage import Stage
+
+Gate = Callable[[], None]
+SKETCH_WINDOW = 256
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A walker, and its step and work counts when the present stage began."""
+
+    walker: Walker
+    first_step: int = 0
+    first_work: int = 0
+
+    @property
+    def step_work(self) -> float:
+        """The mean work of a step in this stage."""
+        walker = self.walker
+        return max(walker.work - self.first_work, 1) / max(walker.steps - self.first_step, 1)
+
+
+class Leg(NamedTuple):
+    """What one chain recorded over some successive points."""
+
+    chain: Chain
+    steps: np.ndarray  # the step count at each point
+    values: np.ndarray  # (points, observables and then statistics)
+    sketches: np.ndarray  # of the last points only
+    draws: list[Block]
+    latest: Block  # the last few tables, whether or not they are draws
+    cpu_seconds: float
+
+
+def _open_gate() -> None:
+    """The gate on a remote worker, which nothing pauses."""
+
+
+def start_chain(job: Job, index: int, gate: Gate = _open_gate) -> Chain:
+    """Put a chain on the fiber, tune its kernel, and measure what a step costs."""
+    start_seed, own_seed = np.random.SeedSequence(job.seed, spawn_key=(index,)).spawn(2)
+    origin = "given" if job.starts else origin_of(job.problem, index)
+    table = (
+        job.starts[index] if job.starts else starting_table(job.problem, origin, start_seed, gate)
+    )
+    walker = Walker(job.problem, job.kernel, table, own_seed)
+    walker.gate = gate
+    if _has_tilt(job):
+        if origin in ("scrambled", "constructed") and not job.model.law.is_uniform:
+            anneal(walker, np.geomspace(0.03, 0.6, 5), blocks=2)
+            walker.set_law(walker.theta, 1.0)
+        settle(walker, blocks=6)
+    first_step, first_work = walker.steps, walker.work
+    walker.run(MAX_STEPS, work=2 * sweep_work(walker))
+    walker.finish_step()
+    # The count of steps begins with the first stage, and without warm-up at the start itself.
+    first_step, walker.walk["steps"] = first_step - walker.steps, 0
+    walker.load(table if job.warmup == 0 else walker.table())
+    return Chain(walker, first_step, first_work)
+
+
+def run_leg(
+    job: Job, chain: Chain, stage: Stage, first: int, last: int, gate: Gate = _open_gate
+) -> Leg:
+    """Record the points first … last − 1 of a stage."""
+    began = time.thread_time()
+    if first % stage.epoch == 0:
+        # A cluster may run a task twice, so a parked chain is never changed in place.
+        chain = replace(chain, walker=copy.copy(chain.walker))
+    walker = chain.walker
+    walker.gate = gate
+    if first == 0:
+        if stage.retunes and _has_tilt(job):
+            steps = walker.steps
+            retune(walker)
+            walker.walk["steps"] = steps
+        walker.clear_tally()
+        chain = Chain(walker, walker.steps, walker.work)
+
+    due, is_draw = chain.first_step + stage.steps_at(first, last), stage.is_draw(first, last)
+    values, sketches, draws, done = [], [], [], 0
+    for tables in walker.draw(due):
+        observed, sketched = job.problem.observe(tables)
+        block = Block.pack(job.model, tables)
+        if job.statistics and not stage.is_warmup:
+            measured = [_measure(job, network, gate) for network in block.networks(job.model)]
+            observed = np.hstack([observed, measured])
+        values.append(observed)
+        sketches = [*sketches[-SKETCH_WINDOW:], sketched[-SKETCH_WINDOW:]]
+        if (wanted := is_draw[done : done + block.n_draws]).any():
+            draws.append(block.select(wanted))
+        done += block.n_draws
+    if last % stage.epoch == 0 or last == stage.points:
+        walker.park()
+    recent = np.vstack(sketches)[-SKETCH_WINDOW:]
+    return Leg(chain, due, np.vstack(values), recent, draws, block, time.thread_time() - began)
+
+
+def _has_tilt(job: Job) -> bool:
+    return isinstance(job.kernel, LineKernel) and job.kernel.rho > 0
+
+
+def _measure(job: Job, network: Network, gate: Gate) -> list[float]:
+    gate()
+    return [evaluate(name, statistic, network) for name, statistic in job.statistics.items()]
+
+
+def evaluate(name: str, statistic: Callable[[Network], float], network: Network) -> float:
+    """Return a statistic of a network as a float, or say what went wrong in it."""
+    try:
+        value = statistic(network)
+    except Exception as error:
+        raise InputError(
+            f"The statistic {name!r} failed: {type(error).__name__}: {error}"
+        ) from error
+    if np.ndim(value) != 0 or np.asarray(value).dtype.kind not in "biuf":
+        raise InputError(f"The statistic {name!r} must return one number, not {value!r:.80}.")
+    return float(value)

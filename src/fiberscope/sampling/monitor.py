@@ -1,0 +1,123 @@
+"""Turning a run's rounds into the figures that live views show."""
+
+import time
+from collections import deque
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fiberscope.diagnostics.attractors import AttractorCatalog
+from fiberscope.diagnostics.convergence import Convergence, assess
+from fiberscope.kernels.observe import OBSERVABLES
+from fiberscope.sampling.chain import Leg
+from fiberscope.sampling.counters import Counters
+from fiberscope.sampling.course import Course
+from fiberscope.sampling.occupancy import OccupancyGrid
+from fiberscope.sampling.record import ENDLESS_WINDOW, Record
+from fiberscope.sampling.snapshot import BridgeRates, Traces
+from fiberscope.sampling.stage import Stage
+
+HISTORY = 300
+POINTS_PER_ROUND, POINTS_PER_WARMUP_ROUND = 2, 16
+REASSESS_SECONDS = 3.0  # this check is for display and steers nothing, so it may follow the clock
+
+
+class Monitor:
+    """Lives on the sampler's own thread, and keeps a bounded history."""
+
+    def __init__(self, course: Course) -> None:
+        self._course = course
+        self._points: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY)
+        self._bridges: deque[list[int]] = deque(maxlen=HISTORY)
+        self._grid = OccupancyGrid(course.job.model)
+        self._catalog = AttractorCatalog()
+        self._record: Record | None = None
+        self._counted = np.zeros(5, np.int64)
+        self._substeps, self._seconds = 0, 0.0
+        self._stage_cost = np.zeros(2)  # CPU seconds, and the points that they bought
+        self._check = Convergence(None, "Warming up: there are no draws to judge yet.")
+        self._ess_per_second: float | None = None
+        self._assessed_at = -np.inf
+
+    def absorb(self, legs: list[Leg]) -> dict[str, Any]:
+        """Have the course absorb a round, and return the fields of the next snapshot."""
+        course = self._course
+        stage, record, first = course.stage, course.record, course.position
+        if record is not self._record:
+            self._record = record
+            self._grid.restart()
+        if first == 0:
+            self._counted[:] = self._stage_cost[:] = 0
+        course.absorb(legs)
+        counters = course.counters
+        self._note(stage, legs, counters)
+        labels = record.labels(self._catalog)
+        self._judge(stage, record, labels, ended=first + legs[0].steps.size == stage.points)
+        return {
+            "substeps": self._substeps,
+            "cpu_seconds": self._seconds,
+            "ess_per_second": self._ess_per_second,
+            "thetas": tuple(chain.walker.theta for chain in course.chains),
+            "counters": counters,
+            "bridge_rates": self._bridge_rates(),
+            "traces": self._traces(),
+            "occupancy": self._grid.read(),
+            "verdicts": record.verdicts(labels, self._check.converged),
+            "convergence": self._check,
+        }
+
+    def _note(self, stage: Stage, legs: list[Leg], counters: Counters) -> None:
+        steps = legs[0].steps
+        wanted = POINTS_PER_WARMUP_ROUND if stage.is_warmup else POINTS_PER_ROUND
+        for k in np.unique(np.linspace(steps.size, 0, wanted, endpoint=False).clip(1).astype(int)):
+            values = np.array([leg.values[k - 1, : len(OBSERVABLES)] for leg in legs])
+            self._points.append((int(steps[k - 1]), values))
+        for leg in legs:
+            self._grid.add(leg.latest)
+        c = counters
+        counted = np.array([c.substeps, c.attempts, c.departures, c.returns, c.returns_changed])
+        substeps, *bridges = (counted - self._counted).tolist()
+        self._counted = counted
+        self._bridges.append([int(steps[-1]), *bridges])
+        self._substeps += substeps
+        seconds = sum(leg.cpu_seconds for leg in legs)
+        self._seconds += seconds
+        self._stage_cost += (seconds, steps.size)
+
+    def _judge(
+        self, stage: Stage, record: Record, labels: tuple[int | None, ...], ended: bool
+    ) -> None:
+        course = self._course
+        if ended and course.check is not None:
+            check = course.check
+            if not course.is_over and course.stage.purpose != "endless":
+                check = replace(check, converged=None, sentence=_going_on(stage, check))
+        elif stage.purpose == "endless" and time.monotonic() > self._assessed_at + REASSESS_SECONDS:
+            if record.filled < ENDLESS_WINDOW // 2:
+                return
+            check = assess(record.trace, labels, course.stillness)
+        else:
+            return
+        self._check, self._assessed_at = check, time.monotonic()
+        seconds = float(self._stage_cost[0] / self._stage_cost[1]) * check.points
+        self._ess_per_second = check.min_ess / seconds if check.min_ess and seconds else None
+
+    def _traces(self) -> Traces:
+        steps, values = (np.array(part) for part in zip(*self._points, strict=True))
+        series = {name: values[:, :, k].T for k, name in enumerate(OBSERVABLES)}
+        course = self._course
+        return Traces(steps, series, None if course.stage.is_warmup else course.warmup_steps)
+
+    def _bridge_rates(self) -> BridgeRates:
+        steps, attempts, departures, returns, changed = np.array(self._bridges).T
+        with np.errstate(invalid="ignore"):
+            return BridgeRates(
+                steps, departures / attempts, returns / departures, changed / departures
+            )
+
+
+def _going_on(stage: Stage, check: Convergence) -> str:
+    if stage.is_warmup:
+        return "Not judged yet. These figures come from warm-up, whose points are not kept."
+    return f"{check.sentence} The run is being lengthened."

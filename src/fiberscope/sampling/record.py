@@ -1,0 +1,53 @@
+"""What the chains have recorded in the present stage."""
+
+import numpy as np
+
+from fiberscope.diagnostics.attractors import SKETCH_SIZE, AttractorCatalog
+from fiberscope.diagnostics.verdicts import Verdicts, judge
+from fiberscope.kernels.observe import OBSERVABLES
+from fiberscope.sampling.chain import SKETCH_WINDOW, Leg
+from fiberscope.sampling.job import Job
+from fiberscope.sampling.stage import Stage
+
+ENDLESS_WINDOW = 2048  # long enough that R̂ does not flicker around its threshold
+
+
+class Record:
+    """The trace, recent sketches and lowest energy of each chain.
+
+    An endless stage keeps only a window of its trace. Rows below `filled` never change, so arrays
+    that have been handed out stay valid.
+    """
+
+    def __init__(self, job: Job, stage: Stage) -> None:
+        self.columns = OBSERVABLES if stage.is_warmup else job.columns
+        self.values = np.empty((job.chains, stage.points, len(self.columns)))
+        self.filled = 0
+        self.sketches = np.empty((job.chains, 0, SKETCH_SIZE), np.float32)
+        self.lowest = np.full(job.chains, np.inf)
+        self.is_window = False
+
+    def add(self, legs: list[Leg]) -> None:
+        """Take in one leg of each chain."""
+        values = np.stack([leg.values for leg in legs])
+        if self.is_window:
+            self.values = np.hstack([self.values, values])[:, -ENDLESS_WINDOW:]
+            self.filled = self.values.shape[1]
+        else:
+            self.values[:, self.filled : self.filled + values.shape[1]] = values
+            self.filled += values.shape[1]
+        sketches = np.stack([leg.sketches for leg in legs])
+        self.sketches = np.hstack([self.sketches, sketches])[:, -SKETCH_WINDOW:]
+        self.lowest = np.minimum(self.lowest, values[:, :, 0].min(axis=1))
+
+    @property
+    def trace(self) -> dict[str, np.ndarray]:
+        """Each observable, by (chain, point)."""
+        return {name: self.values[:, : self.filled, k] for k, name in enumerate(self.columns)}
+
+    def labels(self, catalog: AttractorCatalog | None = None) -> tuple[int | None, ...]:
+        """Return each chain's attractor."""
+        return (AttractorCatalog() if catalog is None else catalog).assign(list(self.sketches))
+
+    def verdicts(self, labels: tuple[int | None, ...], converged: bool | None) -> Verdicts:
+        return judge(list(self.trace["energy"]), labels, converged, lowest=self.lowest.tolist())

@@ -1,0 +1,160 @@
+"""A finished run: its draws, and the evidence on whether to trust them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fiberscope import __version__
+from fiberscope.diagnostics.convergence import Convergence
+from fiberscope.diagnostics.verdicts import Verdicts
+from fiberscope.display import facts_card
+from fiberscope.errors import InputError
+from fiberscope.kernels import Kernel
+from fiberscope.limits import MAX_DENSE_CELLS, require_at_most, whole_number
+from fiberscope.model import Model
+from fiberscope.sampling.block import Block
+from fiberscope.sampling.counters import Counters
+from fiberscope.sampling.course import Course
+from fiberscope.sampling.store import Networks
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """What `sample` returns.
+
+    Attributes
+    ----------
+    seed : int
+        The seed that was used, also when none was given.
+    draws, warmup, thin : int
+        Draws per chain, steps before the first, and steps between them.
+    trace : dict of ndarray
+        Each observable and statistic by (chain, point). It has at least 250 points per chain.
+    draw_points : ndarray
+        Which points of the trace are the draws.
+    counters : Counters
+        What became of the proposals after warm-up.
+    """
+
+    model: Model
+    kernel: Kernel
+    seed: int
+    warmup: int
+    thin: int
+    trace: dict[str, np.ndarray]
+    draw_points: np.ndarray
+    convergence: Convergence
+    verdicts: Verdicts
+    counters: Counters
+    blocks: Sequence[Sequence[Block]] | None  # by chain; None if the draws were not kept
+    version: str = field(default=__version__)
+
+    @classmethod
+    def of(cls, course: Course, blocks: Sequence[Sequence[Block]] | None) -> Run:
+        """Return the run that a finished course amounts to."""
+        job, stage, record, check = course.job, course.stage, course.record, course.check
+        assert check is not None
+        return cls(
+            job.model,
+            job.kernel,
+            job.seed,
+            course.warmup_steps,
+            stage.thin,
+            record.trace,
+            np.flatnonzero(stage.is_draw(0, stage.points)),
+            check,
+            record.verdicts(record.labels(), check.converged),
+            course.counters,
+            blocks,
+        )
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.convergence.converged)
+
+    @property
+    def chains(self) -> int:
+        return self.trace["energy"].shape[0]
+
+    @property
+    def draws(self) -> int:
+        return self.draw_points.size
+
+    def networks(self, chain: int | None = None) -> Networks:
+        """Return the draws as a sequence of Network objects, chain by chain, or one chain's."""
+        chains = self._kept_blocks()
+        if chain is not None:
+            chains = [chains[whole_number("chain", chain, 0, self.chains - 1)]]
+        return Networks(self.model, [block for blocks in chains for block in blocks])
+
+    def tables(self) -> np.ndarray:
+        """Return the draws as one dense array of shape (chains, draws, rows, columns)."""
+        n_cells = self.chains * self.draws * self.model.shape[0] * self.model.shape[1]
+        require_at_most(n_cells, MAX_DENSE_CELLS, "cells", "Use networks() instead.")
+        blocks = [block.tables(self.model) for chain in self._kept_blocks() for block in chain]
+        return np.concatenate(blocks).reshape(self.chains, self.draws, *self.model.shape)
+
+    def _kept_blocks(self) -> Sequence[Sequence[Block]]:
+        if self.blocks is None:
+            raise InputError("This run did not keep its draws. Sample again with keep=True.")
+        return self.blocks
+
+    def summary(self) -> pd.DataFrame:
+        """Return each observable's mean, sd, Monte Carlo error, R̂ and ESS, over the whole trace."""
+        return self.convergence.to_frame()
+
+    def to_arviz(self) -> xr.DataTree:
+        """Return the observables at the draws, as the `posterior` group of an ArviZ data tree."""
+        import xarray as xr
+
+        posterior = xr.Dataset(
+            {
+                name: (("chain", "draw"), values[:, self.draw_points])
+                for name, values in self.trace.items()
+            },
+            {"chain": np.arange(self.chains), "draw": np.arange(self.draws)},
+            {"inference_library": "fiberscope", "inference_library_version": self.version},
+        )
+        return xr.DataTree.from_dict({"posterior": posterior})
+
+    def facts(self) -> dict[str, str]:
+        """Return the model's and the run's main figures as text, for display."""
+        return self.model.facts() | {
+            "Kernel": self.kernel.name,
+            "Draws": f"{self.chains} × {self.draws:,}",
+            "Warm-up": f"{self.warmup:,} steps",
+            "Thinning": f"{self.thin:,} steps",
+            "Seed": str(self.seed),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return everything but the draws and the trace, as plain values for JSON."""
+        return {
+            "version": self.version,
+            "model": self.model.to_dict(),
+            "kernel": self.kernel.to_dict(),
+            **{name: getattr(self, name) for name in ("seed", "chains", "draws", "warmup", "thin")},
+            "converged": self.converged,
+            "convergence": self.convergence.to_dict(),
+            "verdicts": self.verdicts.to_dict(),
+            "counters": self.counters.to_dict(),
+        }
+
+    def __repr__(self) -> str:
+        return (
+            f"<Run: {self.chains} × {self.draws:,} draws under {self.model.law}, "
+            f"{self.model.loop_rule}, seed {self.seed}. {self.convergence.sentence}>"
+        )
+
+    def _repr_html_(self) -> str:
+        table = self.summary().to_html(float_format="{:,.5g}".format, na_rep="–")
+        notes = (self.convergence.sentence, *self.model.nodes.notes)
+        return facts_card("Run", self.facts(), *notes, table=table)

@@ -1,0 +1,129 @@
+"""`sample`: draws in one call, with a progress bar and an honest ending."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from fiberscope.errors import ConvergenceError, ConvergenceWarning, InputError
+from fiberscope.kernels import Kernel
+from fiberscope.model import Model
+from fiberscope.sampling.advice import advice_for
+from fiberscope.sampling.block import Sink
+from fiberscope.sampling.job import Statistics
+from fiberscope.sampling.run import Run
+from fiberscope.sampling.sampler import Sampler
+
+
+def sample(
+    model: Model,
+    draws: int = 250,
+    chains: int = 4,
+    seed: int | None = None,
+    *,
+    kernel: str | Kernel = "line",
+    warmup: int | None = None,
+    thin: int | None = None,
+    start: Any = None,
+    effort: int = 1,
+    statistics: Statistics | None = None,
+    keep: bool = True,
+    sinks: Sequence[Sink] = (),
+    workers: int | None = None,
+    executor: Any = None,
+    progress: bool | None = None,
+) -> Run:
+    """Draw networks from a model, and check that the chains have converged.
+
+    Parameters
+    ----------
+    model : Model
+    draws : int
+        Draws per chain.
+    chains : int
+    seed : int, optional
+        It fixes the draws, whatever `workers` and `executor` are. A fresh one is recorded if none
+        is given.
+    kernel : "line", "unit", LineKernel or UnitKernel
+    warmup, thin : int, optional
+        Steps before the first draw, and between draws. By default both are tuned, and the run is
+        lengthened until it converges and the draws are close to independent.
+    start : table or list of tables, optional
+        A Network or matrix at which every chain starts, or one for each chain. By default the
+        starts are dispersed.
+    effort : int
+        Multiplies the step budget of automatic tuning.
+    statistics : mapping, optional
+        Functions of a Network, by name, to add to the trace and to the convergence check.
+    keep : bool
+        Whether the run keeps its draws. Without them its memory does not grow with the networks.
+    sinks : sequence of Sink
+        Objects that are handed the draws as they are made.
+    workers : int, optional
+        Threads to use; by default one per core.
+    executor : concurrent.futures.Executor or dask.distributed.Client, optional
+        Runs the chains, and their statistics, instead of those threads.
+    progress : bool, optional
+        Whether to show a progress bar. By default long runs do, in a terminal or a notebook.
+
+    Raises
+    ------
+    ConvergenceError
+        If the step budget runs out first. With `warmup` or `thin` given, the run is returned
+        instead, with `converged` false and a ConvergenceWarning.
+
+    Examples
+    --------
+    >>> run = sample(Model([3, 2], [2, 3], n_edges=3), draws=10, seed=1)
+    >>> run.converged, len(run.networks())
+    (True, 40)
+    """
+    if draws is None:
+        raise InputError("draws must be a whole number. To sample without end, use a Sampler.")
+    sampler = Sampler(
+        model,
+        draws=draws,
+        chains=chains,
+        seed=seed,
+        kernel=kernel,
+        warmup=warmup,
+        thin=thin,
+        start=start,
+        effort=effort,
+        statistics=statistics,
+        keep=keep,
+        sinks=sinks,
+        workers=workers,
+        executor=executor,
+    )
+    run = run_to_end(sampler, progress)
+    if not run.converged:
+        message = advice_for(run, sampler.job.is_automatic)
+        if sampler.job.is_automatic:
+            raise ConvergenceError(message, run)
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return run
+
+
+def run_to_end(sampler: Sampler, progress: bool | None) -> Run:
+    """Start a sampler, show its progress, and close it however the wait ends."""
+    from tqdm.auto import tqdm
+
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
+    hidden, delay = (None, 1.0) if progress is None else (not progress, 0.0)
+    bar = tqdm(
+        total=1,
+        desc="starting",
+        bar_format=layout,
+        disable=hidden,
+        delay=delay,
+        leave=False,
+        miniters=0,
+    )
+    with sampler, bar:
+        sampler.start()
+        while not sampler.wait(0.1):
+            now = sampler.snapshot()
+            bar.set_description_str(now.phase, refresh=False)
+            bar.set_postfix_str(f"{now.steps:,} steps per chain", refresh=False)
+            bar.update((now.progress or 0) - bar.n)
+        return sampler.result()

@@ -1,0 +1,73 @@
+"""What a view may know of a sampler: immutable, and of bounded size."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fiberscope.diagnostics.convergence import Convergence
+from fiberscope.diagnostics.verdicts import Verdicts
+from fiberscope.sampling.counters import Counters
+from fiberscope.sampling.occupancy import Occupancy
+
+Status = Literal["idle", "running", "paused", "finished", "failed", "closed"]
+Phase = Literal["compiling", "starting", "warm-up", "sampling"]
+
+
+class Traces(NamedTuple):
+    """A thinned record of the recent run."""
+
+    steps: np.ndarray  # per chain, at each point
+    values: dict[str, np.ndarray]  # each built-in observable, by (chain, point)
+    warmup_steps: int | None  # where warm-up ended; None while it lasts
+
+
+class BridgeRates(NamedTuple):
+    """Shares of the bridges in each recent stretch of the run; NaN where there were none."""
+
+    steps: np.ndarray
+    departed: np.ndarray  # of attempts
+    returned: np.ndarray  # of departures
+    changed: np.ndarray  # of departures: returned to a different table
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One moment of a sampler. The fields from `substeps` on need `watch=True`, and a round.
+
+    Attributes
+    ----------
+    rounds : int
+        Rounds finished. While it stays the same, so does everything but the status.
+    progress : float or None
+        The finished share of the present stage, if it has an end.
+    steps, draws : int
+        Per chain. `draws` falls to 0 when a failed attempt becomes warm-up.
+    substeps : int
+        Over all chains and stages.
+    cpu_seconds : float
+        Spent by the chains on their points, over all stages.
+    ess_per_second : float or None
+        The smallest ESS of `convergence` over the CPU seconds that those points took.
+    counters, occupancy
+        Of the present stage.
+    """
+
+    status: Status
+    phase: Phase
+    error: BaseException | None = None
+    rounds: int = 0
+    progress: float | None = None
+    steps: int = 0
+    draws: int = 0
+    thin: int | None = None
+    substeps: int = 0
+    cpu_seconds: float = 0.0
+    ess_per_second: float | None = None
+    thetas: tuple[float, ...] = ()
+    counters: Counters | None = None
+    bridge_rates: BridgeRates | None = None
+    traces: Traces | None = None
+    occupancy: Occupancy | None = None
+    verdicts: Verdicts | None = None
+    convergence: Convergence = field(default=Convergence(None, "There are no draws to judge yet."))

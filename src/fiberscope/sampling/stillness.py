@@ -1,0 +1,39 @@
+"""Telling chains that are stuck from chains that have nowhere to go."""
+
+import numpy as np
+
+from fiberscope.diagnostics.convergence import Stillness
+from fiberscope.errors import LimitError
+from fiberscope.model import Model, Network
+
+ENOUGH_MASS = 0.999
+TABLES_TO_TRY = 50_000
+FORCED = Stillness(True, "The fiber holds one table only, so every draw is that table.")
+
+
+def explain_stillness(model: Model, table: Network) -> Stillness:
+    """Enumerate the fiber, if that is quick, to see how much of the law this table holds."""
+    from fiberscope.oracle import enumerate_fiber
+
+    try:
+        fiber = enumerate_fiber(model, max_tables=TABLES_TO_TRY)
+    except LimitError:
+        return Stillness(
+            False,
+            "Not converged: the chains do not move, and the fiber is too large to check whether "
+            "they have anywhere to go.",
+        )
+    if len(fiber) == 1:
+        return FORCED
+    mass = float(fiber.probabilities[fiber.index_of(table.to_numpy()[np.newaxis])[0]])
+    if mass >= ENOUGH_MASS:
+        return Stillness(
+            True,
+            f"One of the fiber's {len(fiber):,} tables holds more than {ENOUGH_MASS:.1%} of the "
+            "probability, and every draw is that table.",
+        )
+    return Stillness(
+        False,
+        f"Not converged: the chains are stuck on one of {len(fiber):,} tables, which holds only "
+        f"{mass:.2%} of the probability.",
+    )
