@@ -67,7 +67,7 @@ def write_errors(path: PathLike) -> Iterator[None]:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
         raise InputError(
-            f"Cannot write {path}: {cause}. Choose a folder that you may write to and that has room."
+            f"Cannot write {path}: {cause}. Choose a writable folder that has room."
         ) from error
 
 
