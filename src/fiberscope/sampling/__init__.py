@@ -6,5 +6,6 @@ from fiberscope.sampling.run import Run
 from fiberscope.sampling.sample import sample
 from fiberscope.sampling.sampler import Sampler
 from fiberscope.sampling.snapshot import Snapshot
+from fiberscope.sampling.storage.loading import load
 
-__all__ = ["Block", "Counters", "Run", "Sampler", "Sink", "Snapshot", "sample"]
+__all__ = ["Block", "Counters", "Run", "Sampler", "Sink", "Snapshot", "load", "sample"]

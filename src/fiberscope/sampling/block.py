@@ -1,6 +1,6 @@
 """Draws in their compact form, and the interface of whatever takes them in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from fiberscope.kernels.frame import Draws
 from fiberscope.limits import MAX_DENSE_CELLS, require_at_most
 from fiberscope.model import Edges, Model, Network
+
+BATCH_CELLS = 1 << 19  # files are read and written in pieces of about this size
 
 
 class Block(NamedTuple):
@@ -40,10 +42,13 @@ class Block(NamedTuple):
         kept = np.repeat(wanted, sizes)
         return Block(self.cells[kept], self.weights[kept], np.append(0, np.cumsum(sizes[wanted])))
 
-    def network(self, model: Model, draw: int) -> Network:
-        span = slice(self.starts[draw], self.starts[draw + 1])
+    def edges(self, model: Model, span: slice = slice(None)) -> Edges:
+        """Return the cells of all draws, or this span of them, by row and column."""
         rows, columns = np.divmod(self.cells[span].astype(np.int64), model.shape[1])
-        return model.nodes.with_edges(Edges(rows, columns, self.weights[span].astype(np.int64)))
+        return Edges(rows, columns, self.weights[span].astype(np.int64))
+
+    def network(self, model: Model, draw: int) -> Network:
+        return model.nodes.with_edges(self.edges(model, slice(*self.starts[draw : draw + 2])))
 
     def networks(self, model: Model) -> Iterator[Network]:
         return (self.network(model, draw) for draw in range(self.n_draws))
@@ -55,6 +60,26 @@ class Block(NamedTuple):
         dense = np.zeros((self.n_draws, n_cells), dtype=np.int64)
         dense[np.repeat(np.arange(self.n_draws), np.diff(self.starts)), self.cells] = self.weights
         return dense.reshape(self.n_draws, *model.shape)
+
+
+def merged(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield the same draws, with small blocks joined until they hold BATCH_CELLS."""
+    waiting: list[Block] = []
+    n_cells = 0
+    for block in blocks:
+        waiting.append(block)
+        n_cells += block.cells.size
+        if n_cells >= BATCH_CELLS:
+            yield _joined(waiting)
+            waiting, n_cells = [], 0
+    if waiting:
+        yield _joined(waiting)
+
+
+def _joined(blocks: list[Block]) -> Block:
+    cells, weights, starts = zip(*blocks, strict=True)
+    sizes = np.concatenate([np.diff(part) for part in starts])
+    return Block(np.concatenate(cells), np.concatenate(weights), np.append(0, sizes.cumsum()))
 
 
 def storage_types(model: Model) -> tuple[np.dtype, np.dtype]:

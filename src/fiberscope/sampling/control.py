@@ -13,6 +13,7 @@ class Control:
     def __init__(self) -> None:
         self._open = threading.Event()
         self._closed = threading.Event()
+        self._switching = threading.RLock()
         self.stepping = False  # pause again after the next point
 
     @property
@@ -24,20 +25,32 @@ class Control:
         return self._closed.is_set()
 
     def resume(self, stepping: bool = False) -> None:
-        self.stepping = stepping
-        self._open.set()
-
-    def pause(self) -> None:
-        self._open.clear()
-        if self.closed:
+        with self._switching:
+            self.stepping = stepping
             self._open.set()
 
+    def pause(self) -> None:
+        with self._switching:
+            if not self.closed:
+                self._open.clear()
+
+    def pause_if_stepping(self) -> bool:
+        """End a single step, unless a start has overtaken it. Return whether it paused."""
+        with self._switching:
+            if self.stepping:
+                self.pause()
+            return self.stepping
+
     def close(self) -> None:
-        self._closed.set()
-        self._open.set()
+        with self._switching:
+            self._closed.set()
+            self._open.set()
 
     def gate(self) -> None:
         self._open.wait()
+        self.stop_if_closed()
+
+    def stop_if_closed(self) -> None:
         if self.closed:
             raise Cancelled
 

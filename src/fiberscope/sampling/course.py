@@ -28,20 +28,28 @@ class Course:
         The result of the last finished stage.
     """
 
+    stage: Stage
+    position: int
+    record: Record
+    warmup_steps: int
+
     def __init__(self, job: Job, chains: list[Chain], sinks: Sequence[Sink]) -> None:
+        """A course is in no stage until `begin`, or a checkpoint, puts it in one."""
         self.job, self.chains, self.sinks = job, chains, sinks
         self.check: Convergence | None = None
         self.stillness: Stillness | None = None
         self.is_over = False
-        forced = is_forced(job.problem.residual, job.model.law.ceiling, chains[0].walker.table())
-        if forced:
-            self.stillness = FORCED
-        self._enter(first_stage(job, self._pace(forced)))
 
     @classmethod
     def begin(cls, job: Job, crew: Crew, sinks: Sequence[Sink]) -> "Course":
         """Start the chains."""
-        return cls(job, crew.run(start_chain, job, [(k,) for k in range(job.chains)]), sinks)
+        course = cls(job, crew.run(start_chain, job, [(k,) for k in range(job.chains)]), sinks)
+        table = course.chains[0].walker.table()
+        forced = is_forced(job.problem.residual, job.model.law.ceiling, table)
+        if forced:
+            course.stillness = FORCED
+        course._enter(first_stage(job, course._pace(forced)))
+        return course
 
     @property
     def is_parked(self) -> bool:

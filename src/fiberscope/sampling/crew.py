@@ -1,13 +1,13 @@
 """Who runs the chains: threads of this process, or an executor's workers."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
-from multiprocessing.pool import ThreadPool
 from typing import Any, Protocol
 
 from fiberscope.errors import InputError
 from fiberscope.limits import whole_number
-from fiberscope.sampling.control import Control
+from fiberscope.sampling.control import Cancelled, Control
 
 
 class Crew(Protocol):
@@ -23,7 +23,7 @@ def check_crew(workers: int | None, executor: Any) -> None:
     """Refuse unusable choices before any work starts."""
     if workers is not None:
         whole_number("workers", workers, 1, 4096)
-    if executor is not None and not hasattr(executor, "submit"):
+    if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
         raise InputError(
             f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}."
         )
@@ -32,6 +32,8 @@ def check_crew(workers: int | None, executor: Any) -> None:
 def hire_crew(chains: int, workers: int | None, executor: Any, control: Control) -> Crew:
     """Return the crew for a run."""
     if executor is not None:
+        from fiberscope.sampling.remote import RemoteCrew
+
         return RemoteCrew(executor, control)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return ThreadCrew(min(chains, int(workers or cores or 1)), control)
@@ -43,40 +45,41 @@ class ThreadCrew:
     is_local = True
 
     def __init__(self, workers: int, control: Control) -> None:
-        # Unlike ThreadPoolExecutor's, these threads never keep a paused interpreter from exiting.
-        self._pool, self._control = ThreadPool(workers), control
+        self._workers, self._control = workers, control
 
     def run(self, task: Callable[..., Any], shared: Any, calls: Sequence[tuple]) -> list[Any]:
-        gate = self._control.gate
-        return self._pool.map(lambda arguments: task(shared, *arguments, gate), calls, chunksize=1)
+        waiting, results = iter(list(enumerate(calls))), [None] * len(calls)
+        errors: list[BaseException] = []
+
+        def gate() -> None:
+            self._control.gate()
+            if errors:
+                raise Cancelled  # one chain has failed, so the others need not finish
+
+        def work() -> None:
+            try:
+                for index, arguments in waiting:
+                    gate()
+                    results[index] = task(shared, *arguments, gate)
+            except BaseException as error:
+                errors.append(error)
+
+        # Unlike a ThreadPoolExecutor's, these threads never keep a paused interpreter from exiting.
+        helpers = [
+            threading.Thread(target=work, name="fiberscope-chain", daemon=True)
+            for _ in range(self._workers - 1)
+        ]
+        for helper in helpers:
+            helper.start()
+        work()
+        for helper in helpers:
+            helper.join()
+        if errors:
+            try:
+                raise errors[0]
+            finally:
+                errors.clear()  # their tracebacks would hold the chains in a cycle
+        return results
 
     def close(self) -> None:
-        self._pool.close()
-        self._pool.join()
-
-
-class RemoteCrew:
-    """Sends tasks to a user's executor, which it never shuts down."""
-
-    is_local = False
-
-    def __init__(self, executor: Any, control: Control) -> None:
-        is_dask = hasattr(executor, "get_executor")
-        self._executor = executor.get_executor(pure=False) if is_dask else executor
-        self._control = control
-
-    def run(self, task: Callable[..., Any], shared: Any, calls: Sequence[tuple]) -> list[Any]:
-        from concurrent.futures import wait
-
-        self._control.gate()
-        futures = [self._executor.submit(task, shared, *arguments) for arguments in calls]
-        try:
-            while wait(futures, timeout=0.1).not_done:
-                self._control.gate()
-            return [future.result() for future in futures]
-        finally:
-            for future in futures:
-                future.cancel()
-
-    def close(self) -> None:
-        """There is nothing to release."""
+        """Its threads last for one round only."""

@@ -65,6 +65,9 @@ def plan_job(
     statistics = {} if statistics is None else statistics
     if not isinstance(statistics, Mapping) or not all(map(callable, statistics.values())):
         raise InputError("statistics must map names to functions of a Network.")
+    for name in statistics:
+        if not isinstance(name, str):
+            raise InputError(f"The name of a statistic must be text, not {name!r}.")
     if taken := set(statistics) & set(OBSERVABLES):
         raise InputError(f"The name {taken.pop()!r} belongs to a built-in observable. Use another.")
     return Job(

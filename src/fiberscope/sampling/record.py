@@ -29,16 +29,19 @@ class Record:
 
     def add(self, legs: list[Leg]) -> None:
         """Take in one leg of each chain."""
-        values = np.stack([leg.values for leg in legs])
+        self.extend(np.stack([leg.values for leg in legs]))
+        sketches = np.stack([leg.sketches for leg in legs])
+        self.sketches = np.hstack([self.sketches, sketches])[:, -SKETCH_WINDOW:]
+
+    def extend(self, values: np.ndarray) -> None:
+        """Add to the trace, given by (chain, point, observable)."""
         if self.is_window:
             self.values = np.hstack([self.values, values])[:, -ENDLESS_WINDOW:]
             self.filled = self.values.shape[1]
         else:
             self.values[:, self.filled : self.filled + values.shape[1]] = values
             self.filled += values.shape[1]
-        sketches = np.stack([leg.sketches for leg in legs])
-        self.sketches = np.hstack([self.sketches, sketches])[:, -SKETCH_WINDOW:]
-        self.lowest = np.minimum(self.lowest, values[:, :, 0].min(axis=1))
+        self.lowest = np.minimum(self.lowest, values[:, :, 0].min(axis=1, initial=np.inf))
 
     @property
     def trace(self) -> dict[str, np.ndarray]:

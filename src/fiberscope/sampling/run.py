@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from fiberscope.diagnostics.convergence import Convergence
 from fiberscope.diagnostics.verdicts import Verdicts
 from fiberscope.display import facts_card
 from fiberscope.errors import InputError
+from fiberscope.files import PathLike
 from fiberscope.kernels import Kernel
 from fiberscope.limits import MAX_DENSE_CELLS, require_at_most, whole_number
 from fiberscope.model import Model
 from fiberscope.sampling.block import Block
 from fiberscope.sampling.counters import Counters
 from fiberscope.sampling.course import Course
+from fiberscope.sampling.storage.saving import save_run
 from fiberscope.sampling.store import Networks
 
 if TYPE_CHECKING:
@@ -90,19 +93,20 @@ class Run:
 
     def networks(self, chain: int | None = None) -> Networks:
         """Return the draws as a sequence of Network objects, chain by chain, or one chain's."""
-        chains = self._kept_blocks()
+        chains = self.kept_blocks()
         if chain is not None:
             chains = [chains[whole_number("chain", chain, 0, self.chains - 1)]]
-        return Networks(self.model, [block for blocks in chains for block in blocks])
+        return Networks(self.model, *chains)
 
     def tables(self) -> np.ndarray:
         """Return the draws as one dense array of shape (chains, draws, rows, columns)."""
         n_cells = self.chains * self.draws * self.model.shape[0] * self.model.shape[1]
         require_at_most(n_cells, MAX_DENSE_CELLS, "cells", "Use networks() instead.")
-        blocks = [block.tables(self.model) for chain in self._kept_blocks() for block in chain]
+        blocks = [block.tables(self.model) for chain in self.kept_blocks() for block in chain]
         return np.concatenate(blocks).reshape(self.chains, self.draws, *self.model.shape)
 
-    def _kept_blocks(self) -> Sequence[Sequence[Block]]:
+    def kept_blocks(self) -> Sequence[Sequence[Block]]:
+        """Return `blocks`, or say that the draws were not kept."""
         if self.blocks is None:
             raise InputError("This run did not keep its draws. Sample again with keep=True.")
         return self.blocks
@@ -115,15 +119,50 @@ class Run:
         """Return the observables at the draws, as the `posterior` group of an ArviZ data tree."""
         import xarray as xr
 
+        values, attributes = self.posterior()
         posterior = xr.Dataset(
-            {
-                name: (("chain", "draw"), values[:, self.draw_points])
-                for name, values in self.trace.items()
-            },
+            {name: (("chain", "draw"), series) for name, series in values.items()},
             {"chain": np.arange(self.chains), "draw": np.arange(self.draws)},
-            {"inference_library": "fiberscope", "inference_library_version": self.version},
+            attributes,
         )
         return xr.DataTree.from_dict({"posterior": posterior})
+
+    def posterior(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
+        """Return the observables at the draws, by names that NetCDF allows, and their origin."""
+        values: dict[str, np.ndarray] = {}
+        for name, series in self.trace.items():
+            allowed = re.sub(r"^\W|[/\x00-\x1f]|\s$", "_", name)
+            while allowed in ("", "chain", "draw", *values):
+                allowed += "_"
+            values[allowed] = series[:, self.draw_points]
+        origin = {"inference_library": "fiberscope", "inference_library_version": self.version}
+        return values, origin
+
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write the whole run as NetCDF, which `fiberscope.load` restores and ArviZ opens."""
+        save_run(self, path, overwrite)
+
+    def export(
+        self, path: PathLike | BinaryIO, overwrite: bool = False, *, format: str | None = None
+    ) -> None:
+        """Write the draws as a table with the columns chain, draw, source, target and weight.
+
+        Parameters
+        ----------
+        path : path or binary file object
+        overwrite : bool
+            Whether an existing file may be replaced.
+        format : {"csv", "parquet"}, optional
+            By default the name's ending decides; a file object without one gets CSV.
+
+        Notes
+        -----
+        A CSV file begins with lines of weight 0, with no chain or draw, that list the nodes in
+        order. A Parquet file lists them in its metadata, and text labels are categories too.
+        """
+        from fiberscope.sampling.storage.export import export_draws
+
+        export_draws(self, path, overwrite, format)
 
     def facts(self) -> dict[str, str]:
         """Return the model's and the run's main figures as text, for display."""

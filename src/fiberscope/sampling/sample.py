@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fiberscope.errors import ConvergenceError, ConvergenceWarning, InputError
+from fiberscope.files import PathLike
 from fiberscope.kernels import Kernel
 from fiberscope.model import Model
 from fiberscope.sampling.advice import advice_for
@@ -28,6 +29,9 @@ def sample(
     statistics: Statistics | None = None,
     keep: bool = True,
     sinks: Sequence[Sink] = (),
+    stream: PathLike | None = None,
+    overwrite: bool = False,
+    checkpoint: PathLike | None = None,
     workers: int | None = None,
     executor: Any = None,
     progress: bool | None = None,
@@ -58,6 +62,13 @@ def sample(
         Whether the run keeps its draws. Without them its memory does not grow with the networks.
     sinks : sequence of Sink
         Objects that are handed the draws as they are made.
+    stream : path, optional
+        Keep the draws on disk instead of in memory. The file is a saved run, as `Run.save` writes.
+    overwrite : bool
+        Whether `stream` may replace an existing file.
+    checkpoint : path, optional
+        Save progress there every few seconds. After an interruption the same call goes on from it,
+        and gives the draws of an unbroken run.
     workers : int, optional
         Threads to use; by default one per core.
     executor : concurrent.futures.Executor or dask.distributed.Client, optional
@@ -92,6 +103,9 @@ def sample(
         statistics=statistics,
         keep=keep,
         sinks=sinks,
+        stream=stream,
+        overwrite=overwrite,
+        checkpoint=checkpoint,
         workers=workers,
         executor=executor,
     )

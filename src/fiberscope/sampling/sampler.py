@@ -1,28 +1,24 @@
 """The sampler that the library, the command line, the app and notebooks all drive."""
 
-import threading
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
+from numbers import Real
 from typing import Any, Self
 
 from fiberscope.errors import InputError
+from fiberscope.files import PathLike
 from fiberscope.limits import MAX_DRAWS, whole_number
 from fiberscope.model import Model
 from fiberscope.sampling.block import Sink
-from fiberscope.sampling.control import Cancelled, Control
-from fiberscope.sampling.course import Course
-from fiberscope.sampling.crew import Crew, check_crew, hire_crew
+from fiberscope.sampling.crew import check_crew
 from fiberscope.sampling.job import plan_job
-from fiberscope.sampling.monitor import Monitor
-from fiberscope.sampling.precompile import precompile
+from fiberscope.sampling.keeping import plan_keeping
 from fiberscope.sampling.run import Run
-from fiberscope.sampling.snapshot import Snapshot, Status
-from fiberscope.sampling.store import MemoryStore, require_memory
+from fiberscope.sampling.session import Session
+from fiberscope.sampling.snapshot import Snapshot
+from fiberscope.sampling.storage.checkpoint import job_to_resume
 
-# A round is one leg of every chain. These bounds set how often news arrives, not what is drawn.
-WATCHED_ROUND_WORK, UNWATCHED_ROUND_WORK = 16_000_000, 80_000_000
 ROUND_POINTS = 8192
 
 
@@ -35,7 +31,7 @@ class Sampler:
     **options
         `draws`, `chains`, `seed`, `kernel`, `warmup`, `thin`, `start`, `effort` and `statistics`, as
         in `sample`. With `draws=None` it samples until closed and keeps no draws.
-    workers, executor
+    workers, executor, stream, overwrite, checkpoint
         As in `sample`.
     keep : bool
         Whether the run keeps its draws in memory.
@@ -64,24 +60,33 @@ class Sampler:
         executor: Any = None,
         keep: bool = True,
         sinks: Sequence[Sink] = (),
+        stream: PathLike | None = None,
+        overwrite: bool = False,
+        checkpoint: PathLike | None = None,
         watch: bool = False,
         batch: int = ROUND_POINTS,
         interval: float = 0.0,
         **options: Any,
     ) -> None:
-        self.job = plan_job(model, **options)
+        for name in options.keys() - plan_job.__kwdefaults__.keys():  # type: ignore[union-attr]
+            raise InputError(f"A Sampler has no option {name!r}. See help(fiberscope.Sampler).")
+        job = plan_job(model, **options)
         check_crew(workers, executor)
-        self.workers, self.executor, self.sinks = workers, executor, tuple(sinks)
-        self.keep = keep and self.job.draws is not None
-        self.watch = watch or self.job.draws is None
+        if not isinstance(interval, Real) or not 0 <= interval <= 3600:
+            raise InputError(f"interval must be from 0 to 3,600 seconds, not {interval!r}.")
         self.batch, self.interval = whole_number("batch", batch, 1, MAX_DRAWS), interval
-        if self.keep and self.job.draws:
-            require_memory(model, self.job.draws * self.job.chains)
-        self._session = _Session(self, after=None)
+        self.keeping = keeping = plan_keeping(job, keep, sinks, stream, overwrite, checkpoint)
+        if keeping.checkpoint:
+            has_seed = options.get("seed") is not None
+            job = job_to_resume(keeping.checkpoint, job, has_seed, keeping.uses_draws)
+        self.job, self.workers, self.executor = job, workers, executor
+        self.keep, self.sinks = keeping.keep, keeping.sinks
+        self.watch = watch or job.draws is None
+        self._session = Session(after=None)
 
     def start(self) -> None:
         """Run, or go on after a pause."""
-        self._session.resume(stepping=False)
+        self._session.resume(self, stepping=False)
 
     def pause(self) -> None:
         """Stop within a few hundredths of a second. Nothing is lost."""
@@ -89,12 +94,13 @@ class Sampler:
 
     def step(self) -> None:
         """Record one more point in each chain, or finish the round under way, and then pause."""
-        self._session.resume(stepping=True)
+        self._session.resume(self, stepping=True)
 
     def reset(self) -> None:
-        """Go back to before the first step, with the same seed."""
+        """Go back to before the first step, with the same seed. Its files start over too."""
         self._session.control.close()
-        self._session = _Session(self, after=self._session)
+        self.keeping = self.keeping.afresh(has_streamed=self._session.run is not None)
+        self._session = Session(after=self._session)
 
     def close(self) -> None:
         """Stop for good. The threads end by themselves a moment later."""
@@ -124,7 +130,8 @@ class Sampler:
         if session.latest.error is not None:
             raise session.latest.error
         if session.run is None:
-            raise InputError(f"The sampler is {session.status}, so it has no result. Call start().")
+            remedy = "reset() and start()" if session.control.closed else "start()"
+            raise InputError(f"The sampler is {session.status}, with no result. Call {remedy}.")
         return session.run
 
     def __enter__(self) -> Self:
@@ -132,87 +139,3 @@ class Sampler:
 
     def __exit__(self, *details: object) -> None:
         self.close()
-
-
-class _Session:
-    """One pass of a sampler from its first step, and the thread that leads it."""
-
-    def __init__(self, sampler: Sampler, after: "_Session | None") -> None:
-        self.control, self.ended = Control(), threading.Event()
-        self.latest = Snapshot("idle", "compiling")
-        self.run: Run | None = None
-        self._sampler = sampler
-        self._thread = threading.Thread(target=self._lead, name="fiberscope", daemon=True)
-        self._earlier = after and (after._thread if after._thread.ident else after._earlier)
-        self._starting = threading.Lock()
-
-    @property
-    def status(self) -> Status:
-        if self.ended.is_set() and (self.run or self.latest.error):
-            return "finished" if self.run else "failed"
-        if self.control.closed:
-            return "closed"
-        if self.control.running:
-            return "running"
-        return "paused" if self._thread.ident else "idle"
-
-    def resume(self, stepping: bool) -> None:
-        if self.control.closed:
-            raise InputError("This sampler is closed. Call reset(), or make a new one.")
-        self.control.resume(stepping)
-        with self._starting:
-            if not self._thread.ident:
-                self._thread.start()
-
-    def _lead(self) -> None:
-        sampler = self._sampler
-        if self._earlier:
-            self._earlier.join()  # it shares the sinks
-        crew = hire_crew(sampler.job.chains, sampler.workers, sampler.executor, self.control)
-        try:
-            self._follow_course(crew)
-        except Cancelled:
-            pass
-        except Exception as error:
-            self.latest = replace(self.latest, error=error)
-        finally:
-            self.ended.set()
-            crew.close()
-
-    def _follow_course(self, crew: Crew) -> None:
-        sampler, control, job = self._sampler, self.control, self._sampler.job
-        # The check's library takes a second to import; the chains need not wait for it.
-        threading.Thread(target=import_module, args=["arviz_stats.base"], daemon=True).start()
-        if crew.is_local:
-            precompile()
-        self.latest = replace(self.latest, phase="starting")
-        store = MemoryStore(job.chains)
-        course = Course.begin(job, crew, (*sampler.sinks, *[store] * sampler.keep))
-        monitor = Monitor(course) if sampler.watch else None
-        self._publish(course, 0, {})
-        round_work = WATCHED_ROUND_WORK if sampler.watch else UNWATCHED_ROUND_WORK
-        while not course.is_over:
-            control.gate()
-            began, stepping = time.monotonic(), control.stepping
-            affordable = max(1, round_work // job.chains // course.stage.point_work)
-            legs = course.run_round(crew, 1 if stepping else min(affordable, sampler.batch))
-            figures = monitor.absorb(legs) if monitor else course.absorb(legs)
-            self._publish(course, self.latest.rounds + 1, figures or {})
-            if control.stepping and not course.is_over:
-                control.pause()
-            elif sampler.interval:
-                control.rest(began + sampler.interval - time.monotonic())
-        self.run = Run.of(course, store.blocks if sampler.keep else None)
-
-    def _publish(self, course: Course, rounds: int, figures: dict[str, Any]) -> None:
-        stage = course.stage
-        self.latest = Snapshot(
-            "running",
-            "warm-up" if stage.is_warmup else "sampling",
-            rounds=rounds,
-            progress=None if stage.purpose == "endless" else course.position / stage.points,
-            steps=course.chains[0].walker.steps,
-            draws=course.n_draws,
-            thin=None if stage.is_warmup else stage.thin,
-            **figures,
-        )

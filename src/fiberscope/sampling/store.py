@@ -1,14 +1,12 @@
 """Where a run's draws are kept, and the sequence of networks that users see."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
-import psutil
-
-from fiberscope.errors import LimitError
 from fiberscope.model import Model, Network
-from fiberscope.sampling.block import Block, storage_types
+from fiberscope.sampling.block import Block
 
 
 class MemoryStore:
@@ -24,13 +22,41 @@ class MemoryStore:
         self.blocks[chain].append(block)
 
 
-class Networks(Sequence[Network]):
-    """Draws as Network objects, each built when it is asked for."""
+class LazyBlocks(Sequence[Block]):
+    """Blocks that stay on disk until they are asked for. `sizes` gives the draws in each."""
 
-    def __init__(self, model: Model, blocks: Sequence[Block]) -> None:
-        self._model, self._blocks, self._firsts = model, blocks, [0]
-        for block in blocks:
-            self._firsts.append(self._firsts[-1] + block.n_draws)
+    def __init__(self) -> None:
+        self.sizes: list[int] = []
+        self._readers: list[Callable[[], Block]] = []
+
+    def append(self, read: Callable[[], Block], n_draws: int) -> None:
+        self._readers.append(read)
+        self.sizes.append(n_draws)
+
+    def __len__(self) -> int:
+        return len(self._readers)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [read() for read in self._readers[index]]
+        return self._readers[index]()
+
+
+class Networks(Sequence[Network]):
+    """The draws of some chains as Network objects, each built when it is asked for."""
+
+    def __init__(self, model: Model, *chains: Sequence[Block]) -> None:
+        self._model = model
+        self._places = [(blocks, k) for blocks in chains for k in range(len(blocks))]
+        self._firsts = [0, *accumulate(_n_draws(*place) for place in self._places)]
+        self._latest: tuple[int, Block] | None = None
+
+    def _block(self, index: int) -> Block:
+        latest = self._latest
+        if latest is None or latest[0] != index:
+            blocks, k = self._places[index]
+            self._latest = latest = index, blocks[k]
+        return latest[1]
 
     def __len__(self) -> int:
         return self._firsts[-1]
@@ -40,11 +66,11 @@ class Networks(Sequence[Network]):
         if isinstance(position, range):
             return [self[k] for k in position]
         k = bisect_right(self._firsts, position) - 1
-        return self._blocks[k].network(self._model, position - self._firsts[k])
+        return self._block(k).network(self._model, position - self._firsts[k])
 
     def __iter__(self) -> Iterator[Network]:
-        for block in self._blocks:
-            yield from block.networks(self._model)
+        for blocks, k in self._places:
+            yield from blocks[k].networks(self._model)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sequence):
@@ -55,13 +81,5 @@ class Networks(Sequence[Network]):
         return f"<{len(self):,} networks>"
 
 
-def require_memory(model: Model, n_draws: int) -> None:
-    """Refuse, before any work is done, draws that would not fit in memory."""
-    n_edges = model.edge_range[1] if model.n_edges is None else model.n_edges
-    needed = n_draws * n_edges * sum(dtype.itemsize for dtype in storage_types(model))
-    available = psutil.virtual_memory().available
-    if needed > 0.8 * available:
-        raise LimitError(
-            f"{n_draws:,} draws of {n_edges:,} edges need {needed / 1e9:,.1f} GB, and "
-            f"{available / 1e9:,.1f} GB of memory is free. Ask for fewer draws."
-        )
+def _n_draws(blocks: Sequence[Block], index: int) -> int:
+    return blocks.sizes[index] if isinstance(blocks, LazyBlocks) else blocks[index].n_draws

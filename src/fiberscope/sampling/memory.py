@@ -1,0 +1,101 @@
+"""Whether a run will fit, asked before any work is done."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from fiberscope.errors import LimitError
+from fiberscope.model import Model
+from fiberscope.sampling.block import storage_types
+
+USABLE_SHARE = 0.8
+CHECK_COPIES = 12  # of one observable's trace, which R̂ and ESS hold while they rank it
+CGROUP_ROOT, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# The folder, limit file, usage file and reclaimable cache of cgroups v2 and v1.
+_CGROUP_LAYOUTS = {
+    "": ("memory.max", "memory.current", "inactive_file"),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
+
+
+def require_memory(model: Model, n_draws: int, n_observables: int = 0, keep: bool = True) -> None:
+    """Refuse a run whose trace, or whose draws if it keeps them, would not fit in memory."""
+    available = available_memory()
+    free = f"{_size(available)} of memory is free"
+    trace = 8 * n_draws * (n_observables + CHECK_COPIES)
+    if trace > USABLE_SHARE * available:
+        raise LimitError(
+            f"Checking {n_draws:,} draws for convergence needs {_size(trace)}, and {free}. Ask "
+            "for fewer draws or chains."
+        )
+    needed = trace + draw_bytes(model, n_draws)
+    if keep and needed > USABLE_SHARE * available:
+        raise LimitError(
+            f"{n_draws:,} draws of up to {edges_per_draw(model):,} edges need {_size(needed)}, "
+            f"and {free}. Stream them to disk with stream='run.nc', keep only their statistics "
+            "with keep=False, or ask for fewer draws."
+        )
+
+
+def require_disk(model: Model, n_draws: int, target: Path, copies: float) -> None:
+    """Refuse a run that would fill the disk on which `target` lies."""
+    needed, free = copies * draw_bytes(model, n_draws), shutil.disk_usage(target.parent).free
+    if needed > free:
+        raise LimitError(
+            f"Writing {n_draws:,} draws to {target} needs {_size(needed)} of disk, and "
+            f"{_size(free)} is free. Choose another disk, or ask for fewer draws."
+        )
+
+
+def draw_bytes(model: Model, n_draws: int) -> int:
+    """Return the room that so many draws take in their compact form."""
+    per_edge = sum(dtype.itemsize for dtype in storage_types(model))
+    return n_draws * (edges_per_draw(model) * per_edge + 8)
+
+
+def edges_per_draw(model: Model) -> int:
+    """Return E, or if that is free a bound on its mean."""
+    if model.n_edges is not None:
+        return model.n_edges
+    fewest, most = model.edge_range
+    if model.family != "ME" or not model.total:
+        return most
+    # Under ME a cell's mean is r·c/T, and it is occupied at most that often.
+    shares = np.sort(model.column_sums) / model.total
+    rows = model.row_sums[model.row_sums > 0]
+    n_light = np.searchsorted(shares, 1 / rows)
+    bound = (rows * np.append(0, shares.cumsum())[n_light] + shares.size - n_light).sum()
+    return int(np.clip(np.ceil(bound), fewest, most))
+
+
+def available_memory() -> int:
+    """Return the bytes that this process may still take, in a container or a batch job too."""
+    return max(0, min(psutil.virtual_memory().available, *_headrooms(), 2**62))
+
+
+def _headrooms() -> Iterator[int]:
+    if hasattr(psutil, "RLIMIT_AS"):
+        process = psutil.Process()
+        if (limit := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
+            yield limit - process.memory_info().vms
+    for line in OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else ():
+        _, controller, own = line.split(":", 2)
+        if controller not in _CGROUP_LAYOUTS:
+            continue
+        limit_file, usage_file, cache = _CGROUP_LAYOUTS[controller]
+        group = Path(own.lstrip("/"))
+        for folder in (CGROUP_ROOT / controller / level for level in (group, *group.parents)):
+            with suppress(OSError, ValueError):  # this level is hidden, or its limit is "max"
+                limit, used = (
+                    int((folder / name).read_text()) for name in (limit_file, usage_file)
+                )
+                figures = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                yield limit - used + int(figures.get(cache, 0))
+
+
+def _size(n_bytes: float) -> str:
+    return f"{n_bytes / 1e9:,.1f} GB" if n_bytes >= 1e9 else f"{n_bytes / 1e6:,.0f} MB"

@@ -1,0 +1,1 @@
+"""Runs on disk: the saved format, exports, streams and checkpoints. See docs/saving.md."""

@@ -1,0 +1,116 @@
+"""A run's draws as one long table, in CSV or Parquet, written a few draws at a time."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+from fiberscope.errors import InputError
+from fiberscope.files import PathLike, atomic_output, output_path, spreadsheet_text, write_errors
+from fiberscope.model.labels import Labels
+from fiberscope.sampling.block import merged
+from fiberscope.sampling.storage.labels import encode_labels, label_texts
+
+if TYPE_CHECKING:
+    from fiberscope.sampling.run import Run
+
+COLUMNS = ("chain", "draw", "source", "target", "weight")
+
+
+def export_draws(
+    run: Run, target: PathLike | BinaryIO, overwrite: bool, format: str | None
+) -> None:
+    """Do the work of `Run.export`."""
+    run.kept_blocks()
+    if isinstance(target, io.TextIOBase):
+        raise InputError("The file is open as text. Open it with the mode 'wb', or pass its name.")
+    stream: Any = target
+    is_open = hasattr(stream, "write")
+    if not is_open:
+        output_path(stream, overwrite)
+    name = getattr(stream, "name", "The file") if is_open else stream
+    suffix = Path(str(name)).suffix.lower().removeprefix(".")
+    chosen = format or (suffix if suffix in _WRITERS or not is_open else "csv")
+    if chosen not in _WRITERS:
+        raise InputError(
+            f"Draws cannot be exported as {chosen!r}. Use a name that ends in .csv or .parquet, "
+            "or give format='csv' or 'parquet'. run.save() writes NetCDF."
+        )
+    if is_open:
+        with write_errors(name):
+            _WRITERS[chosen](run, stream)
+    else:
+        with atomic_output(stream, overwrite) as temporary, temporary.open("wb") as file:
+            _WRITERS[chosen](run, file)
+
+
+def _write_csv(run: Run, file: BinaryIO) -> None:
+    sides = (run.model.row_labels, run.model.column_labels)
+    sources, targets = (_label_array(side, spreadsheet_text) for side in sides)
+    # Lines of weight 0 that belong to no draw name every node, in order, the empty ones too.
+    nodes = np.arange(max(run.model.shape))
+    ends = (side.take(nodes.clip(max=len(side) - 1)) for side in (sources, targets))
+    blank = pa.nulls(nodes.size, pa.int32())
+    roll = pa.table([blank, blank, *ends, np.zeros_like(nodes)], COLUMNS)
+    with pyarrow.csv.CSVWriter(file, roll.schema) as writer:
+        writer.write_table(roll)
+        for table in _tables(run, sources, targets):
+            writer.write_table(table)
+
+
+def _write_parquet(run: Run, file: BinaryIO) -> None:
+    model = run.model
+    sides = (model.row_labels, model.column_labels)
+    sources, targets = (_as_categories(_label_array(side, str)) for side in sides)
+    types = (pa.int32(), pa.int32(), sources.type, targets.type, pa.int64())
+    schema = pa.schema(zip(COLUMNS, types, strict=True))
+    about = {
+        "kind": model.kind,
+        "row_labels": encode_labels(model.row_labels),
+        "column_labels": encode_labels(model.column_labels),
+        "seed": str(run.seed),
+        "converged": run.converged,
+    }
+    # Past its page limit Parquet drops a dictionary, and with it the order of the categories.
+    with pyarrow.parquet.ParquetWriter(file, schema, dictionary_pagesize_limit=2**30) as writer:
+        writer.add_key_value_metadata({"fiberscope": json.dumps(about)})
+        for table in _tables(run, sources, targets):
+            writer.write_table(table)
+
+
+_WRITERS = {"csv": _write_csv, "parquet": _write_parquet}
+
+
+def _label_array(labels: Labels, spell: Any) -> pa.Array:
+    if all(type(label) is int and abs(label) < 2**63 for label in labels):
+        return pa.array(labels, pa.int64())
+    return pa.array(
+        [text.encode(errors="backslashreplace") for text in label_texts(labels, spell)], pa.string()
+    )
+
+
+def _as_categories(labels: pa.Array) -> pa.Array:
+    if labels.type != pa.string():
+        return labels
+    return pa.DictionaryArray.from_arrays(np.arange(len(labels), dtype=np.int32), labels)
+
+
+def _tables(run: Run, sources: pa.Array, targets: pa.Array) -> Iterator[pa.Table]:
+    """Yield successive draws, each sorted by row and then by column."""
+    for chain, blocks in enumerate(run.kept_blocks()):
+        done = 0
+        for block in merged(blocks):
+            draw = np.repeat(np.arange(block.n_draws), np.diff(block.starts))
+            order = np.lexsort((block.cells, draw.astype(np.min_scalar_type(block.n_draws))))
+            rows, columns, weights = block.edges(run.model).select(order)
+            numbers = (np.full(draw.size, chain, np.int32), (done + draw).astype(np.int32))
+            yield pa.table([*numbers, sources.take(rows), targets.take(columns), weights], COLUMNS)
+            done += block.n_draws
