@@ -18,6 +18,10 @@ Tone = Literal["good", "bad", "neutral", "unknown"]
 Reading = tuple[Tone, str]
 
 _SEEN_ONLY = "This speaks only of the attractors seen; a deeper one may exist."
+CONSTANT_ENERGY = (
+    "Energy is constant: all networks are equally likely, so there is nothing to find."
+)
+ONE_NETWORK = "The constraints allow one network only, so there is nothing to find."
 
 
 @dataclass(frozen=True)
@@ -178,6 +182,7 @@ def judge_search(
     labels: Sequence[int | None] = (),
     pruned: bool = False,
     constant_energy: bool = False,
+    forced: bool = False,
 ) -> Verdicts:
     """Return the verdicts on a search, where collapse is a reason to leave.
 
@@ -196,6 +201,8 @@ def judge_search(
         Whether successive halving has discarded a walk.
     constant_energy : bool
         Whether the law makes all networks equally likely.
+    forced : bool
+        Whether the fiber holds one table only.
     """
     ranked = mixing.by_depth(
         a if isinstance(a, Attractor) else Attractor(a.energy, a.occupancy, a.occupant_rhat, k)
@@ -203,9 +210,8 @@ def judge_search(
     )
     unique = bool(uniquely_deepest) and mixing.has_unique_floor(ranked)
     verdicts = _unworded(ranked, explore_series, unique, labels, pruned)
-    if constant_energy:
-        reason = "Energy is constant: all networks are equally likely, so there is nothing to find."
-        return _undecided(verdicts, reason)
+    if constant_energy or forced:
+        return _undecided(verdicts, ONE_NETWORK if forced else CONSTANT_ENERGY)
     if not ranked:
         return _undecided(verdicts, "No walk has settled on an attractor yet.")
 

@@ -1,0 +1,141 @@
+"""The attractors that a search has met, and how often it has met them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from fiberscope.diagnostics import mixing
+from fiberscope.diagnostics.attractors import (
+    MAX_REPRESENTATIVES,
+    SHARED_RATIO,
+    Summary,
+    distance_ratios,
+)
+from fiberscope.diagnostics.verdicts import Attractor
+from fiberscope.model import Edges
+from fiberscope.optimize.floor import Floor
+
+MIN_ARRIVALS = 20
+SATURATED_LEFTOVER = 0.05
+KEPT_TABLES = 16
+NO_TABLE = Edges(*np.zeros((3, 0), np.int64))
+
+
+@dataclass(frozen=True)
+class Basin(Attractor):
+    """A line of the catalog.
+
+    `occupancy` counts the independent walks that are there now, `chains` lists all that are, and
+    `arrivals` counts the independent walks that ever came. While fewer than two are there, R̂ is
+    that of the last two to have been.
+    """
+
+    arrivals: int = 0
+
+
+class Visitor(NamedTuple):
+    """A walk at rest. Walks cloned from one another share a lineage."""
+
+    lineage: int
+    home: Floor
+    energies: np.ndarray
+    summary: Summary
+
+
+@dataclass
+class _Entry:
+    floor: Floor
+    representative: Summary
+    arrivals: int = 0
+    series: dict[int, np.ndarray] = field(default_factory=dict)  # by lineage, the latest last
+    walks: tuple[int, ...] = ()
+    occupancy: int = 0
+
+
+class Catalog:
+    """Places walks on attractors. Labels stay put, and only the deepest entries are kept."""
+
+    def __init__(self) -> None:
+        self.arrivals = 0
+        self._entries: dict[int, _Entry] = {}
+        self._met: dict[int, set[int]] = {}  # the labels at which each living lineage has arrived
+        self.n_found = self._forgotten_singletons = 0
+
+    def place(self, visitors: Sequence[Visitor]) -> list[int]:
+        """Return the label of each walk, and make them the catalog's only occupants."""
+        self._met = {v.lineage: self._met.get(v.lineage, set()) for v in visitors}
+        labels = [self._admit(visitor) for visitor in visitors]
+        for label, entry in self._entries.items():
+            entry.walks = tuple(k for k, own in enumerate(labels) if own == label)
+            # Of several clones the deepest is written last, and speaks for them all.
+            for k in sorted(entry.walks, key=lambda k: -visitors[k].home.energy):
+                entry.series.pop(visitors[k].lineage, None)
+                entry.series[visitors[k].lineage] = visitors[k].energies
+            entry.occupancy = len({visitors[k].lineage for k in entry.walks})
+            witnesses = max(entry.occupancy, mixing.CERTIFY_CHAINS)
+            entry.series = dict(list(entry.series.items())[-witnesses:])
+        self._trim()
+        return labels
+
+    def basins(self) -> list[Basin]:
+        """Return the catalog, deepest first. Depths that differ by rounding are made equal."""
+        basins, depth = [], None
+        for label, entry in self._by_depth():
+            if depth is None or depth.is_below(entry.floor):
+                depth = entry.floor
+            rhat = mixing.occupant_rhat(entry.series.values())
+            basins.append(
+                Basin(depth.energy, entry.occupancy, rhat, label, entry.walks, entry.arrivals)
+            )
+        return mixing.by_depth(basins)
+
+    def tables(self) -> dict[int, Edges]:
+        """Return the best residual table of each of the deepest attractors."""
+        tables = {label: entry.floor.table for label, entry in self._by_depth()}
+        return {label: table for label, table in tables.items() if table is not NO_TABLE}
+
+    @property
+    def singletons(self) -> int:
+        """The attractors at which only one walk has ever arrived."""
+        return self._forgotten_singletons + sum(e.arrivals == 1 for e in self._entries.values())
+
+    @property
+    def leftover_mass(self) -> float | None:
+        """Good's (1953) estimate of the chance that the next arrival is at a new attractor."""
+        return self.singletons / self.arrivals if self.arrivals >= MIN_ARRIVALS else None
+
+    def _admit(self, visitor: Visitor) -> int:
+        label = self._recognise(visitor)
+        if label is None:
+            label, self.n_found = self.n_found, self.n_found + 1
+            self._entries[label] = _Entry(visitor.home, visitor.summary)
+        entry = self._entries[label]
+        entry.floor = entry.floor.merge(visitor.home)
+        if label not in self._met[visitor.lineage]:
+            self._met[visitor.lineage].add(label)
+            entry.arrivals += 1
+            self.arrivals += 1
+        return label
+
+    def _recognise(self, visitor: Visitor) -> int | None:
+        """Know an attractor by a table on its floor, or else by the supports around it."""
+        for label, entry in self._entries.items():
+            if not entry.floor.hashes.isdisjoint(visitor.home.hashes):
+                return label
+        known = [entry.representative for entry in self._entries.values()]
+        ratios = distance_ratios(visitor.summary, known)
+        if known and ratios.min() < SHARED_RATIO:
+            return list(self._entries)[ratios.argmin()]
+        return None
+
+    def _by_depth(self) -> list[tuple[int, _Entry]]:
+        return sorted(self._entries.items(), key=lambda item: item[1].floor.energy)
+
+    def _trim(self) -> None:
+        for rank, (label, entry) in enumerate(self._by_depth()):
+            if rank >= KEPT_TABLES:
+                entry.floor = entry.floor._replace(table=NO_TABLE)
+            if rank >= MAX_REPRESENTATIVES and not entry.walks:
+                self._forgotten_singletons += self._entries.pop(label).arrivals == 1

@@ -1,0 +1,134 @@
+"""`search` in one call, and the live handle beneath it."""
+
+from dataclasses import replace
+from typing import Any
+
+from fiberscope.model import Model
+from fiberscope.optimize.expedition import Expedition
+from fiberscope.optimize.plan import plan_search
+from fiberscope.optimize.report import SearchResult, SearchSnapshot
+from fiberscope.sampling.background import Background, Pass
+from fiberscope.sampling.crew import Crew
+from fiberscope.sampling.precompile import precompile
+from fiberscope.sampling.sample import run_to_end
+
+
+class Searcher(Background[SearchSnapshot, SearchResult]):
+    """Runs a search in the background. It can start, pause, step, reset and close.
+
+    Parameters
+    ----------
+    model : Model
+    **options
+        `seed`, `walks`, `start`, `budget` and `hottest`, as in `search`.
+    workers, executor
+        As in `search`.
+    interval : float
+        The least seconds that a round takes. It may be set at any time, and changes no result.
+
+    Examples
+    --------
+    >>> with Searcher(Model([2, 2], [2, 2]), seed=1) as searcher:
+    ...     searcher.start()
+    ...     found = searcher.result()
+    >>> found.stopped
+    'dominant'
+    """
+
+    _noun = "search"
+
+    def __init__(
+        self,
+        model: Model,
+        *,
+        workers: int | None = None,
+        executor: Any = None,
+        interval: float = 0.0,
+        **options: Any,
+    ) -> None:
+        self.plan = plan_search(model, **options)
+        idle = SearchSnapshot(status="idle", phase="compiling")
+        super().__init__(idle, self.plan.walks, workers, executor, interval)
+
+    def _work(self, this: Pass[SearchSnapshot, SearchResult], crew: Crew) -> SearchResult:
+        plan = self.plan
+        if crew.is_local:
+            precompile()
+        this.latest = replace(this.latest, phase="starting")
+        expedition = Expedition(plan, crew)
+        this.latest = self._news(expedition, rounds=int(expedition.is_over))
+        for _ in this.rounds(lambda: expedition.is_over):
+            expedition.run_round()
+            this.latest = self._news(expedition, this.latest.rounds + 1)
+        return SearchResult(
+            **vars(expedition.findings),
+            **{
+                name: getattr(plan, name)
+                for name in ("model", "seed", "walks", "budget", "hottest")
+            },
+            _tables=expedition.catalog.tables(),
+        )
+
+    def _news(self, expedition: Expedition, rounds: int) -> SearchSnapshot:
+        findings = expedition.findings
+        return SearchSnapshot(
+            **vars(findings),
+            status="running",
+            phase=expedition.phase,
+            rounds=rounds,
+            progress=1.0 if expedition.is_over else min(findings.substeps / self.plan.budget, 1.0),
+            steps=findings.substeps // self.plan.walks,
+        )
+
+
+def search(
+    model: Model,
+    seed: int | None = None,
+    *,
+    walks: int = 8,
+    start: Any = None,
+    budget: int | None = None,
+    hottest: float = 0.0,
+    workers: int | None = None,
+    executor: Any = None,
+    progress: bool | None = None,
+) -> SearchResult:
+    """Look for the most probable network of a model. What it finds is never proved the best.
+
+    It stops when one attractor is dominant and the catalog is saturated, or when the budget is spent.
+
+    Parameters
+    ----------
+    model : Model
+    seed : int, optional
+        It fixes the result, whatever `workers` and `executor` are. A fresh one is recorded if none
+        is given.
+    walks : int
+    start : table or list of tables, optional
+        A Network or matrix at which every walk starts, or one for each walk. The result is never
+        worse than the best of them. Walks from the same table count as one occupant.
+    budget : int, optional
+        Substeps (proposals) for all walks together. By default it grows with the network.
+    hottest : float
+        The lowest power of the law to which a walk is heated. At 0, an explorer that leaves forgets
+        where it was; a high value keeps the search near its starts.
+    workers, executor, progress
+        As in `sample`.
+
+    Examples
+    --------
+    >>> search(Model([4, 2], [3, 3]), seed=1).best.to_numpy().tolist()
+    [[2, 2], [1, 1]]
+    """
+    searcher: Any = Searcher(
+        model,
+        seed=seed,
+        walks=walks,
+        start=start,
+        budget=budget,
+        hottest=hottest,
+        workers=workers,
+        executor=executor,
+    )
+    found: Any = run_to_end(searcher, progress)
+    return found
