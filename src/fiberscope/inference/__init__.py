@@ -1,1 +1,38 @@
 """Network statistics, and their test against a null model."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fiberscope.inference.cells import CellTest
+    from fiberscope.inference.comparison import NULLS, NullComparison, compare_nulls, plan_nulls
+    from fiberscope.inference.findings import Finding
+    from fiberscope.inference.procedure import NullTest, null_test
+    from fiberscope.inference.result import NullResult
+
+__all__ = [
+    "NULLS",
+    "CellTest",
+    "Finding",
+    "NullComparison",
+    "NullResult",
+    "NullTest",
+    "compare_nulls",
+    "null_test",
+    "plan_nulls",
+]
+
+# Loaded on first use, so that the statistics come without the sampler.
+_HOME_OF = {
+    "CellTest": "cells",
+    "Finding": "findings",
+    "NullResult": "result",
+    **dict.fromkeys(("NullTest", "null_test"), "procedure"),
+    **dict.fromkeys(("NULLS", "NullComparison", "compare_nulls", "plan_nulls"), "comparison"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)

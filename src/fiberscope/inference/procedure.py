@@ -1,0 +1,209 @@
+"""Setting up a test against a null model, running it, and refusing it if it did not converge."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from numbers import Real
+from typing import Any
+
+from fiberscope import io
+from fiberscope.errors import InputError
+from fiberscope.files import PathLike
+from fiberscope.inference.cells import CellTest
+from fiberscope.inference.findings import Finding
+from fiberscope.inference.pvalues import require_convergence
+from fiberscope.inference.result import NullResult
+from fiberscope.inference.statistics import Choices, resolve
+from fiberscope.inference.tally import CellTally
+from fiberscope.kernels import Kernel
+from fiberscope.kernels.observe import OBSERVABLES
+from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, whole_number
+from fiberscope.model import Model, Network
+from fiberscope.sampling import Sampler, Sink
+from fiberscope.sampling.chain import evaluate
+from fiberscope.sampling.sample import run_to_end
+
+
+def null_test(
+    net: Any, statistics: Choices = None, *, progress: bool | None = None, **options: Any
+) -> NullResult:
+    """Test whether a network's statistics and cells differ from those of a null model.
+
+    Parameters
+    ----------
+    net : Network, or anything that `read` takes
+    statistics : names or functions of a Network, optional
+        One, a list, or a mapping from your own names. By default, six that suit the network's kind.
+    family, layers, self_loops, fixed, keep
+        The null model, as in `Model.from_network`. `fixed` may also be a file for `read_pairs`.
+    draws, chains, seed, kernel, warmup, thin, effort, workers, executor, sinks, progress
+        As in `sample`; `draws` counts per chain. A test needs two chains or more.
+    alpha : float
+        The level at which sentences call a difference significant, and the cells' false-discovery
+        rate.
+    cells : bool
+        Whether to test each cell too.
+    keep_draws : bool
+        Whether `result.run` keeps the networks. Memory then grows with their number.
+    stream, overwrite
+        As in `sample`: keeps the networks in a file instead.
+    kind, source, target, weight, sheet, drop, ...
+        Passed to `read`.
+
+    Raises
+    ------
+    ConvergenceError
+        If the chains did not converge, whatever the options. It carries the run, and no p-value.
+
+    Examples
+    --------
+    >>> web = [[9, 3, 0, 0], [2, 8, 1, 0], [0, 0, 7, 2], [0, 1, 2, 9]]
+    >>> result = null_test(web, ["h2"], kind="bipartite", seed=1)
+    >>> result.table.loc["h2", "status"]
+    'higher'
+    """
+    return NullTest(net, statistics, **options).run(progress)
+
+
+class NullTest:
+    """A test that has been checked and set up, but not started. It takes what `null_test` takes.
+
+    Call `run`; or, to work in the background, start `sampler`, watch its snapshots, close it to
+    cancel, and call `result` once it has finished.
+
+    Attributes
+    ----------
+    network : Network
+    model : Model
+    statistics : dict of Statistic
+    observed : dict of float
+    sampler : Sampler
+    """
+
+    def __init__(
+        self,
+        net: Any,
+        statistics: Choices = None,
+        *,
+        family: str = "ME",
+        layers: int = 1,
+        self_loops: bool | None = None,
+        fixed: Any = None,
+        keep: Sequence[str] = ("strengths", "edges"),
+        draws: int = 250,
+        chains: int = 4,
+        seed: int | None = None,
+        kernel: str | Kernel = "line",
+        warmup: int | None = None,
+        thin: int | None = None,
+        effort: int = 1,
+        workers: int | None = None,
+        executor: Any = None,
+        sinks: Sequence[Sink] = (),
+        watch: bool = False,
+        alpha: float = 0.05,
+        cells: bool = True,
+        keep_draws: bool = False,
+        stream: PathLike | None = None,
+        overwrite: bool = False,
+        **reading: Any,
+    ) -> None:
+        _check_options(keep, draws, chains, alpha)
+        self.alpha, self._is_automatic = float(alpha), warmup is None and thin is None
+        self.network = network = as_network(net, reading)
+        self.statistics = resolve(statistics, network.kind)
+        self.model = Model.from_network(network, family, layers, self_loops, as_pairs(fixed), keep)
+        if fault := self.model.violation(network):
+            raise InputError(
+                "The observed network is impossible under this null model, so it cannot be tested "
+                f"against it: {fault}"
+            )
+        self._tally = CellTally(network) if cells else None
+        self.sampler = Sampler(
+            self.model,
+            draws=draws,
+            chains=chains,
+            seed=seed,
+            kernel=kernel,
+            warmup=warmup,
+            thin=thin,
+            effort=effort,
+            statistics={_traced(name): each for name, each in self.statistics.items()},
+            keep=keep_draws or stream is not None,
+            stream=stream,
+            overwrite=overwrite,
+            sinks=[*sinks, self._tally] if self._tally else sinks,
+            workers=workers,
+            executor=executor,
+            watch=watch,
+        )
+        self.observed = {
+            name: evaluate(name, statistic, network) for name, statistic in self.statistics.items()
+        }
+
+    def run(self, progress: bool | None = None) -> NullResult:
+        """Sample to the end, and return the result."""
+        if self.sampler.snapshot().status != "finished":
+            run_to_end(self.sampler, progress)
+        return self.result()
+
+    def result(self) -> NullResult:
+        """Wait for the started sampler and return the result, or raise a ConvergenceError."""
+        run = self.sampler.result()
+        require_convergence(run, self._is_automatic)
+        diagnoses = {row.name: row for row in run.convergence.observables}
+        findings = {}
+        for name, statistic in self.statistics.items():
+            trace, diagnosis = run.trace[_traced(name)], diagnoses[_traced(name)]
+            findings[name] = Finding.of(
+                statistic, self.observed[name], trace, run.draw_points, diagnosis, self.alpha
+            )
+        cells = CellTest(run, self._tally, self.alpha) if self._tally else None
+        return NullResult(self.network, run, findings, cells, self.alpha)
+
+
+def as_network(net: Any, reading: dict[str, Any]) -> Network:
+    """Read the observed network, unless it is one already."""
+    if isinstance(net, Network) and not reading:
+        return net
+    for name in sorted(reading.keys() - reading_options()):
+        raise InputError(
+            f"A test has no option {name!r}. help(fiberscope.null_test) lists those that it has."
+        )
+    return io.read(net, **reading)
+
+
+def reading_options() -> set[str]:
+    """Return the names of the options that say how to read a network."""
+    return {field.name for field in fields(io.Options)}
+
+
+def as_pairs(fixed: Any) -> Any:
+    """Return fixed pairs in a form that can be used more than once, reading them if need be."""
+    if fixed is None or isinstance(fixed, dict | list | tuple):
+        return fixed
+    from fiberscope.io.files import is_file
+
+    if is_file(fixed) or hasattr(fixed, "iloc"):
+        return io.read_pairs(fixed)
+    return list(fixed) if hasattr(fixed, "__next__") else fixed
+
+
+def _traced(name: str) -> str:
+    """Return a statistic's name in the trace, where the sampler's own observables come first."""
+    return f"{name} (statistic)" if name in OBSERVABLES else name
+
+
+def _check_options(keep: object, draws: object, chains: object, alpha: object) -> None:
+    if isinstance(keep, bool):
+        raise InputError(
+            "In a test, keep says what the null model keeps: ('strengths', 'edges') or "
+            f"('strengths',). For the draws, use keep_draws={keep}."
+        )
+    whole_number("draws", draws, 1, MAX_DRAWS)
+    if whole_number("chains", chains, 1, MAX_CHAINS) == 1:
+        raise InputError(
+            "A test needs at least 2 chains, not 1: a chain that is stuck looks converged until it "
+            "is compared with another."
+        )
+    if not isinstance(alpha, Real) or not 0 < float(alpha) < 1:
+        raise InputError(f"alpha must be a number between 0 and 1, such as 0.05, not {alpha!r}.")

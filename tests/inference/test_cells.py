@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from scipy.stats import false_discovery_control
+
+import fiberscope as fs
+from fiberscope.inference import CellTest
+from fiberscope.inference.pvalues import q_values
+from fiberscope.inference.tally import CellTally
+
+# Node 4 has no edges, and the pair (0, 1) is far lighter than its strengths suggest.
+COUNTS = np.array(
+    [[0, 0, 14, 9, 0], [12, 0, 1, 0, 0], [2, 15, 0, 1, 0], [0, 11, 2, 0, 0], [0, 0, 0, 0, 0]]
+)
+NET = fs.Network.from_matrix(COUNTS, "directed")
+
+
+def test_cells_match_a_dense_count():
+    fixed = {(2, 3): 1, (1, 3): 0}
+    result = fs.null_test(
+        NET, "entropy", fixed=fixed, keep=("strengths",), draws=500, seed=1, keep_draws=True
+    )
+    cells = result.cells.table
+    allowed = ~np.eye(5, dtype=bool)
+    allowed[2, 3] = allowed[1, 3] = False
+    null, observed = result.run.tables().reshape(-1, 5, 5)[:, allowed], COUNTS[allowed]
+    assert result.cells.n_allowed == len(cells) == 18
+    assert np.array_equal(cells[["source", "target"]].to_numpy(int), np.argwhere(allowed))
+    lower, upper = (1 + (null <= observed).sum(0)) / 2001, (1 + (null >= observed).sum(0)) / 2001
+    both = np.minimum(1, 2 * np.minimum(lower, upper))
+    expected = {
+        "observed": observed,
+        "mean": null.mean(0),
+        "occupancy": (null > 0).mean(0),
+        "p_lower": lower,
+        "p_upper": upper,
+        "p_two_sided": both,
+        "q": false_discovery_control(both),
+    }
+    for column, values in expected.items():
+        np.testing.assert_allclose(cells[column], values, err_msg=column)
+    found = result.cells.significant()
+    assert found["p_two_sided"].is_monotonic_increasing
+    assert found.merge(cells).shape == found.shape == (cells["significant"].sum(), 10)
+    assert (0, 1, 0) in found[["source", "target", "observed"]].itertuples(index=False)
+    assert result.cells.smallest_p == 2 / 2001
+
+
+def test_missing_tests_count_as_ones():
+    p = np.random.default_rng(1).choice([0.0001, 0.002, 0.01, 0.3], 30)
+    np.testing.assert_allclose(q_values(p, 100), false_discovery_control([*p, *[1] * 70])[:30])
+
+
+def test_too_few_draws_are_called_that():
+    few = fs.null_test(NET, "entropy", keep=("strengths",), draws=10, seed=1).cells
+    assert not few.can_discover
+    assert few.draws_needed() == 799  # 2/(1 + 799) = 0.05/20
+    assert "too few draws for any of the 20 allowed cells" in few.sentence
+    assert "0.0488" in few.sentence
+    assert "799 draws (200 per chain)" in few.sentence
+    enough = fs.null_test(NET, "entropy", keep=("strengths",), draws=200, seed=1).cells
+    assert (enough.can_discover, enough.fewest_discoveries) == (True, 1)
+
+
+def test_correlated_draws_count_for_less():
+    result = fs.null_test(NET, "entropy", keep=("strengths",), thin=1, draws=8000, seed=1)
+    ess = result.run.convergence.min_ess
+    assert ess < 16_000
+    assert result.cells.table["p_two_sided"].min() == pytest.approx(2 / (1 + ess))
+    assert "correlated" in result.cells.sentence
+
+
+def test_a_limited_tally_agrees_where_it_looks_and_is_never_bolder():
+    net = fs.examples.pollination_web()
+    whole, part = CellTally(net), CellTally(net, limit=150)
+    run = fs.sample(fs.Model.from_network(net), seed=1, keep=False, sinks=[whole, part])
+    full, limited = CellTest(run, whole, 0.05), CellTest(run, part, 0.05)
+    assert net.n_edges < limited.n_followed <= 150 + net.n_edges < limited.n_allowed == 480
+    assert limited.table["observed"].sum() == net.total
+    both = limited.table.merge(full.table, on=list(full.table.columns[:8]))
+    assert len(both) == limited.n_followed
+    assert (both["q_x"] >= both["q_y"]).all()
+    assert "too large to follow whole" in limited.sentence
+    assert "too large" not in full.sentence
+
+
+def test_a_huge_table_keeps_to_the_limit_and_follows_its_hub():
+    n = 100_000
+    nodes, strengths = np.arange(n), np.r_[10**9, 1 + np.arange(n - 1) % 50]
+    net = fs.Network.from_cells(nodes, (nodes + 1) % n, strengths, range(n), range(n), "directed")
+    cells = CellTally(net, limit=300_000).cells()
+    assert np.unique(cells).size == cells.size <= 300_000 + n
+    assert np.isin(nodes, cells).all()  # the hub's whole row
