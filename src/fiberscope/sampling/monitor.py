@@ -19,7 +19,7 @@ from fiberscope.sampling.snapshot import BridgeRates, Traces
 from fiberscope.sampling.stage import Stage
 
 HISTORY = 300
-POINTS_PER_ROUND, POINTS_PER_WARMUP_ROUND = 2, 16
+POINTS_PER_ROUND, POINTS_PER_WARMUP_ROUND = 4, 8
 REASSESS_SECONDS = 3.0  # this check is for display and steers nothing, so it may follow the clock
 
 

@@ -1,0 +1,107 @@
+"""Open the live sampler in a browser."""
+
+import errno
+import gc
+import os
+import signal
+import socket
+import threading
+from argparse import ArgumentParser, Namespace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from fiberscope.cli.reading import add_reading_options, reading_options
+from fiberscope.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+EVERY_ADDRESS = "0.0.0.0"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a network; default: an example")
+    parser.add_argument("--port", type=int, default=5006, help="default: 5006; 0 takes a free one")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument(
+        "--address", default=LOOPBACK, help="where to listen; default: this computer only"
+    )
+    parser.add_argument(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="HOST[:PORT]",
+        help="a name under which others reach this server; may be repeated",
+    )
+    add_reading_options(parser)
+
+
+def run(arguments: Namespace) -> None:
+    address = arguments.address or LOOPBACK
+    port = _free_port(address, arguments.port)
+    host = "localhost" if address in (LOOPBACK, EVERY_ADDRESS) else address
+    origins = allowed_origins(["localhost", LOOPBACK, host, *arguments.allow_origin], port)
+
+    gc.disable()  # imports make many objects and no garbage
+    from fiberscope.sampling.precompile import precompile
+
+    source = _read(arguments)
+    threading.Thread(target=precompile, daemon=True).start()
+    from fiberscope.ui.pages import PAGES
+    from fiberscope.ui.server import make_server
+
+    import_module(PAGES[0].module)
+    server = make_server(source, address, port, origins)
+    gc.freeze()
+    gc.enable()
+    # There is nothing to save, and an orderly exit would wait for the compiler.
+    signal.signal(signal.SIGINT, lambda *_: os._exit(0))
+    server.start()
+    url = f"http://{host}:{port}/"
+    print(f"fiberscope is at {url} (Ctrl-C stops it)", flush=True)
+    if not arguments.no_browser:
+        import webbrowser
+
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    server.io_loop.start()
+
+
+def allowed_origins(names: list[str], port: int) -> list[str]:
+    """Return names as Bokeh wants them. A bare host has our port; a URL keeps its own."""
+    origins = []
+    for name in names:
+        origin = name.split("://")[-1].rstrip("/")
+        host, colon, own_port = origin.partition(":")
+        if not host or (colon and not own_port.isdecimal()):
+            raise InputError(f"{name!r} is not a host name. Write it as HOST or HOST:PORT.")
+        origins += [origin if colon or "://" in name else f"{host}:{port}"]
+    return list(dict.fromkeys(origins))
+
+
+def _free_port(address: str, port: int) -> int:
+    """Try the port before the slow imports, so that a refusal is quick."""
+    try:
+        with socket.create_server((address, port)) as probe:
+            return probe.getsockname()[1]
+    except (OSError, OverflowError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InputError(
+                f"Port {port} is in use, perhaps by another fiberscope. Stop that program, or "
+                "choose another port with --port (0 takes any free one)."
+            ) from error
+        raise InputError(
+            f"Cannot listen on {address}, port {port}: {error}. Check --address and --port."
+        ) from error
+
+
+def _read(arguments: Namespace) -> Any:
+    options = reading_options(arguments)
+    if arguments.file is None:
+        if options:
+            raise InputError(f"--{next(iter(options))} says how to read a FILE, but none is given.")
+        return None
+    from fiberscope.io import read
+    from fiberscope.ui.sources import Source
+
+    name = Path(arguments.file).name
+    given = "".join(f", {option}={value!r}" for option, value in options.items())
+    return Source(name, read(arguments.file, **options), f"fs.read({name!r}{given})")

@@ -1,0 +1,37 @@
+"""The lines of text that say what a view is sampling, and how far it has come."""
+
+from markupsafe import Markup
+
+from fiberscope.model import Model
+from fiberscope.sampling import Snapshot
+from fiberscope.ui.markup import compact, html, term
+from fiberscope.ui.sources import Source
+
+
+def model_caption(source: Source, model: Model) -> Markup:
+    """Return a model's name and defining facts, and whatever was guessed in reading it."""
+    facts = model.facts()
+    parts = ["{Kind}, {Shape}".format(**facts)]
+    parts += ["any number of edges" if model.n_edges is None else f"{facts['Edges']} edges"]
+    parts += [f"total {facts['Total']}", facts["Law"]]
+    parts += [model.loop_rule] * (model.kind == "directed")
+    parts += [f"pairs: {facts['Pairs']}"] if "Pairs" in facts else []
+    return html(
+        '<b>{}</b> · {}<div class="soft">{}</div>',
+        source.title,
+        " · ".join(parts),
+        " ".join(source.notes),
+    )
+
+
+def progress_line(snapshot: Snapshot) -> Markup:
+    """Return the steps and draws of each chain."""
+    steps = html(
+        '<b data-steps="{}">{}</b> {}',
+        snapshot.steps,
+        compact(snapshot.steps),
+        term("step", "steps"),
+    )
+    if snapshot.phase == "warm-up":
+        return html("{} per chain, all {}", steps, term("warm-up"))
+    return html("{} and <b>{:,}</b> {} per chain", steps, snapshot.draws, term("draw", "draws"))

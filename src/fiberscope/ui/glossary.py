@@ -1,0 +1,63 @@
+"""What every term in the app means. Help bubbles and the Glossary button both read this."""
+
+GLOSSARY = {
+    "attractor": "A region of the fiber where chains settle. Two chains share one when they occupy "
+    "the same cells about equally often.",
+    "bridge": "An excursion through tables with the wrong number of edges. It counts as one step "
+    "if it returns to the fiber, and is undone if it reaches the cap first.",
+    "cap": "The most substeps that a bridge may take before it is undone.",
+    "cell occupancy": "How often a cell holds an edge, among the tables drawn. In a large network "
+    "each square averages a block of cells.",
+    "chain": "One walk over the fiber. Chains start far apart, so their agreement is evidence.",
+    "collapse": "The explorers' energies have mixed (R̂ is near 1). When sampling that is what you "
+    "want; in a search it means that they have stopped finding anything new.",
+    "convergence": "The run passes when every observable has R̂ near 1 and enough effective draws, "
+    "and all chains share one attractor. It is evidence, never proof.",
+    "dominance": "One attractor is deeper than any other seen, its chains have mixed, and it "
+    "holds more chains than any rival. A deeper one may still exist.",
+    "draw": "A table kept after warm-up. Draws are spaced far enough apart to be nearly "
+    "independent.",
+    "E": "The number of edges: the cells of the table that are not zero.",
+    "energy": "Minus the logarithm of a table's weight. The lower it is, the more probable the "
+    "table.",
+    "ESS": "Effective sample size: how many independent draws the correlated ones are worth.",
+    "family": "The law on the fiber. ME treats events as distinguishable. W with one layer makes "
+    "all tables equally likely. B allows at most one event per layer in each cell.",
+    "fiber": "All the tables of counts with the given strengths and exactly the given number of "
+    "edges.",
+    "kernel": "The rule that moves a chain. The unit kernel shifts one event at a time; the line "
+    "kernel can shift many at once. Both sample the same law.",
+    "layers": "M, for the families B and W: how many parallel layers share a cell's events. Left "
+    "empty, it is the least that the network needs.",
+    "observable": "A number measured on every table, to tell whether the chains agree.",
+    "pace": "Slows the run for the eye. It does not change the draws.",
+    "projection": "A fixed random weighting of the cells. It changes whenever the table does.",
+    "R̂": "Compares the spread between chains with the spread within them. It nears 1 as they "
+    "agree.",
+    "seed": "Fixes the random numbers: the same settings and seed give the same draws.",
+    "self-loops": "Whether a node of a directed network may send events to itself.",
+    "step": "One local move or one whole bridge. A chain is on the fiber after every step.",
+    "strength": "A node's total count: the sum of its row or of its column.",
+    "substep": "One proposed move, on the fiber or during a bridge.",
+    "warm-up": "The first part of a run, in which chains forget their starts and the kernel is "
+    "tuned. Its tables are not kept.",
+    "λ": "How hard the unit kernel's bridges are pulled back: each edge too many or too few "
+    "multiplies a table's weight by exp(−λ).",
+    "ρ": "The share of steps that attempt a bridge. At 0 the chains never leave the fiber.",
+    "σ": "How far, in edges, the line kernel's bridges tend to stray from the fiber.",
+    "Σ 1/t": "The sum of the edges' inverse counts. It follows the lightest edges.",
+    "Σ k·k": "The sum over edges of the product of their ends' degrees. It follows who links to "
+    "whom.",
+    "Σ k²": "The sum of squared degrees. It follows how unevenly the edges are shared out.",
+    "Σ t²": "The sum of squared counts. It follows the heaviest edges.",
+}
+
+# The term for each of the sampler's observables.
+OBSERVABLE_TERMS = {
+    "energy": "energy",
+    "sum_t2": "Σ t²",
+    "sum_inverse_t": "Σ 1/t",
+    "sum_k2": "Σ k²",
+    "sum_k_row_k_col": "Σ k·k",
+    "projection": "projection",
+}

@@ -1,0 +1,292 @@
+"""The base of views that show a running engine, a few frames a second."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, ClassVar, Protocol
+
+import panel as pn
+import panel_material_ui as pmui
+from panel.io.callbacks import PeriodicCallback
+
+from fiberscope.errors import FiberscopeError
+from fiberscope.ui.components import Heartbeat, Readout
+from fiberscope.ui.markup import badge, html
+from fiberscope.ui.turns import TURNS
+from fiberscope.ui.view import View
+
+TICK_MILLISECONDS = 55
+FRAME_SECONDS = 0.2
+_BEFORE_THE_FIRST_STEP = {
+    "loading": "Loading the network.",
+    "compiling": "Getting the sampler ready. The very first run compiles it, which takes longer.",
+    "starting": "Finding a starting table for each chain.",
+}
+log = logging.getLogger(__name__)
+
+
+class Engine(Protocol):
+    """Works in the background, as a Sampler does. None of these may block."""
+
+    def start(self) -> None: ...
+    def pause(self) -> None: ...
+    def step(self) -> None: ...
+    def reset(self) -> None: ...
+    def close(self) -> None: ...
+    def snapshot(self) -> Any:
+        """Return an object with Snapshot's `status`, `phase`, `error`, `rounds` and `progress`."""
+
+
+class LiveView(View):
+    """A view with Run, Pause, Step and Reset. Subclasses write `build`, `begin` and `draw`.
+
+    A changed setting builds a new engine. If that fails, the old one and its plots stay.
+    """
+
+    cosmetic: ClassVar[tuple[str, ...]] = ()  # settings that need a redraw, but no new engine
+    samplers: ClassVar[int] = 1  # how many the engine runs
+    autostart: ClassVar[bool] = True
+
+    def __init__(self, data: Any = None, **settings: Any) -> None:
+        super().__init__(data, **settings)
+        self.engine: Any = None
+        self._wish = "run" if self.autostart else "rest"  # or "step"
+        self._building: Future | None = None
+        self._stale = True
+        self._drawn: int | None = None
+        self._shown: tuple = ()
+        self._place = 0
+        self._heartbeat = Heartbeat()
+        self._status = Readout()
+        self._timer = PeriodicCallback(
+            callback=self.tick, period=TICK_MILLISECONDS, background=True, log=False
+        )
+        self._toggle = _button("Run", "play_arrow", self._run_or_pause, "contained")
+        self.settings.param.watch(self._on_settings, self.settings.names)
+
+    def build(self) -> Engine:
+        """Return an idle engine for the settings. This runs in a thread: touch no widget."""
+        raise NotImplementedError
+
+    def introduce(self) -> None:
+        """Set the caption and the Python for a new `self.engine`. The settings are still its own."""
+
+    def begin(self) -> None:
+        """Empty the plots for `self.engine`, which is new or has been reset."""
+
+    def draw(self, snapshot: Any) -> None:
+        """Show a snapshot. It is called when the rounds or a cosmetic setting have changed."""
+        raise NotImplementedError
+
+    def describe(self, snapshot: Any) -> object:
+        """Return the figures for the status line."""
+        return ""
+
+    def run(self) -> None:
+        if self.engine and self.engine.snapshot().status in ("finished", "failed"):
+            self.reset()
+        self._want("run")
+
+    def pause(self) -> None:
+        self._want("rest")
+
+    def step(self) -> None:
+        self._want("step")
+
+    def reset(self) -> None:
+        """Go back to before the first step. A running view runs again from there."""
+        if self.engine:
+            self.engine.reset()
+            self._begin()
+
+    def rebuild(self) -> None:
+        """Ask for a new engine, as a changed setting does."""
+        self._stale = True
+
+    def open(self) -> None:
+        if not self._timer.running:
+            if pn.state.curdoc and pn.state.curdoc.session_context:
+                pn.state.on_session_destroyed(lambda _: self.close())
+            self._timer.start()
+            self._replace_engine()
+            self._show_status(None)
+
+    def close(self) -> None:
+        self._timer.stop()
+        TURNS.leave(self)
+        if self.engine:
+            self.engine.close()
+        self.engine, self._building, self._stale = None, None, True
+        if self._heartbeat.is_displayed and not pn.state.curdoc:
+            self._status.show(badge("unknown", "Closed"))
+
+    def toolbar(self) -> list[tuple[Any, str]]:
+        buttons = pn.Row(
+            self._toggle,
+            _button("Step", "skip_next", self.step),
+            _button("Reset", "replay", self.reset),
+            self._heartbeat,
+        )
+        return [(buttons, "0 0 auto"), (self._status, "1 1 200px")]
+
+    def tick(self) -> None:
+        """Do what is due: take in a new engine, wait for a turn, send a frame."""
+        began = time.monotonic()
+        try:
+            self._replace_engine()
+            self._steer()
+            if self._heartbeat.is_due(FRAME_SECONDS):
+                self._frame(began)
+        except Exception as error:
+            self._fail(error)
+
+    def _run_or_pause(self) -> None:
+        self.pause() if self._wish == "run" else self.run()
+
+    def _want(self, wish: str) -> None:
+        self._wish = wish
+        if self.engine and wish != "run":
+            self.engine.pause()
+        self._steer()
+        self._show_status(self.engine and self.engine.snapshot())
+
+    def _on_settings(self, *events: Any) -> None:
+        if all(event.name in self.cosmetic for event in events):
+            self._drawn = None
+        else:
+            self.rebuild()
+
+    def _replace_engine(self) -> None:
+        if self._building and self._building.done():
+            built, self._building = self._building, None
+            if self._stale:
+                pass  # the settings have changed again
+            elif error := built.exception():
+                kept = " The last good run is still shown." if self.engine else ""
+                self.report([_explained(error) + kept], "engine")
+            else:
+                if self.engine:
+                    self.engine.close()
+                self.engine = built.result()
+                self.introduce()
+                self._begin()
+        if self._stale and not self._building:
+            self._stale, self._building = False, _in_background(self.build)
+
+    def _begin(self) -> None:
+        self._drawn = None
+        with pn.io.hold():
+            self.report([], "engine")
+            self.begin()
+
+    def _steer(self) -> None:
+        """Bring the engine in line with the user's wish, as far as the queue allows."""
+        if not self.engine:
+            return
+        status = self.engine.snapshot().status
+        if status in ("finished", "failed") or (self._wish == "stepping" and status != "running"):
+            self._wish = "rest"
+        # A notebook output that has been cleared should not keep the processor busy.
+        wanted = self._wish != "rest" and (self._heartbeat.is_displayed or not self._heartbeat.sent)
+        self._place = TURNS.ask(self, self.samplers) if wanted else 0
+        if not wanted:
+            TURNS.leave(self)
+        if not wanted or self._place:
+            if status == "running":
+                self.engine.pause()
+        elif self._wish == "step":
+            self._wish = "stepping"
+            self.engine.step()
+        elif self._wish == "run" and status != "running":
+            self.engine.start()
+
+    def _frame(self, began: float) -> None:
+        snapshot = self.engine and self.engine.snapshot()
+        moment = snapshot and (snapshot.rounds, snapshot.status, snapshot.phase, snapshot.progress)
+        state = (moment, self._wish, self._place, self._building)
+        if state == self._shown and (not snapshot or snapshot.rounds == self._drawn):
+            return
+        self._shown = state
+        with pn.io.hold():
+            if snapshot and snapshot.rounds != self._drawn:
+                self._drawn = snapshot.rounds
+                self.draw(snapshot)
+            if snapshot and snapshot.error:
+                self.report([_explained(snapshot.error)], "engine")
+            self._show_status(snapshot)
+            self._heartbeat.beat(began)
+
+    def _fail(self, error: Exception) -> None:
+        self.report([_explained(error)], "engine")
+        self.pause()
+
+    def _show_status(self, snapshot: Any) -> None:
+        label, icon = ("Pause", "pause") if self._wish == "run" else ("Run", "play_arrow")
+        if self._toggle.label != label:
+            self._toggle.param.update(label=label, icon=icon)
+        phase = "loading" if self._building else snapshot.phase if snapshot else ""
+        active = bool(self._building) or (bool(snapshot) and self._wish != "rest")
+        tone, bar = "unknown", html("")
+        detail = self.describe(snapshot) if snapshot and snapshot.rounds else ""
+        if self._place:
+            word = "Waiting"
+            detail = (
+                f"Number {self._place} in the queue: this server runs {TURNS.capacity} samplers "
+                "at a time."
+            )
+        elif active and phase in _BEFORE_THE_FIRST_STEP:
+            word, detail, bar = (
+                "Preparing",
+                _BEFORE_THE_FIRST_STEP[phase],
+                html("<progress></progress>"),
+            )
+        elif active:
+            tone, word = "neutral", phase.capitalize()
+            if snapshot.progress is not None:
+                bar = html('<progress value="{:.2f}"></progress>', snapshot.progress)
+        else:
+            status = snapshot.status if snapshot else "failed"
+            word = {"idle": "Ready", "finished": "Finished", "failed": "Stopped"}.get(
+                status, "Paused"
+            )
+        line = '<div class="status" data-state="{}">{}<span>{}</span>{}</div>'
+        self._status.show(html(line, word.lower(), badge(tone, word), detail, bar))
+
+
+def _button(
+    label: str, icon: str, action: Callable[[], None], variant: str = "outlined"
+) -> pmui.Button:
+    return pmui.Button(
+        label=label,
+        icon=icon,
+        variant=variant,
+        color="primary",
+        size="small",
+        width=84,
+        margin=(0, 6, 0, 0),
+        disable_elevation=True,
+        on_click=lambda _: action(),
+    )
+
+
+def _explained(error: BaseException) -> str:
+    if isinstance(error, FiberscopeError):
+        return str(error)
+    log.error("A view failed.", exc_info=error)
+    return f"fiberscope failed with {type(error).__name__}: {error}. The server's log has details."
+
+
+def _in_background(task: Callable[[], Any]) -> Future:
+    # An executor's threads would hold up Ctrl-C until a large network has loaded.
+    future: Future = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(task())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future

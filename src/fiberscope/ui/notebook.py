@@ -1,0 +1,36 @@
+"""What a view needs in Jupyter: Panel's scripts, and an end when its cell is run again."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+
+_closers: defaultdict[str, list[Callable[[], None]]] = defaultdict(list)
+
+
+def _kernel_shell() -> Any:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return shell if hasattr(shell, "kernel") else None
+
+
+def load_scripts() -> None:
+    """Put Panel's scripts in the notebook itself, unless the user has loaded them already."""
+    if _kernel_shell() and not pn.extension._loaded:
+        pn.extension(inline=True)
+
+
+def close_with_cell(close: Callable[[], None]) -> None:
+    """Call `close` just before the cell that is running now is run again."""
+    if not (shell := _kernel_shell()):
+        return
+    request = shell.kernel.get_parent()
+    cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code", "")
+    _closers[cell.strip()].append(close)
+    shell.events.register("pre_run_cell", _close_superseded)  # registering twice changes nothing
+
+
+def _close_superseded(info: Any) -> None:
+    for close in _closers.pop(info.cell_id or info.raw_cell.strip(), ()):
+        close()

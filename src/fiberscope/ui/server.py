@@ -1,0 +1,35 @@
+"""The web server behind `fiberscope app`."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from panel.io.server import Server, get_server
+from tornado.websocket import WebSocketClosedError
+
+from fiberscope.ui.shell import app_page
+
+# Files travel in base64, which adds a third.
+MAX_MESSAGE_BYTES = 150 * 2**20
+# Long enough for a slow browser to connect, and short enough that a closed tab soon stops.
+UNUSED_SESSION_MILLISECONDS = 5000
+
+
+def make_server(data: Any, address: str, port: int, origins: Sequence[str]) -> Server:
+    """Return a server that is bound but not yet started. `origins` are host:port names."""
+    logging.getLogger("asyncio").addFilter(_is_news)
+    return get_server(
+        lambda: app_page(data),
+        address=address,
+        port=port,
+        websocket_origin=list(origins),
+        title="fiberscope",
+        websocket_max_message_size=MAX_MESSAGE_BYTES,
+        check_unused_sessions_milliseconds=1000,
+        unused_session_lifetime_milliseconds=UNUSED_SESSION_MILLISECONDS,
+    )
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A frame on its way to a tab that has just closed is no fault."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))

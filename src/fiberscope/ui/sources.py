@@ -1,0 +1,59 @@
+"""The networks and fibers that a view can be pointed at."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from fiberscope.errors import InputError
+from fiberscope.io import examples
+from fiberscope.model import Model, Network
+
+EDGES_PER_NODE = 10
+
+
+class Source(NamedTuple):
+    """A network or a model, and a Python expression that gives it."""
+
+    title: str
+    data: Network | Model
+    code: str
+    description: str = ""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        network = self.data if isinstance(self.data, Network) else self.data.nodes
+        return (self.description, *network.notes) if self.description else network.notes
+
+
+def as_source(data: Any) -> Source | None:
+    """Return what a user handed to a view as a Source."""
+    if data is None or isinstance(data, Source):
+        return data
+    if not isinstance(data, Network | Model):
+        raise InputError(
+            f"Expected a Model or a Network, not a {type(data).__name__}. Pass it through "
+            "fiberscope.read() first."
+        )
+    noun = "model" if isinstance(data, Model) else "network"
+    return Source(f"Your {noun}", data, f"your_{noun}")
+
+
+_NETWORKS: dict[str, tuple[str, Callable[..., Network]]] = {
+    "air-routes": ("US air routes", examples.air_routes),
+    "pollination": ("Pollination web (synthetic)", examples.pollination_web),
+    "heavy-tailed": ("Heavy-tailed (synthetic)", examples.heavy_tailed),
+}
+NETWORK_CHOICES = {title: key for key, (title, _) in _NETWORKS.items()}
+TINY_CHOICES = {f"Tiny: {fiber.title.lower()}": key for key, fiber in examples.TINY_FIBERS.items()}
+
+
+@lru_cache(maxsize=8)
+def example(key: str, nodes: int = 1000) -> Source:
+    """Return a built-in example. Only the heavy-tailed one has a choice of size."""
+    if fiber := examples.TINY_FIBERS.get(key):
+        code = f"fs.examples.TINY_FIBERS[{key!r}].model"
+        return Source(fiber.title, fiber.model, code, fiber.description)
+    title, make = _NETWORKS[key]
+    arguments = (nodes, EDGES_PER_NODE * nodes) if key == "heavy-tailed" else ()
+    code = f"fs.examples.{make.__name__}({', '.join(map(str, arguments))})"
+    return Source(title, make(*arguments), code)
