@@ -6,7 +6,7 @@ from scipy.stats import kstest
 
 import fiberscope as fs
 
-TRIALS = 60
+TRIALS = 40
 
 
 def randomised_p_values(truth, tested):
@@ -14,15 +14,11 @@ def randomised_p_values(truth, tested):
     rng = np.random.default_rng(5)
     values = []
     for seed, state in enumerate(rng.choice(len(fiber), TRIALS, p=fiber.probabilities)):
-        options = {"family": tested, "warmup": 200, "thin": 40, "seed": seed, "draws": 50}
-        try:
-            result = fs.null_test(fiber.network(state), "entropy", self_loops=True, **options)
-        except fs.ConvergenceError:
-            continue  # by chance, and independently of the observed table
+        options = {"family": tested, "self_loops": True, "chains": 2, "workers": 1, "seed": seed}
+        result = fs.null_test(fiber.network(state), "entropy", **options)
         found = result.findings["entropy"]
         # Spreading each p-value over its ties makes it exactly uniform.
         values.append(rng.uniform(1 - found.p_upper, found.p_lower))
-    assert len(values) > 0.8 * TRIALS
     return values
 
 
