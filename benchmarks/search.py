@@ -1,6 +1,6 @@
 """Measure what the search finds. No clock is involved, so a busy machine gives the same figures.
 
-    python benchmarks/search.py [DATA] [--problems N] [--seeds N] [--effort N]
+    python benchmarks/search.py [DATA] [--networks NAME ...] [--problems N] [--seeds N] [--effort N]
 
 First it is checked against enumeration. With DATA, a folder of edge lists, it is then compared with
 independent annealed restarts at equal substeps.
@@ -22,7 +22,7 @@ from fiberscope.optimize.walk import REST_SPAN, cool, rest, start_walk
 NETWORKS = ("us_flights_2008", "enron", "celegans")
 RESTARTS = (8, 2, 1)
 # The restarts get the search's own annealer, and whichever of these ranges suits them best.
-CHILLS = ((3, 300), (6, 150), (6, 400), (12, 300), (30, 1000))
+CHILLS = ((6, 150), (6, 400), (14, 200), (20, 150), (30, 1000))
 
 
 def against_enumeration(n_problems: int) -> None:
@@ -59,10 +59,10 @@ def restarts(model: fs.Model, seed: int, substeps: int, n: int, chills: tuple[in
     return min(energies)
 
 
-def against_restarts(data: Path, n_seeds: int, effort: int) -> None:
+def against_restarts(data: Path, names: list[str], n_seeds: int, effort: int) -> None:
     print("\n| Network | Substeps | Search | 8 restarts | 2 restarts | One descent |")
     print("|---" * 6 + "|")
-    for name in NETWORKS:
+    for name in names:
         model = fs.Model.from_network(fs.read(data / f"{name}.csv"))
         budget = effort * model.n_edges
         found = [fs.search(model, seed, budget=budget, workers=1) for seed in range(n_seeds)]
@@ -80,11 +80,12 @@ def against_restarts(data: Path, n_seeds: int, effort: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Measure what the search finds.")
     parser.add_argument("data", nargs="?", type=Path, help="a folder with the networks' CSV files")
-    parser.add_argument("--problems", type=int, default=300)
+    parser.add_argument("--networks", nargs="+", default=NETWORKS)
+    parser.add_argument("--problems", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--effort", type=int, default=1500, help="substeps per edge")
     arguments = parser.parse_args()
     if arguments.problems:
         against_enumeration(arguments.problems)
     if arguments.data:
-        against_restarts(arguments.data, arguments.seeds, arguments.effort)
+        against_restarts(arguments.data, arguments.networks, arguments.seeds, arguments.effort)

@@ -17,8 +17,8 @@ from fiberscope.model import Model
 from fiberscope.optimize.plan import MAX_POWER, expected_edges
 
 # A chill is a power of π times the model's `energy_scale`, so one schedule suits all weights.
-WARM, COLD = 6.0, 400.0
-WARM_IN, TAIL = (1.0, 2.5), (5000.0,)
+WARM, COLD = 14.0, 200.0
+WARM_IN, TAIL = (1.0, 2.5, 6.0), (500.0, 1500.0, 5000.0)
 MELT_SWEEPS = 4
 SOFTEST = 1 / 16
 LANDING_TRIES = 8
@@ -52,9 +52,9 @@ def schedule(
 ) -> list[Level]:
     """Spread `steps` steps over rising powers, from the flat law if it `melts`."""
     sweeps = max(steps / sweep, 16)
-    n_main = int(np.clip(sweeps / 8, 6, max(64, steps // 500_000)))
-    head = [(0.0, MELT_SWEEPS), *((chill, 2) for chill in WARM_IN)] * melts
-    tail = [(chill, 1 + sweeps / 100) for chill in TAIL]
+    n_main = int(np.clip(sweeps / 8, 4, max(64, steps // 500_000)))
+    head = [(0.0, MELT_SWEEPS), *((chill, 1.5) for chill in WARM_IN)] * melts
+    tail = [(chill, 0.5 + sweeps / 30) for chill in TAIL]
     each = (sweeps - sum(length for _, length in head + tail)) / n_main
     parts = np.array([*head, *((chill, each) for chill in np.geomspace(*chills, n_main)), *tail])
     ends = first_step + np.rint(np.cumsum(parts[:, 1]) / sweeps * steps)

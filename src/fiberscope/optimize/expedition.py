@@ -41,7 +41,7 @@ class _Member:
 class Expedition:
     """The state of a search. It has no threads of its own, and no notion of time.
 
-    In each epoch all walks are heated, cooled and left to rest; then they are placed in the catalog,
+    In each epoch the walks are heated, cooled and left to rest; then they are catalogued,
     judged, and told what to do next.
     """
 
@@ -65,6 +65,7 @@ class Expedition:
         self._lineages = itertools.count(plan.walks)
         self._occupants: list[int] = []
         self._rung, self._has_pruned = 0, False
+        self._has_cooled, self._melted = False, [False] * plan.walks
         self._journal = Journal(plan.walks)
         self._rounds = self._epochs()
 

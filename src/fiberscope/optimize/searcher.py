@@ -1,8 +1,10 @@
 """`search` in one call, and the live handle beneath it."""
 
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
+from fiberscope.errors import InputError, LimitError
 from fiberscope.model import Model
 from fiberscope.optimize.expedition import Expedition
 from fiberscope.optimize.plan import plan_search
@@ -46,6 +48,8 @@ class Searcher(Background[SearchSnapshot, SearchResult]):
         interval: float = 0.0,
         **options: Any,
     ) -> None:
+        for name in options.keys() - signature(plan_search).parameters.keys():
+            raise InputError(f"A Searcher has no option {name!r}. See help(fiberscope.search).")
         self.plan = plan_search(model, **options)
         idle = SearchSnapshot(status="idle", phase="compiling")
         super().__init__(idle, self.plan.walks, workers, executor, interval)
@@ -57,7 +61,7 @@ class Searcher(Background[SearchSnapshot, SearchResult]):
         this.latest = replace(this.latest, phase="starting")
         expedition = Expedition(plan, crew)
         this.latest = self._news(expedition, rounds=int(expedition.is_over))
-        for _ in this.rounds(lambda: expedition.is_over):
+        for _ in self._rounds(this.control, lambda: expedition.is_over):
             expedition.run_round()
             this.latest = self._news(expedition, this.latest.rounds + 1)
         return SearchResult(
@@ -68,6 +72,11 @@ class Searcher(Background[SearchSnapshot, SearchResult]):
             },
             _tables=expedition.catalog.tables(),
         )
+
+    def _reportable(self, error: BaseException) -> BaseException:
+        if isinstance(error, MemoryError):
+            return LimitError("The search ran out of memory. Use fewer walks.")
+        return error
 
     def _news(self, expedition: Expedition, rounds: int) -> SearchSnapshot:
         findings = expedition.findings
@@ -95,7 +104,7 @@ def search(
 ) -> SearchResult:
     """Look for the most probable network of a model. What it finds is never proved the best.
 
-    It stops when one attractor is dominant and the catalog is saturated, or when the budget is spent.
+    It stops once an attractor is dominant and the catalog saturated, or the budget is spent.
 
     Parameters
     ----------

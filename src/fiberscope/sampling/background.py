@@ -1,10 +1,13 @@
 """The handle on work that goes on in the background, round by round."""
 
+import atexit
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import replace
+from numbers import Real
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from fiberscope.errors import InputError
@@ -14,6 +17,9 @@ from fiberscope.sampling.snapshot import Status
 
 News = TypeVar("News", bound=Any)  # a frozen dataclass with the fields `status` and `error`
 Result = TypeVar("Result")
+EXIT_SECONDS = 0.5
+
+_under_way: set["Pass"] = set()
 
 
 class Background(ABC, Generic[News, Result]):
@@ -28,17 +34,32 @@ class Background(ABC, Generic[News, Result]):
         self, idle: News, width: int, workers: int | None, executor: Any, interval: float
     ) -> None:
         check_crew(workers, executor)
+        if not isinstance(interval, Real) or not 0 <= interval <= 3600:
+            raise InputError(f"interval must be from 0 to 3,600 seconds, not {interval!r}.")
         self.workers, self.executor, self.interval = workers, executor, interval
         self._idle, self._width = idle, width
-        self._pass: Pass[News, Result] = Pass(self, after=None)
+        self._pass: Pass[News, Result] = Pass(self._idle, after=None)
 
     @abstractmethod
     def _work(self, this: "Pass[News, Result]", crew: Crew) -> Result:
-        """Loop over `this.rounds`, leave each snapshot in `this.latest`, and return the result."""
+        """Loop over `_rounds`, leave each snapshot in `this.latest`, and return the result."""
+
+    def _rounds(self, control: Control, is_over: Callable[[], bool]) -> Iterator[bool]:
+        """Yield before each round whether it is a single step; pause or rest after it."""
+        while not is_over():
+            control.gate()
+            began = time.monotonic()
+            yield control.stepping
+            if not is_over() and not control.pause_if_stepping() and self.interval:
+                control.rest(began + self.interval - time.monotonic())
+
+    def _reportable(self, error: BaseException) -> BaseException:
+        """Return what to tell the user of an error that stopped the work."""
+        return error
 
     def start(self) -> None:
         """Run, or go on after a pause."""
-        self._pass.resume(stepping=False)
+        self._pass.resume(self, stepping=False)
 
     def pause(self) -> None:
         """Stop within a few hundredths of a second. Nothing is lost."""
@@ -46,12 +67,12 @@ class Background(ABC, Generic[News, Result]):
 
     def step(self) -> None:
         """Run the shortest possible round, or finish the one under way, and then pause."""
-        self._pass.resume(stepping=True)
+        self._pass.resume(self, stepping=True)
 
     def reset(self) -> None:
         """Go back to before the first step, with the same seed."""
         self._pass.control.close()
-        self._pass = Pass(self, after=self._pass)
+        self._pass = Pass(self._idle, after=self._pass)
 
     def close(self) -> None:
         """Stop for good. The threads end by themselves a moment later."""
@@ -80,9 +101,8 @@ class Background(ABC, Generic[News, Result]):
         if this.latest.error is not None:
             raise this.latest.error
         if this.result is None:
-            raise InputError(
-                f"The {self._noun} is {this.status}, so it has no result. Call start()."
-            )
+            remedy = "reset() and start()" if this.control.closed else "start()"
+            raise InputError(f"The {self._noun} is {this.status}, with no result. Call {remedy}.")
         return this.result
 
     def __enter__(self) -> Self:
@@ -93,17 +113,17 @@ class Background(ABC, Generic[News, Result]):
 
 
 class Pass(Generic[News, Result]):
-    """One pass of the work from its first step, and the thread that leads it."""
+    """One pass of the work from its first step, and the thread that leads it.
 
-    def __init__(self, owner: Background[News, Result], after: "Pass | None") -> None:
+    Only that thread refers to the owner, so memory is freed as soon as the owner is dropped.
+    """
+
+    def __init__(self, idle: News, after: "Pass | None") -> None:
         self.control, self.ended = Control(), threading.Event()
-        self.latest: News = owner._idle
+        self.latest: News = idle
         self.result: Result | None = None
-        self._owner = owner
-        self._thread = threading.Thread(target=self._lead, name="fiberscope", daemon=True)
-        self._earlier: threading.Thread | None = None
-        if after:
-            self._earlier = after._thread if after._thread.ident else after._earlier
+        self._thread: threading.Thread | None = None
+        self.earlier: threading.Thread | None = (after._thread or after.earlier) if after else None
         self._starting = threading.Lock()
 
     @property
@@ -114,41 +134,40 @@ class Pass(Generic[News, Result]):
             return "closed"
         if self.control.running:
             return "running"
-        return "paused" if self._thread.ident else "idle"
+        return "paused" if self._thread else "idle"
 
-    def resume(self, stepping: bool) -> None:
+    def resume(self, owner: Background[News, Result], stepping: bool) -> None:
         if self.control.closed:
-            raise InputError(
-                f"This {self._owner._noun} is closed. Call reset(), or make a new one."
-            )
+            raise InputError(f"This {owner._noun} is closed. Call reset(), or make a new one.")
         self.control.resume(stepping)
         with self._starting:
-            if not self._thread.ident:
-                self._thread.start()
+            if self._thread is None:
+                thread = threading.Thread(None, self._lead, "fiberscope", [owner], daemon=True)
+                thread.start()
+                self._thread = thread
 
-    def rounds(self, is_over: Callable[[], bool]) -> Iterator[bool]:
-        """Yield before each round whether it is a single step; pause or rest after it."""
-        control = self.control
-        while not is_over():
-            control.gate()
-            began = time.monotonic()
-            yield control.stepping
-            if control.stepping and not is_over():
-                control.pause()
-            elif self._owner.interval:
-                control.rest(began + self._owner.interval - time.monotonic())
-
-    def _lead(self) -> None:
-        owner = self._owner
-        if self._earlier:
-            self._earlier.join()  # it may share sinks with this pass
-        crew = hire_crew(owner._width, owner.workers, owner.executor, self.control)
+    def _lead(self, owner: Background[News, Result]) -> None:
+        _under_way.add(self)
         try:
-            self.result = owner._work(self, crew)
+            if self.earlier:
+                self.earlier.join()  # it may share sinks and files with this pass
+            crew = hire_crew(owner._width, owner.workers, owner.executor, self.control)
+            with closing(crew):
+                self.result = owner._work(self, crew)
         except Cancelled:
             pass
-        except Exception as error:
-            self.latest = replace(self.latest, error=error)
+        except BaseException as error:
+            self.latest = replace(self.latest, error=owner._reportable(error))
         finally:
             self.ended.set()
-            crew.close()
+            _under_way.discard(self)
+
+
+@atexit.register
+def _stop_all() -> None:
+    """Let the threads close their files before the interpreter goes."""
+    passes, deadline = list(_under_way), time.monotonic() + EXIT_SECONDS
+    for each in passes:
+        each.control.close()
+    for each in passes:
+        each.ended.wait(deadline - time.monotonic())

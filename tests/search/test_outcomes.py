@@ -1,0 +1,113 @@
+import os
+
+import numpy as np
+import pytest
+
+import fiberscope as fs
+from fiberscope.optimize import PRESETS
+from fiberscope.optimize.trials import random_fibers
+
+pytestmark = pytest.mark.filterwarnings("error")
+each_seed = pytest.mark.parametrize("seed", range(int(os.environ.get("SEARCH_SEEDS", "2"))))
+
+
+def run(name, seed):
+    preset = PRESETS[name]
+    found = fs.search(preset.model, seed, workers=1, **preset.options)
+    assert preset.model.violation(found.best) is None
+    assert found.energy == pytest.approx(preset.model.energy(found.best))
+    return found, found.energy - fs.enumerate_fiber(preset.model).energies.min()
+
+
+def unmet(found):
+    return [text for text, met in found.verdicts.dominance.conditions if not met]
+
+
+@each_seed
+def test_dominant_over_a_mixed_competitor(seed):
+    found, gap = run("dominant", seed)
+    best, *rivals = found.attractors
+    assert (found.stopped, found.saturated, gap) == ("dominant", True, pytest.approx(0))
+    assert any(rival.mixed() for rival in rivals)
+    assert all(best.occupancy > rival.occupancy for rival in rivals)
+
+
+@each_seed
+def test_a_lone_floor(seed):
+    found, gap = run("lone-floor", seed)
+    assert (found.stopped, len(found.attractors), gap) == ("dominant", 1, pytest.approx(0))
+    assert (found.leftover_mass, found.saturation) == (0, 1)
+    assert found.attractors[0].arrivals == found.arrivals >= 20
+    assert "only attractor found" in found.verdicts.dominance.sentence
+
+
+@each_seed
+def test_a_tie(seed):
+    found, gap = run("tie", seed)
+    assert (found.stopped, found.ties, gap) == ("budget", 4, pytest.approx(0))
+    assert np.isclose(fs.enumerate_fiber(found.model).energies, found.energy).sum() == 4
+    assert found.verdicts.dominance.holds is False
+    assert "share the lowest energy" in found.sentence
+
+
+@each_seed
+def test_a_competitor_that_is_only_a_flyby(seed):
+    found, _ = run("flyby", seed)
+    assert unmet(found) == ["A competitor has mixed too"]
+    assert [basin.arrivals for basin in found.attractors] == [4, 1]
+    assert "flyby" in found.verdicts.dominance.sentence
+
+
+@each_seed
+def test_deepest_but_less_occupied(seed):
+    found, _ = run("less-occupied", seed)
+    assert unmet(found) == ["It has more occupants than any competitor (2 against 4)"]
+    assert found.verdicts.dominance.holds is False
+
+
+@each_seed
+def test_collapsed_explorers_are_made_to_leave(seed):
+    found, gap = run("collapse", seed)
+    first = [event for event in found.events if event.time == 1]
+    assert [event.kind for event in first] == ["leave", "leave"]
+    assert first[0].energy > found.energy + 1
+    assert gap == pytest.approx(0)
+
+
+@each_seed
+def test_a_dominant_attractor_need_not_be_the_minimum(seed):
+    found, gap = run("wrong-floor", seed)
+    assert found.verdicts.dominance.holds
+    assert gap > 1
+    assert "a deeper one may exist" in found.verdicts.dominance.sentence
+    assert "may exist" in repr(found)
+    words = (repr(found) + found._repr_html_() + str(found.to_dict())).lower()
+    assert not any(claim in words for claim in ("global", "optim", "proven"))
+
+
+def test_it_finds_the_minimum_of_random_problems_and_respects_ties():
+    n_tied = n_missed_without_heat = 0
+    for seed, fiber in enumerate(random_fibers(16)):
+        found = fs.search(fiber.model, seed, budget=300_000, workers=1)
+        lowest = fiber.energies.min()
+        assert found.energy == pytest.approx(lowest, abs=1e-9)
+        assert found.ties <= np.isclose(fiber.energies, lowest, rtol=0, atol=1e-9).sum()
+        assert not (found.ties > 1 and found.verdicts.dominance.holds)
+        n_tied += found.ties > 1
+        hasty = fs.search(fiber.model, seed, walks=2, budget=1, hottest=1e6, workers=1)
+        n_missed_without_heat += hasty.energy > lowest + 1e-9
+    assert n_tied >= 4
+    assert n_missed_without_heat >= 1  # the problems are not solved by their starts
+
+
+def test_a_tie_on_one_support_is_a_tie():
+    found = fs.search(fs.Model([5, 5], [5, 5], n_edges=4), 1, budget=300_000)
+    assert (found.ties, len(found.attractors), found.verdicts.dominance.holds) == (2, 1, False)
+
+
+def test_walks_from_one_table_are_one_occupant():
+    preset = PRESETS["wrong-floor"]
+    found = fs.search(preset.model, 1, **{**preset.options, "start": preset.options["start"][0]})
+    (basin,) = found.attractors
+    assert (len(basin.chains), basin.occupancy, basin.arrivals) == (4, 1, 1)
+    assert found.verdicts.dominance.holds is False
