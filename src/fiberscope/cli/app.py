@@ -41,10 +41,10 @@ def run(arguments: Namespace) -> None:
     host = "localhost" if address in (LOOPBACK, EVERY_ADDRESS) else address
     origins = allowed_origins(["localhost", LOOPBACK, host, *arguments.allow_origin], port)
 
+    source = _read(arguments)
     gc.disable()  # imports make many objects and no garbage
     from fiberscope.sampling.precompile import precompile
 
-    source = _read(arguments)
     threading.Thread(target=precompile, daemon=True).start()
     from fiberscope.ui.pages import PAGES
     from fiberscope.ui.server import make_server

@@ -3,7 +3,6 @@
 from typing import Any
 
 import panel as pn
-from bokeh.models import Plot
 
 from fiberscope.ui.components import Readout
 
@@ -22,9 +21,7 @@ _CARD = {
 class PlotCard(pn.viewable.Viewer):
     """A figure between two lines of live text, `head` and `foot`. Tests find it as `.card-NAME`."""
 
-    def __init__(
-        self, name: str, figure: Plot, head: object = "", height: str = ROW_HEIGHT
-    ) -> None:
+    def __init__(self, name: str, figure: Any, head: object = "", height: str = ROW_HEIGHT) -> None:
         super().__init__()
         self.figure, self.head, self.foot = figure, Readout(head), Readout()
         figure.name = name

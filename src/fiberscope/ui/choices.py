@@ -53,9 +53,9 @@ class ModelSettings(Settings):
     @param.depends("network", watch=True)
     def _adopt_its_law(self) -> None:
         own = self.source().data if self.network in (GIVEN, *TINY_FIBERS) else None
+        self.param.update(layers=None, loops="data")
         if isinstance(own, Model):
-            self.param.update(family=own.family, layers=own.layers if own.layers > 1 else None)
-        self.loops = "data"
+            self.param.update(family=own.family, layers=None if own.family == "ME" else own.layers)
 
     def applies(self, name: str) -> bool:
         if name == "size":

@@ -10,6 +10,7 @@ from panel.custom import JSComponent
 
 STATIC = Path(__file__).parent / "static"
 ACK_SECONDS = 2.0  # a hidden tab confirms nothing, and a notebook may lose a message
+ARRIVAL_SECONDS = 20.0
 
 
 def _asset(name: str) -> str:
@@ -48,6 +49,11 @@ class Heartbeat(JSComponent):
     @property
     def is_displayed(self) -> bool:
         return bool(self._models)
+
+    @property
+    def has_arrived(self) -> bool:
+        """Whether a browser has shown the view, or has had ample time to."""
+        return self.sent > 0 or self.seen >= 0 or time.monotonic() > self._sent_at + ARRIVAL_SECONDS
 
     def is_due(self, seconds: float) -> bool:
         """Whether the last frame is this old, and has been shown."""

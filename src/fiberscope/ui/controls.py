@@ -41,6 +41,7 @@ def control(settings: Settings, name: str, report: Report) -> pn.widgets.WidgetB
         "sizing_mode": "stretch_width",
     }
     typed = isinstance(parameter, param.Number)
+    widget: Any
     if typed:
         widget = pmui.TextInput(sx=_SAME_HEIGHT, **looks)
     elif isinstance(parameter, param.Boolean):

@@ -10,7 +10,7 @@ from fiberscope.ui.palette import FONT, GREY, INK
 COMPACT, PLAIN, PERCENT = "0.[00]a", "0,0.[00]", "0.[0]%"
 
 
-def new_figure(x_label: str, y_label: str, **options: Any) -> figure:
+def new_figure(x_label: str, y_label: str, **options: Any) -> Any:
     """Return an empty figure. Its ranges follow the data until the user zooms."""
     return styled(figure(x_axis_label=x_label, y_axis_label=y_label, **options))
 

@@ -28,7 +28,7 @@ GLOSSARY = {
     "kernel": "The rule that moves a chain. The unit kernel shifts one event at a time; the line "
     "kernel can shift many at once. Both sample the same law.",
     "layers": "M, for the families B and W: how many parallel layers share a cell's events. Left "
-    "empty, it is the least that the network needs.",
+    "empty, it is 1 for W, and as large as the largest count for B.",
     "observable": "A number measured on every table, to tell whether the chains agree.",
     "pace": "Slows the run for the eye. It does not change the draws.",
     "projection": "A fixed random weighting of the cells. It changes whenever the table does.",

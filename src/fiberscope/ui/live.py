@@ -13,7 +13,7 @@ from panel.io.callbacks import PeriodicCallback
 
 from fiberscope.errors import FiberscopeError
 from fiberscope.ui.components import Heartbeat, Readout
-from fiberscope.ui.markup import badge, html
+from fiberscope.ui.markup import badge, html, progress_bar
 from fiberscope.ui.turns import TURNS
 from fiberscope.ui.view import View
 
@@ -23,6 +23,18 @@ _BEFORE_THE_FIRST_STEP = {
     "loading": "Loading the network.",
     "compiling": "Getting the sampler ready. The very first run compiles it, which takes longer.",
     "starting": "Finding a starting table for each chain.",
+}
+# Drawn here, because the icon font does not reach an offline notebook.
+_ICONS = {
+    label: '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="'
+    + path
+    + '"/></svg>'
+    for label, path in {
+        "Run": "M3 1.5v13L14 8z",
+        "Pause": "M3 2h3.5v12H3zM9.5 2H13v12H9.5z",
+        "Step": "M2 2v12l9-6zM11.5 2H14v12h-2.5z",
+        "Reset": "M14 2v12L5 8zM2 2h2.5v12H2z",
+    }.items()
 }
 log = logging.getLogger(__name__)
 
@@ -58,12 +70,13 @@ class LiveView(View):
         self._drawn: int | None = None
         self._shown: tuple = ()
         self._place = 0
+        self._loaded = False
         self._heartbeat = Heartbeat()
         self._status = Readout()
         self._timer = PeriodicCallback(
             callback=self.tick, period=TICK_MILLISECONDS, background=True, log=False
         )
-        self._toggle = _button("Run", "play_arrow", self._run_or_pause, "contained")
+        self._toggle = _button("Run", self._run_or_pause, "contained")
         self.settings.param.watch(self._on_settings, self.settings.names)
 
     def build(self) -> Engine:
@@ -71,7 +84,7 @@ class LiveView(View):
         raise NotImplementedError
 
     def introduce(self) -> None:
-        """Set the caption and the Python for a new `self.engine`. The settings are still its own."""
+        """Set the caption and the Python for a new `self.engine`, which the settings match."""
 
     def begin(self) -> None:
         """Empty the plots for `self.engine`, which is new or has been reset."""
@@ -109,6 +122,7 @@ class LiveView(View):
         if not self._timer.running:
             if pn.state.curdoc and pn.state.curdoc.session_context:
                 pn.state.on_session_destroyed(lambda _: self.close())
+            pn.state.onload(self._on_load)
             self._timer.start()
             self._replace_engine()
             self._show_status(None)
@@ -125,14 +139,17 @@ class LiveView(View):
     def toolbar(self) -> list[tuple[Any, str]]:
         buttons = pn.Row(
             self._toggle,
-            _button("Step", "skip_next", self.step),
-            _button("Reset", "replay", self.reset),
+            _button("Step", self.step),
+            _button("Reset", self.reset),
             self._heartbeat,
         )
         return [(buttons, "0 0 auto"), (self._status, "1 1 200px")]
 
     def tick(self) -> None:
         """Do what is due: take in a new engine, wait for a turn, send a frame."""
+        # Changes made while the browser is still loading the page would never reach it.
+        if not (self._loaded and self._heartbeat.has_arrived):
+            return
         began = time.monotonic()
         try:
             self._replace_engine()
@@ -141,6 +158,9 @@ class LiveView(View):
                 self._frame(began)
         except Exception as error:
             self._fail(error)
+
+    def _on_load(self) -> None:
+        self._loaded = True
 
     def _run_or_pause(self) -> None:
         self.pause() if self._wish == "run" else self.run()
@@ -189,7 +209,7 @@ class LiveView(View):
         if status in ("finished", "failed") or (self._wish == "stepping" and status != "running"):
             self._wish = "rest"
         # A notebook output that has been cleared should not keep the processor busy.
-        wanted = self._wish != "rest" and (self._heartbeat.is_displayed or not self._heartbeat.sent)
+        wanted = self._wish != "rest" and self._heartbeat.is_displayed
         self._place = TURNS.ask(self, self.samplers) if wanted else 0
         if not wanted:
             TURNS.leave(self)
@@ -223,9 +243,9 @@ class LiveView(View):
         self.pause()
 
     def _show_status(self, snapshot: Any) -> None:
-        label, icon = ("Pause", "pause") if self._wish == "run" else ("Run", "play_arrow")
+        label = "Pause" if self._wish == "run" else "Run"
         if self._toggle.label != label:
-            self._toggle.param.update(label=label, icon=icon)
+            self._toggle.param.update(label=label, icon=_ICONS[label])
         phase = "loading" if self._building else snapshot.phase if snapshot else ""
         active = bool(self._building) or (bool(snapshot) and self._wish != "rest")
         tone, bar = "unknown", html("")
@@ -240,12 +260,12 @@ class LiveView(View):
             word, detail, bar = (
                 "Preparing",
                 _BEFORE_THE_FIRST_STEP[phase],
-                html("<progress></progress>"),
+                progress_bar(),
             )
         elif active:
             tone, word = "neutral", phase.capitalize()
             if snapshot.progress is not None:
-                bar = html('<progress value="{:.2f}"></progress>', snapshot.progress)
+                bar = progress_bar(snapshot.progress)
         else:
             status = snapshot.status if snapshot else "failed"
             word = {"idle": "Ready", "finished": "Finished", "failed": "Stopped"}.get(
@@ -255,16 +275,16 @@ class LiveView(View):
         self._status.show(html(line, word.lower(), badge(tone, word), detail, bar))
 
 
-def _button(
-    label: str, icon: str, action: Callable[[], None], variant: str = "outlined"
-) -> pmui.Button:
+def _button(label: str, action: Callable[[], None], variant: str = "outlined") -> pmui.Button:
     return pmui.Button(
         label=label,
-        icon=icon,
+        icon=_ICONS[label],
         variant=variant,
         color="primary",
         size="small",
         width=84,
+        height=32,
+        sx={"height": 32, "fontSize": 13},
         margin=(0, 6, 0, 0),
         disable_elevation=True,
         on_click=lambda _: action(),

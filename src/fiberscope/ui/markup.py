@@ -69,6 +69,12 @@ def share_bar(parts: Sequence[tuple[str, float, str]]) -> Markup:
     return html('<div class="bar">{}</div>{}', join(slices), legend(keys, "patch"))
 
 
+def progress_bar(share: float | None = None) -> Markup:
+    """Return a bar filled to a share, or one that keeps moving if the end is unknown."""
+    filled = "" if share is None else html(' style="width:{:.0%}"', share)
+    return html('<span class="progress" role="progressbar"><i{}></i></span>', filled)
+
+
 def dialog(label: str, title: str, content: object) -> Markup:
     """Return a button that opens content above the page. Escape closes it."""
     return html(

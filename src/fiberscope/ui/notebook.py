@@ -19,6 +19,8 @@ def load_scripts() -> None:
     """Put Panel's scripts in the notebook itself, unless the user has loaded them already."""
     if _kernel_shell() and not pn.extension._loaded:
         pn.extension(inline=True)
+        # Running this cell again wipes the scripts from the notebook, with the rest of its output.
+        close_with_cell(lambda: setattr(pn.extension, "_loaded", False))
 
 
 def close_with_cell(close: Callable[[], None]) -> None:

@@ -1,7 +1,7 @@
 """The live plots of a Sampler. `begin` readies one for a model, and `draw` shows a snapshot."""
 
 import numpy as np
-from bokeh.models import BoxAnnotation, CustomJSHover, HoverTool, LinearColorMapper, Range1d
+from bokeh.models import BoxAnnotation, CustomJSHover, HoverTool, LinearColorMapper
 
 from fiberscope.diagnostics.mixing import is_constant
 from fiberscope.model import Model
@@ -42,7 +42,8 @@ class TracePlot(PlotCard):
         self._shade.visible = False
         self.head.show(self._heading("energy"))
 
-    def draw(self, snapshot: Snapshot, observable: str = "auto") -> None:
+    def draw(self, snapshot: Snapshot, observable: str = "auto", last: int = 0) -> None:
+        """Show an observable: its `last` points, or by default all that the snapshot has."""
         if (traces := snapshot.traces) is None:
             return
         varying = [
@@ -50,9 +51,9 @@ class TracePlot(PlotCard):
         ]
         if observable == "auto":
             observable = varying[0] if varying else "energy"
-        name, values = OBSERVABLE_TERMS[observable], traces.values[observable]
+        name, values = OBSERVABLE_TERMS[observable], traces.values[observable][:, -last:]
         colours = [chain_colour(chain) for chain in range(len(values))]
-        steps = traces.steps.astype(float)
+        steps = traces.steps[-last:].astype(float)
         refill(self._source, xs=[steps] * len(values), ys=list(values.copy()), colour=colours)
         self.figure.yaxis.axis_label = name
         warm_until = steps[-1] if traces.warmup_steps is None else traces.warmup_steps
@@ -115,7 +116,7 @@ class BridgePlot(PlotCard):
     _TITLE = html("{} success", term("bridge", "Bridge"))
 
     def __init__(self) -> None:
-        plot = new_figure("Steps per chain", "Share of bridges", y_range=Range1d(-0.03, 1.03))
+        plot = new_figure("Steps per chain", "Share of bridges", y_range=(-0.03, 1.03))
         super().__init__("bridges", plot)
         self._source = empty_source("steps", "departed", "returned", "changed")
         plot.varea("steps", 0, "changed", color=BLUE, alpha=0.15, source=self._source)
@@ -166,11 +167,11 @@ class OccupancyPlot(PlotCard):
     _NAME_AT = "const {ends, names} = bins.data; return names[ends.findIndex(end => value < end)]"
 
     def __init__(self) -> None:
-        plot = new_figure("", "", x_range=Range1d(0.5, 1.5), y_range=Range1d(1.5, 0.5))
+        plot = new_figure("", "", x_range=(0.5, 1.5), y_range=(1.5, 0.5))
         super().__init__("occupancy", plot)
         self._source = empty_source("level", "share", "width", "height")
         self._bins = empty_source("ends", "names"), empty_source("ends", "names")
-        colours = LinearColorMapper(HEAT, low=0, high=255)
+        colours = LinearColorMapper(palette=HEAT, low=0, high=255)
         plot.image("level", 0.5, 0.5, "width", "height", color_mapper=colours, source=self._source)
         rows, columns = (CustomJSHover(args={"bins": b}, code=self._NAME_AT) for b in self._bins)
         tooltips = [("row", "$y{name}"), ("column", "$x{name}"), ("occupied", "@share{0.0[00]%}")]

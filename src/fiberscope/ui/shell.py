@@ -17,9 +17,10 @@ from fiberscope.ui.view import View
 
 _ENTRIES = {page.slug: page for page in PAGES}
 _LOOKS = {
-    "--fs-row": "max(270px, calc((100vh - 180px) / 2))",
+    "--fs-row": "max(270px, calc((100vh - 186px) / 2))",
     "--fs-text": "clamp(12.5px, min(0.9vw, 1.62vh), 20px)",
     "& .header": {"backgroundColor": HEADER, "backgroundImage": "none", "boxShadow": "none"},
+    "& .header .MuiIconButton-root": {"color": "#fff"},
     "& .title": {"fontSize": "1.3rem", "fontWeight": 700},
     "& .logo": {"height": "30px !important"},
 }
@@ -36,7 +37,7 @@ class Shell:
         entries = [[page.slug, page.title, page.group] for page in PAGES]
         self._navigation = Navigation(entries=entries, page=slug, margin=0)
         self._sidebar = pn.Column(sizing_mode="stretch_width", margin=(14, 12))
-        self._main = pn.Column(sizing_mode="stretch_width", margin=(10, 12))
+        self._main = pn.Column(sizing_mode="stretch_width", margin=(10, 12, 4, 12))
         self.page = pmui.Page(
             title="fiberscope",
             logo=STATIC / "logo.svg",

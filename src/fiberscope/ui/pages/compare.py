@@ -4,15 +4,15 @@ from collections import deque
 from typing import Any, ClassVar
 
 import numpy as np
-from bokeh.models import DataRange1d
+from bokeh.models import DataRange1d, LogTicker
 from markupsafe import Markup
 
 from fiberscope.sampling import Sampler, Snapshot
 from fiberscope.ui.captions import model_caption
-from fiberscope.ui.cards import PlotCard, beside, grid
+from fiberscope.ui.cards import ROW_HEIGHT, PlotCard, beside, grid
 from fiberscope.ui.choices import ChainSettings, ModelSettings, TraceSettings
 from fiberscope.ui.components import Readout
-from fiberscope.ui.figures import clear, format_ticks, refill
+from fiberscope.ui.figures import COMPACT, clear, format_ticks, refill
 from fiberscope.ui.holo import hv, render_once
 from fiberscope.ui.live import LiveView
 from fiberscope.ui.markup import box, compact, heading, html, join, legend, table, term
@@ -42,7 +42,8 @@ class RatePlot(PlotCard):
         plot, sources = render_once(hv.Overlay(curves))
         plot.update(x_range=DataRange1d(), y_range=DataRange1d(range_padding=0.3))
         plot.xaxis.axis_label, plot.yaxis.axis_label = "CPU seconds", "ESS per CPU second"
-        format_ticks(plot)
+        plot.yaxis.ticker = LogTicker(mantissas=[1, 2, 5], desired_num_ticks=6)
+        format_ticks(plot, y=COMPACT)
         super().__init__("rates", plot, heading(html("{} per CPU second", term("ESS"))))
         self.foot.show(legend((TITLES[name], colour) for name, colour in KERNEL_COLOURS.items()))
         self._sources = dict(zip(KERNEL_COLOURS, sources, strict=True))
@@ -62,7 +63,7 @@ class RatePlot(PlotCard):
 
 
 class Comparer(LiveView):
-    """The line kernel against the unit kernel, live. It takes `data` and settings as Explorer does."""
+    """The line kernel against the unit kernel, live. Its arguments are like Explorer's."""
 
     settings_type = CompareSettings
     sections: ClassVar = {
@@ -75,7 +76,7 @@ class Comparer(LiveView):
     def body(self) -> Any:
         self._traces = {name: TracePlot(f"trace-{name}", title) for name, title in TITLES.items()}
         self._rates, self._score, self._checks = RatePlot(), Readout(), Readout()
-        self._score.styles = {"align-self": "stretch"}
+        self._score.styles = {"height": ROW_HEIGHT}
         return beside(grid(*self._traces.values(), self._rates, self._score), self._checks)
 
     def build(self) -> Race:
@@ -92,7 +93,8 @@ class Comparer(LiveView):
         )
 
     def begin(self) -> None:
-        for plot in (*self._traces.values(), self._rates):
+        self._rates.begin()
+        for plot in self._traces.values():
             plot.begin()
 
     def draw(self, standings: Standings) -> None:
@@ -128,7 +130,7 @@ def score_card(line: Snapshot, unit: Snapshot) -> Markup:
     else:
         headline = "Too early to say"
         sentence = "Neither kernel has converged, so neither ESS can be trusted yet."
-    figures = {
+    figures: dict[str, list[float]] = {
         "ESS per CPU second": [lane.ess_per_second or np.nan for lane in lanes.values()],
         "CPU seconds": [lane.cpu_seconds for lane in lanes.values()],
         term("substep", "Substeps"): [lane.substeps for lane in lanes.values()],

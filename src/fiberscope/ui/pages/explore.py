@@ -20,6 +20,8 @@ from fiberscope.ui.live import LiveView
 from fiberscope.ui.plots import BridgePlot, DistancePlot, OccupancyPlot, TracePlot
 from fiberscope.ui.verdict_cards import convergence_card, stack, verdict_cards
 
+SLOW_POINTS = 48  # a slowed trace is shown short enough to follow point by point
+
 
 class ExploreSettings(TraceSettings, PaceSettings, ChainSettings, KernelSettings, ModelSettings):
     @param.depends("network", watch=True)
@@ -78,7 +80,8 @@ class Explorer(LiveView):
 
     def draw(self, snapshot: Snapshot) -> None:
         self.settings.set_pace(self.engine)
-        self._trace.draw(snapshot, self.settings.trace)
+        last = 0 if self.settings.pace == "full" else SLOW_POINTS
+        self._trace.draw(snapshot, self.settings.trace, last)
         for plot in (self._cells, self._distance, self._bridges):
             plot.draw(snapshot)
         self._judge(snapshot)

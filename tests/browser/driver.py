@@ -1,0 +1,138 @@
+"""Drives the real server and a real browser, for the tests and for benchmarks/live_app.py."""
+
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import psutil
+
+PATIENCE = 40  # seconds; the first run compiles the kernels
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+
+
+def eventually(condition, seconds=PATIENCE, pause=0.1):
+    """Return the first true result of a function."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still false after {seconds} s: {condition}")
+        time.sleep(pause)
+    return result
+
+
+class Server:
+    """A process that prints its address, by default `fiberscope app` on a free port."""
+
+    def __init__(self, *arguments, command=None, env=None):
+        command = command or ["fiberscope", "app", "--no-browser", "--port", "0"]
+        self._folder = tempfile.TemporaryDirectory()
+        self._log = Path(self._folder.name, "log")
+        with self._log.open("w") as log:
+            self.process = psutil.Popen(
+                [sys.executable, "-m", *command, *map(str, arguments)],
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                env=env,
+            )
+        self.url = eventually(self._address, pause=0.02)[0]
+
+    def _address(self):
+        assert self.process.poll() is None, self.log
+        return re.search(r"http://(localhost|127\.0\.0\.1):[1-9]\d*/", self.log)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def is_quiet(self):
+        """Whether it leaves the processor alone, as it does when no sampler runs."""
+        return self.process.cpu_percent(0.5) < 8
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *details):
+        self.process.send_signal(signal.SIGINT)
+        try:
+            self.process.wait(10)
+        finally:
+            if self.process.poll() is None:
+                self.process.kill()
+            self._folder.cleanup()
+
+
+class Tab:
+    """One browser tab. `faults` gathers console errors and requests beyond loopback."""
+
+    def __init__(self, browser, url, window=(1366, 768), **query):
+        self.page = browser.new_page(viewport={"width": window[0], "height": window[1]})
+        self.page.set_default_timeout(PATIENCE * 1000)
+        self.faults = []
+        self.page.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.page.on("request", self._check_host)
+        self.page.goto(f"{url}?{urlencode(query)}", wait_until="commit")
+
+    def _check_host(self, request):
+        address = urlsplit(request.url)
+        if address.scheme.startswith("http") and address.hostname not in ("localhost", "127.0.0.1"):
+            self.faults.append(f"request to {request.url}")
+
+    def wait_for_state(self, *states):
+        """Wait for the status badge: preparing, waiting, warm-up, sampling, paused, ready…"""
+        self.page.wait_for_selector(", ".join(f"[data-state={state}]" for state in states))
+
+    def wait_for_text(self, text, within="body"):
+        self.page.locator(within).get_by_text(text).first.wait_for()
+
+    def wait_for_frames(self, count):
+        goal = self.frames + count
+        eventually(lambda: self.frames >= goal)
+
+    def press(self, label):
+        self.page.get_by_role("button", name=label).first.click()
+
+    def choose(self, label, option):
+        field = self.page.locator(".MuiFormControl-root").filter(has_text=label)
+        field.get_by_role("combobox").first.click()
+        self.page.get_by_role("menuitem", name=option, exact=True).click()
+
+    def enter(self, label, value):
+        field = self.page.locator(".MuiFormControl-root").filter(has_text=label).locator("input")
+        field.first.fill(str(value))
+        field.first.press("Enter")
+
+    def card(self, name):
+        """Return the text of a card made by `markup.box`."""
+        return self.page.locator(f'[data-card="{name}"]').inner_text()
+
+    def plot(self, name, expression):
+        """Evaluate JavaScript in which `plot` is the figure of a PlotCard."""
+        find = f"Bokeh.documents.at(-1).get_model_by_name({name!r})"
+        return self.page.evaluate(f"(plot => {expression})({find})")
+
+    def data(self, name):
+        """Return the columns behind a PlotCard's first glyph."""
+        return self.plot(
+            name,
+            "JSON.parse(JSON.stringify({...plot.renderers[0].data_source.data},"
+            " (_, value) => ArrayBuffer.isView(value) ? [...value] : value))",
+        )
+
+    @property
+    def frames(self):
+        """The frames that have reached the screen."""
+        return int(self.page.locator("[data-frame]").get_attribute("data-frame"))
+
+    @property
+    def steps(self):
+        return int(self.page.locator("[data-steps]").get_attribute("data-steps"))
+
+    def close(self):
+        self.page.close()

@@ -1,0 +1,98 @@
+"""The shell, Explore and Compare, as a person uses them."""
+
+import pytest
+from browser.driver import Server, eventually
+
+pytestmark = pytest.mark.browser
+PLOTS = ("trace", "occupancy", "distance", "bridges")
+HOSTILE = "<img src=x onerror=console.error(1)>"
+
+
+def test_it_opens_running_fits_the_window_and_obeys_its_buttons(open_tab):
+    tab = open_tab()
+    tab.wait_for_text("US air routes", ".caption")
+    assert tab.steps > 0
+    before = {name: tab.data(name) for name in PLOTS}
+    eventually(lambda: all(tab.data(name) != before[name] for name in PLOTS))
+    assert len(tab.data("trace")["ys"]) == 4
+    tab.wait_for_text("R̂ =", "[data-card=collapse]")
+    scroller = tab.page.locator(".main-scroll")
+    assert scroller.evaluate("box => box.scrollHeight - box.clientHeight") == 0
+
+    box = tab.page.locator(".card-trace").bounding_box()
+    tab.page.mouse.move(box["x"] + 130, box["y"] + 90)
+    tab.page.mouse.down()
+    tab.page.mouse.move(box["x"] + 230, box["y"] + 180, steps=3)
+    tab.page.mouse.up()
+    tab.wait_for_frames(1)
+    zoomed = tab.plot("trace", "plot.x_range.end")
+    tab.wait_for_frames(4)
+    assert tab.plot("trace", "plot.x_range.end") == zoomed < tab.steps
+
+    tab.press("Pause")
+    tab.wait_for_state("paused")
+    tab.press("Reset")
+    tab.wait_for_state("ready")
+    assert tab.data("trace")["ys"] == []
+    tab.press("Step")
+    assert tab.steps > 0
+    tab.wait_for_state("paused")
+    assert len(tab.data("trace")["ys"][0]) == 1
+
+
+def test_settings_travel_in_the_address_and_bad_ones_are_explained(open_tab):
+    tab = open_tab(network="two-islands", kernel="unit", rho=0, seed=HOSTILE, size=10**9)
+    tab.wait_for_text("Seed must be a whole number", "[role=alert]")
+    tab.wait_for_text("Size must be one of", "[role=alert]")
+    tab.wait_for_text("No bridge has been tried")
+
+    tab.enter("Bridge share", 0.05)
+    tab.wait_for_text("Converged:", "[data-card=convergence]")
+    tab.wait_for_text("Energy is constant here", ".card-trace")
+    assert "rho=0.05" in tab.page.url
+    tab.press("Python")
+    tab.wait_for_text("fs.UnitKernel(rho=0.05, cap=16, lam=1.0)")
+    tab.page.keyboard.press("Escape")
+
+    tab.choose("Family", "B")
+    tab.wait_for_text("B with 2 layers", ".caption")
+    tab.enter("Layers", 1)
+    tab.wait_for_text("The last good run is still shown")
+    tab.wait_for_frames(3)
+    tab.page.locator(".term", has_text="Dominance").focus()
+    tab.wait_for_text("A deeper one may still exist", ".help")
+
+
+def test_compare_races_both_kernels_and_nothing_runs_once_it_is_left(open_tab, server):
+    tab = open_tab(window=(390, 844), theme="dark")
+    tab.wait_for_state("warm-up", "sampling")
+    assert tab.page.locator(".main-scroll").evaluate("box => box.scrollWidth") <= 390
+    tab.page.get_by_label("Page", exact=True).select_option("compare")
+    tab.wait_for_text("The race")
+    tab.press("Pause")
+    eventually(server.is_quiet, 30)  # so Explore's sampler has stopped too
+
+    tab.page.set_viewport_size({"width": 1366, "height": 768})
+    tab.press("Open drawer")
+    tab.choose("Network", "Pollination web (synthetic)")
+    tab.press("Run")
+    tab.wait_for_text("Both have converged", "[data-card=score]")
+    assert tab.data("rates")["rate"][-1] > 0
+    assert "page=compare&network=pollination" in tab.page.url
+    assert not server.is_quiet()
+    tab.close()
+    eventually(server.is_quiet, 30)
+
+
+def test_a_file_is_shown_with_its_notes_and_its_labels_stay_text(open_tab, tmp_path):
+    path = tmp_path / f"{HOSTILE}.csv"
+    path.write_text(f"a,b,n\n{HOSTILE},bee,9\n{HOSTILE},moth,2\nvetch,bee,2\nvetch,moth,3\nx,bee,1")
+    with Server(path, "--weight", "n", "--drop", "x") as server:
+        tab = open_tab(server.url)
+        tab.wait_for_text(f"{HOSTILE}.csv · bipartite, 2 × 2 · 4 edges", ".caption")
+        tab.wait_for_text("Taken as bipartite", ".caption")
+        tab.wait_for_state("sampling")
+        tab.page.locator(".card-occupancy").hover(position={"x": 120, "y": 90})
+        tab.wait_for_text(HOSTILE, ".bk-tooltip-content")
+        assert tab.page.locator("img[src=x]").count() == 0
+        tab.close()

@@ -1,0 +1,45 @@
+"""`fiberscope app`, up to the point where it would serve."""
+
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from fiberscope.cli import main
+from fiberscope.cli.app import allowed_origins
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "fiberscope", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "app" in result.stdout
+    assert "argparse" in result.stderr
+    assert "numpy" not in result.stderr
+
+
+def test_a_taken_port_gets_one_clear_line(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert main(["app", "--port", str(port)]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert f"Port {port} is in use" in line
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.csv"], "missing.csv"),
+        (["--kind", "directed"], "none is given"),
+        (["--port", "70000"], "port 70000"),
+        (["--allow-origin", "a:b"], "'a:b'"),
+    ],
+)
+def test_bad_arguments_are_refused(arguments, cause, capsys):
+    assert main(["app", "--port", "0", *arguments]) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_origins_are_taken_as_people_type_them():
+    names = ["lab", "lab:80", "https://class.example/", "lab"]
+    assert allowed_origins(names, 5006) == ["lab:5006", "lab:80", "class.example"]
