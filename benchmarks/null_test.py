@@ -66,14 +66,15 @@ def cells(given: argparse.Namespace) -> None:
         test = CellTest(run, tally, ALPHA)
         assert test.can_discover, test.sentence
         edges = test.table.query("observed > 0")
-        naive = (false_discovery_control(edges["p_two_sided"]) <= ALPHA).sum()
+        # The usual shortcut: ask of each observed edge whether it is too heavy.
+        naive = (false_discovery_control(edges["p_upper"]) <= ALPHA).sum()
         counts.append((test.n_significant, naive))
     heading("Cells counted", "Null trials with a discovery", "Mean discoveries", "In real celegans")
-    names = (f"All {test.n_allowed:,} allowed", f"The {real.n_edges:,} observed edges (control)")
+    names = (f"All {test.n_allowed:,} allowed", f"The {real.n_edges:,} edges, upper tail (control)")
     for name, (in_real, *found) in zip(names, np.transpose(counts), strict=True):
         share = f"{np.count_nonzero(found)} of {len(found)}"
         print(f"| {name} | {share} | {np.mean(found):,.1f} | {in_real:,} |")
-    print(f"\n{test.n_draws:,} draws; the smallest attainable p is {test.smallest_p:.2g}.")
+    print(f"\nReal celegans: {CellTest(run, tallies[0], ALPHA).sentence}")
 
 
 def whole_test(path: Path, draws: int) -> tuple[float, float]:
@@ -113,7 +114,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--trials", type=int, default=100)
-    parser.add_argument("--draws", type=int, default=20_000, help="for the cells, over all chains")
+    parser.add_argument("--draws", type=int, default=60_000, help="for the cells, over all chains")
     given = parser.parse_args()
     for name in given.only:
         parts[name](given)
