@@ -23,7 +23,7 @@ def chromium():
 def server(chromium):
     with Server() as running:
         yield running
-        assert "Traceback" not in running.log
+        assert running.log.splitlines()[1:] == []  # no warning and no traceback
 
 
 @pytest.fixture

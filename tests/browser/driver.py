@@ -12,7 +12,7 @@ from urllib.parse import urlencode, urlsplit
 
 import psutil
 
-PATIENCE = 40  # seconds; the first run compiles the kernels
+PATIENCE = 120  # seconds; the first run compiles the kernels
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
 
 

@@ -9,6 +9,7 @@ from fiberscope.ui.components import Readout
 GAP = "10px"
 # In the app, two rows of cards fill the window; the shell sets the variable.
 ROW_HEIGHT = "var(--fs-row, 290px)"
+_FIGURE = {"flex": "1 1 0", "min-height": "0"}
 _CARD = {
     "border": "1px solid color-mix(in srgb, currentColor 14%, transparent)",
     "background": "color-mix(in srgb, currentColor 3%, transparent)",
@@ -27,7 +28,7 @@ class PlotCard(pn.viewable.Viewer):
         figure.name = name
         self._layout = pn.Column(
             self.head,
-            pn.pane.Bokeh(figure, margin=0, styles={"flex": "1 1 0", "min-height": "0"}),
+            pn.pane.Bokeh(figure, margin=0, styles=_FIGURE),
             self.foot,
             css_classes=[f"card-{name}"],
             sizing_mode="stretch_width",

@@ -72,5 +72,6 @@ class Navigation(JSComponent):
     entries = param.List(doc="The slug, title and group of each page.")
     page = param.String()
     query = param.String()
-    _esm = _asset("navigation.js")
+    # Only the app has navigation, so plots in users' notebooks are left as they are.
+    _esm = _asset("navigation.js") + _asset("quick_paint.js")
     _stylesheets: ClassVar = [_asset("navigation.css")]

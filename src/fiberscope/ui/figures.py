@@ -35,6 +35,8 @@ def styled(plot: Any) -> Any:
         min_border_right=10,
     )
     plot.toolbar.update(logo=None, autohide=True, active_drag="auto")
+    for part in (plot, plot.x_range, plot.y_range, *plot.axis, *plot.grid):
+        part.syncable = False  # or the browser reports each new range back
     plot.xgrid.visible = False
     plot.ygrid.grid_line_color, plot.ygrid.grid_line_alpha = GREY, 0.2
     for axis in plot.axis:

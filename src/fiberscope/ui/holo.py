@@ -4,7 +4,7 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the backend, without hv.extension's notebook output
-from bokeh.models import ColumnDataSource
+from bokeh.models import ColumnDataSource, DataRange1d
 
 from fiberscope.ui.figures import styled
 
@@ -18,4 +18,5 @@ def render_once(element: Any) -> tuple[Any, list[ColumnDataSource]]:
     Updating those sources costs a small part of what a DynamicMap does.
     """
     plot = hv.render(element, backend="bokeh")
+    plot.update(x_range=DataRange1d(), y_range=DataRange1d())  # follow the data, until zoomed
     return styled(plot), [renderer.data_source for renderer in plot.renderers]

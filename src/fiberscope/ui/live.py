@@ -67,10 +67,10 @@ class LiveView(View):
         self._wish = "run" if self.autostart else "rest"  # or "step"
         self._building: Future | None = None
         self._stale = True
-        self._drawn: int | None = None
+        self._drawn: tuple | None = None
         self._shown: tuple = ()
         self._place = 0
-        self._loaded = False
+        self._loaded = self._served = False
         self._heartbeat = Heartbeat()
         self._status = Readout()
         self._timer = PeriodicCallback(
@@ -90,7 +90,7 @@ class LiveView(View):
         """Empty the plots for `self.engine`, which is new or has been reset."""
 
     def draw(self, snapshot: Any) -> None:
-        """Show a snapshot. It is called when the rounds or a cosmetic setting have changed."""
+        """Show a snapshot. It is called only when it, or a cosmetic setting, has changed."""
         raise NotImplementedError
 
     def describe(self, snapshot: Any) -> object:
@@ -120,7 +120,8 @@ class LiveView(View):
 
     def open(self) -> None:
         if not self._timer.running:
-            if pn.state.curdoc and pn.state.curdoc.session_context:
+            self._served = bool(pn.state.curdoc and pn.state.curdoc.session_context)
+            if self._served:
                 pn.state.on_session_destroyed(lambda _: self.close())
             pn.state.onload(self._on_load)
             self._timer.start()
@@ -132,8 +133,8 @@ class LiveView(View):
         TURNS.leave(self)
         if self.engine:
             self.engine.close()
-        self.engine, self._building, self._stale = None, None, True
-        if self._heartbeat.is_displayed and not pn.state.curdoc:
+        self.engine, self._building, self._drawn, self._stale = None, None, None, True
+        if not self._served:  # a notebook may go on showing it
             self._status.show(badge("unknown", "Closed"))
 
     def toolbar(self) -> list[tuple[Any, str]]:
@@ -225,13 +226,13 @@ class LiveView(View):
     def _frame(self, began: float) -> None:
         snapshot = self.engine and self.engine.snapshot()
         moment = snapshot and (snapshot.rounds, snapshot.status, snapshot.phase, snapshot.progress)
-        state = (moment, self._wish, self._place, self._building)
-        if state == self._shown and (not snapshot or snapshot.rounds == self._drawn):
+        state = (self._wish, self._place, self._building)
+        if state == self._shown and moment == self._drawn:
             return
         self._shown = state
         with pn.io.hold():
-            if snapshot and snapshot.rounds != self._drawn:
-                self._drawn = snapshot.rounds
+            if snapshot and moment != self._drawn:
+                self._drawn = moment
                 self.draw(snapshot)
             if snapshot and snapshot.error:
                 self.report([_explained(snapshot.error)], "engine")

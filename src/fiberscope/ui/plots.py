@@ -1,5 +1,7 @@
 """The live plots of a Sampler. `begin` readies one for a model, and `draw` shows a snapshot."""
 
+import time
+
 import numpy as np
 from bokeh.models import BoxAnnotation, CustomJSHover, HoverTool, LinearColorMapper
 
@@ -21,6 +23,8 @@ from fiberscope.ui.glossary import OBSERVABLE_TERMS
 from fiberscope.ui.markup import heading, html, legend, percent, share_bar, term
 from fiberscope.ui.palette import BLUE, GREEN, GREY, HEAT, ORANGE, SKY, VERMILION, chain_colour
 
+_NOTHING_YET = html('<span class="soft">Nothing to show before the first step.</span>')
+
 
 class TracePlot(PlotCard):
     """One observable of each chain, with warm-up shaded."""
@@ -41,6 +45,7 @@ class TracePlot(PlotCard):
         clear(self._source)
         self._shade.visible = False
         self.head.show(self._heading("energy"))
+        self.foot.show(_NOTHING_YET)
 
     def draw(self, snapshot: Snapshot, observable: str = "auto", last: int = 0) -> None:
         """Show an observable: its `last` points, or by default all that the snapshot has."""
@@ -93,7 +98,7 @@ class DistancePlot(PlotCard):
     def begin(self) -> None:
         clear(self._source)
         self.head.show(heading(self._TITLE))
-        self.foot.show("")
+        self.foot.show(_NOTHING_YET)
 
     def draw(self, snapshot: Snapshot) -> None:
         if (counters := snapshot.counters) is None or not counters.substeps:
@@ -130,7 +135,7 @@ class BridgePlot(PlotCard):
     def begin(self) -> None:
         clear(self._source)
         self.head.show(heading(self._TITLE))
-        self.foot.show("")
+        self.foot.show(_NOTHING_YET)
 
     def draw(self, snapshot: Snapshot) -> None:
         c, rates = snapshot.counters, snapshot.bridge_rates
@@ -164,6 +169,7 @@ class OccupancyPlot(PlotCard):
 
     _TITLE = term("cell occupancy", "Cell occupancy")
     _DECADES = 4  # of the colour scale of a binned map, whose shares are mostly tiny
+    _REST_SECONDS = 0.4  # it is the dearest plot to paint, and the slowest to change
     _NAME_AT = "const {ends, names} = bins.data; return names[ends.findIndex(end => value < end)]"
 
     def __init__(self) -> None:
@@ -184,7 +190,9 @@ class OccupancyPlot(PlotCard):
 
     def begin(self, model: Model) -> None:
         clear(self._source)
-        self._shape = model.shape
+        self._shape, self._drawn_at = model.shape, -np.inf
+        self.head.show(heading(self._TITLE))
+        self.foot.show(_NOTHING_YET)
         sides = (model.row_sums, model.row_labels), (model.column_sums, model.column_labels)
         for bins, (strengths, labels) in zip(self._bins, sides, strict=True):
             order, bounds = Axis.of(strengths)
@@ -201,8 +209,10 @@ class OccupancyPlot(PlotCard):
         self.figure.xaxis.axis_label = f"{columns}, strongest first"
 
     def draw(self, snapshot: Snapshot) -> None:
-        if (occupancy := snapshot.occupancy) is None:
+        resting = time.monotonic() < self._drawn_at + self._REST_SECONDS
+        if (occupancy := snapshot.occupancy) is None or (resting and snapshot.status == "running"):
             return
+        self._drawn_at = time.monotonic()
         shares, (height, width) = occupancy.shares, self._shape
         levels, ends = shares, ("never", "always")
         if binned := shares.shape != self._shape:

@@ -4,7 +4,6 @@ from collections import deque
 from typing import Any, ClassVar
 
 import numpy as np
-from bokeh.models import DataRange1d, LogTicker
 from markupsafe import Markup
 
 from fiberscope.sampling import Sampler, Snapshot
@@ -40,9 +39,8 @@ class RatePlot(PlotCard):
             for colour, dash in zip(KERNEL_COLOURS.values(), ("solid", "dashed"), strict=True)
         ]
         plot, sources = render_once(hv.Overlay(curves))
-        plot.update(x_range=DataRange1d(), y_range=DataRange1d(range_padding=0.3))
         plot.xaxis.axis_label, plot.yaxis.axis_label = "CPU seconds", "ESS per CPU second"
-        plot.yaxis.ticker = LogTicker(mantissas=[1, 2, 5], desired_num_ticks=6)
+        plot.yaxis.ticker = [m * 10.0**k for k in range(-2, 8) for m in (1, 3)]
         format_ticks(plot, y=COMPACT)
         super().__init__("rates", plot, heading(html("{} per CPU second", term("ESS"))))
         self.foot.show(legend((TITLES[name], colour) for name, colour in KERNEL_COLOURS.items()))
