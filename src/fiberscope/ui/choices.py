@@ -9,7 +9,6 @@ from fiberscope.io.examples import TINY_FIBERS
 from fiberscope.kernels.settings import KERNELS, Kernel, LineKernel, UnitKernel
 from fiberscope.limits import MAX_BRIDGE_CAP, MAX_LAYERS
 from fiberscope.model import Model
-from fiberscope.sampling import Sampler
 from fiberscope.sampling.sampler import ROUND_POINTS
 from fiberscope.ui.glossary import GLOSSARY, OBSERVABLE_TERMS
 from fiberscope.ui.palette import CHAIN_COLOURS
@@ -21,7 +20,7 @@ GIVEN = "yours"
 PACES = {"full": (ROUND_POINTS, 0.0), "steady": (32, 0.15), "slow": (1, 0.2)}
 
 
-def explained(term: str, label: str | None = None) -> dict[str, str]:
+def explained(term: str, label: str | None = None) -> dict[str, Any]:
     """Return the label and help of a setting that is a glossary term."""
     return {"label": label or term.capitalize(), "doc": GLOSSARY[term]}
 
@@ -29,15 +28,15 @@ def explained(term: str, label: str | None = None) -> dict[str, str]:
 class ModelSettings(Settings):
     """The network and the law on its fiber."""
 
-    network = param.Selector(objects=NETWORK_CHOICES | TINY_CHOICES, label="Network")
-    size = param.Selector(
+    network: Any = param.Selector(objects=NETWORK_CHOICES | TINY_CHOICES, label="Network")
+    size: Any = param.Selector(
         default=1000,
         objects={f"{n:,} nodes": n for n in (100, 1000, 10_000, 100_000)},
         doc="There are ten edges for each node.",
     )
-    family = param.Selector(objects=["ME", "W", "B"], **explained("family"))
-    layers = param.Integer(None, bounds=(1, MAX_LAYERS), **explained("layers"))
-    loops = param.Selector(
+    family: Any = param.Selector(objects=["ME", "W", "B"], **explained("family"))
+    layers: Any = param.Integer(None, bounds=(1, MAX_LAYERS), **explained("layers"))
+    loops: Any = param.Selector(
         objects={"As in the data": "data", "Allowed": "yes", "Forbidden": "no"},
         **explained("self-loops"),
     )
@@ -104,7 +103,7 @@ def _largest_count(data: Any) -> int:
 class KernelSettings(Settings):
     """A kernel and its parameters. Choosing a kernel brings back its defaults."""
 
-    kernel = param.Selector(objects={"Line": "line", "Unit": "unit"}, **explained("kernel"))
+    kernel: Any = param.Selector(objects={"Line": "line", "Unit": "unit"}, **explained("kernel"))
     rho = param.Number(LineKernel.rho, bounds=(0, 1), **explained("ρ", "Bridge share ρ"))
     cap = param.Integer(LineKernel.cap, bounds=(1, MAX_BRIDGE_CAP), **explained("cap"))
     sigma = param.Number(LineKernel.sigma, bounds=(0.5, 100), **explained("σ", "Reach σ"))
@@ -139,16 +138,18 @@ class ChainSettings(Settings):
 class PaceSettings(Settings):
     """How fast a Sampler goes."""
 
-    pace = param.Selector(objects={key.capitalize(): key for key in PACES}, **explained("pace"))
+    pace: Any = param.Selector(
+        objects={key.capitalize(): key for key in PACES}, **explained("pace")
+    )
 
-    def set_pace(self, sampler: Sampler) -> None:
+    def set_pace(self, sampler: Any) -> None:
         sampler.batch, sampler.interval = PACES[self.pace]
 
 
 class TraceSettings(Settings):
     """Which observable is traced."""
 
-    trace = param.Selector(
+    trace: Any = param.Selector(
         objects={"Automatic": "auto"} | {term: key for key, term in OBSERVABLE_TERMS.items()},
         doc="The observable to plot. Automatic is energy or, where that is constant, the first "
         "observable that varies.",

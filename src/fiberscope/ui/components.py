@@ -28,7 +28,7 @@ class Readout(JSComponent):
         params = {"margin": 0, "sizing_mode": "stretch_width"} | params
         super().__init__(markup=str(escape(content)), **params)
 
-    def show(self, content: object) -> None:
+    def write(self, content: object) -> None:
         """Show the result of a `markup` function, or any other value as plain text."""
         if (markup := str(escape(content))) != self.markup:
             self.markup = markup

@@ -135,7 +135,7 @@ class LiveView(View):
             self.engine.close()
         self.engine, self._building, self._drawn, self._stale = None, None, None, True
         if not self._served:  # a notebook may go on showing it
-            self._status.show(badge("unknown", "Closed"))
+            self._status.write(badge("unknown", "Closed"))
 
     def toolbar(self) -> list[tuple[Any, str]]:
         buttons = pn.Row(
@@ -273,7 +273,7 @@ class LiveView(View):
                 status, "Paused"
             )
         line = '<div class="status" data-state="{}">{}<span>{}</span>{}</div>'
-        self._status.show(html(line, word.lower(), badge(tone, word), detail, bar))
+        self._status.write(html(line, word.lower(), badge(tone, word), detail, bar))
 
 
 def _button(label: str, action: Callable[[], None], variant: str = "outlined") -> pmui.Button:

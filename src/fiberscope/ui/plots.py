@@ -3,7 +3,8 @@
 import time
 
 import numpy as np
-from bokeh.models import BoxAnnotation, CustomJSHover, HoverTool, LinearColorMapper
+from bokeh.models import CustomJSHover, HoverTool, LinearColorMapper
+from bokeh.models.annotations.geometry import BoxAnnotation
 
 from fiberscope.diagnostics.mixing import is_constant
 from fiberscope.model import Model
@@ -44,8 +45,8 @@ class TracePlot(PlotCard):
     def begin(self) -> None:
         clear(self._source)
         self._shade.visible = False
-        self.head.show(self._heading("energy"))
-        self.foot.show(_NOTHING_YET)
+        self.head.write(self._heading("energy"))
+        self.foot.write(_NOTHING_YET)
 
     def draw(self, snapshot: Snapshot, observable: str = "auto", last: int = 0) -> None:
         """Show an observable: its `last` points, or by default all that the snapshot has."""
@@ -67,11 +68,11 @@ class TracePlot(PlotCard):
         remark = ""
         if steps.size > 8 and "energy" not in varying:
             remark = "Energy is constant here" if varying else "The chains have not moved"
-        self.head.show(self._heading(name, remark))
+        self.head.write(self._heading(name, remark))
         keys = [(term("chain", "chain 1"), colours[0]), *enumerate(colours[1:], 2)]
         if self._shade.visible:
             keys.append((term("warm-up"), f"{GREY}55;height:.9em"))
-        self.foot.show(legend(keys))
+        self.foot.write(legend(keys))
 
     def _heading(self, name: str, remark: str = "") -> object:
         traced = html("{} trace", term(name, name[0].upper() + name[1:]))
@@ -97,8 +98,8 @@ class DistancePlot(PlotCard):
 
     def begin(self) -> None:
         clear(self._source)
-        self.head.show(heading(self._TITLE))
-        self.foot.show(_NOTHING_YET)
+        self.head.write(heading(self._TITLE))
+        self.foot.write(_NOTHING_YET)
 
     def draw(self, snapshot: Snapshot) -> None:
         if (counters := snapshot.counters) is None or not counters.substeps:
@@ -109,10 +110,10 @@ class DistancePlot(PlotCard):
         colours = [SKY if offset else GREEN for offset in offsets[near]]
         refill(self._source, offset=offsets[near], share=shares[near], colour=colours)
         on_fiber = html("<b>{}</b> on the fiber", percent(counters.on_fiber))
-        self.head.show(heading(self._TITLE, on_fiber))
+        self.head.write(heading(self._TITLE, on_fiber))
         moves = {name: n + counters.auxiliary[name] for name, n in counters.local.items()}
         fates = zip(moves.items(), (BLUE, ORANGE, GREY, VERMILION), strict=True)
-        self.foot.show(share_bar([(name, n, colour) for (name, n), colour in fates]))
+        self.foot.write(share_bar([(name, n, colour) for (name, n), colour in fates]))
 
 
 class BridgePlot(PlotCard):
@@ -134,15 +135,15 @@ class BridgePlot(PlotCard):
 
     def begin(self) -> None:
         clear(self._source)
-        self.head.show(heading(self._TITLE))
-        self.foot.show(_NOTHING_YET)
+        self.head.write(heading(self._TITLE))
+        self.foot.write(_NOTHING_YET)
 
     def draw(self, snapshot: Snapshot) -> None:
         c, rates = snapshot.counters, snapshot.bridge_rates
         if c is None or rates is None:
             return
         if not c.attempts:
-            self.foot.show("No bridge has been tried. There are none if ρ is 0 or E is free.")
+            self.foot.write("No bridge has been tried. There are none if ρ is 0 or E is free.")
             return
         refill(
             self._source,
@@ -151,7 +152,7 @@ class BridgePlot(PlotCard):
             returned=rates.returned.astype(np.float32),
             changed=rates.changed.astype(np.float32),
         )
-        self.head.show(
+        self.head.write(
             heading(self._TITLE, html("<b>{}</b> return", percent(c.return_rate)))
             + legend([("left", GREY), ("then returned", ORANGE), ("to a new table", BLUE)])
         )
@@ -161,7 +162,7 @@ class BridgePlot(PlotCard):
             ("timed out", c.timeouts, VERMILION),
             ("never left", c.attempts - c.departures, GREY),
         ]
-        self.foot.show(share_bar(fates))
+        self.foot.write(share_bar(fates))
 
 
 class OccupancyPlot(PlotCard):
@@ -186,13 +187,13 @@ class OccupancyPlot(PlotCard):
         for axis in plot.axis:
             axis.ticker.min_interval = 1
         format_ticks(plot, x=COMPACT, y=COMPACT)
-        self.head.show(heading(self._TITLE))
+        self.head.write(heading(self._TITLE))
 
     def begin(self, model: Model) -> None:
         clear(self._source)
         self._shape, self._drawn_at = model.shape, -np.inf
-        self.head.show(heading(self._TITLE))
-        self.foot.show(_NOTHING_YET)
+        self.head.write(heading(self._TITLE))
+        self.foot.write(_NOTHING_YET)
         sides = (model.row_sums, model.row_labels), (model.column_sums, model.column_labels)
         for bins, (strengths, labels) in zip(self._bins, sides, strict=True):
             order, bounds = Axis.of(strengths)
@@ -227,8 +228,8 @@ class OccupancyPlot(PlotCard):
             height=[height],
         )
         tables = f"{occupancy.n_tables:,} tables{', binned' * binned}"
-        self.head.show(heading(self._TITLE, html('<span class="soft">{}</span>', tables)))
+        self.head.write(heading(self._TITLE, html('<span class="soft">{}</span>', tables)))
         scale = (
             '<div class="scale">{1}<i style="background:linear-gradient(90deg,{0})"></i>{2}</div>'
         )
-        self.foot.show(html(scale, ",".join(HEAT[::51]), *ends))
+        self.foot.write(html(scale, ",".join(HEAT[::51]), *ends))

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import param
 
@@ -51,7 +51,7 @@ class Settings(param.Parameterized):
         if isinstance(parameter, param.Number):
             if not text and parameter.allow_None:
                 return None
-            least, most = parameter.bounds
+            least, most = cast(tuple[float, float], parameter.bounds)
             whole = isinstance(parameter, param.Integer)
             try:
                 number = float(text)

@@ -63,14 +63,14 @@ class View(pn.viewable.Viewer):
         """Show what went wrong, in place of the last report on this topic."""
         self._faults[topic] = faults
         notice = '<div class="notice bad" role="alert"><span class="mark">✕</span>{}</div>'
-        self._notice.show(join(html(notice, f) for group in self._faults.values() for f in group))
+        self._notice.write(join(html(notice, f) for group in self._faults.values() for f in group))
 
     def offer_python(self, code: str) -> None:
         """Set the code behind the Python button. It may use the name `fs`."""
         script = code_block(f"import fiberscope as fs\n\n{code}\n")
         python = dialog("Python", "Python that reproduces this", script)
         glossary = dialog("Glossary", "Glossary", glossary_list())
-        self._offers.show(html('<div class="offers">{}{}</div>', python, glossary))
+        self._offers.write(html('<div class="offers">{}{}</div>', python, glossary))
 
     @cached_property
     def controls(self) -> pn.Column:

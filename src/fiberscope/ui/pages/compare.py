@@ -43,7 +43,7 @@ class RatePlot(PlotCard):
         plot.yaxis.ticker = [m * 10.0**k for k in range(-2, 8) for m in (1, 3)]
         format_ticks(plot, y=COMPACT)
         super().__init__("rates", plot, heading(html("{} per CPU second", term("ESS"))))
-        self.foot.show(legend((TITLES[name], colour) for name, colour in KERNEL_COLOURS.items()))
+        self.foot.write(legend((TITLES[name], colour) for name, colour in KERNEL_COLOURS.items()))
         self._sources = dict(zip(KERNEL_COLOURS, sources, strict=True))
         self.begin()
 
@@ -84,7 +84,7 @@ class Comparer(LiveView):
 
     def introduce(self) -> None:
         s = self.settings
-        self.caption.show(model_caption(s.source(), self.engine.lanes["line"].job.model))
+        self.caption.write(model_caption(s.source(), self.engine.lanes["line"].job.model))
         self.offer_python(
             f"{s.model_code()}\nfs.ui.Comparer(model, chains={s.chains}, seed={s.seed})"
             "  # the last line of a notebook cell"
@@ -100,9 +100,9 @@ class Comparer(LiveView):
         for name, lane in lanes.items():
             self._traces[name].draw(lane, self.settings.trace)
         self._rates.draw(standings)
-        self._score.show(stack(score_card(lanes["line"], lanes["unit"])))
+        self._score.write(stack(score_card(lanes["line"], lanes["unit"])))
         cards = (convergence_card(lanes[name].convergence, TITLES[name]) for name in lanes)
-        self._checks.show(stack(*cards))
+        self._checks.write(stack(*cards))
 
     def describe(self, standings: Standings) -> object:
         phases = (f"{TITLES[name]}: {lane.phase}" for name, lane in standings.lanes.items())

@@ -66,7 +66,7 @@ class Explorer(LiveView):
 
     def introduce(self) -> None:
         s = self.settings
-        self.caption.show(model_caption(s.source(), self.engine.job.model))
+        self.caption.write(model_caption(s.source(), self.engine.job.model))
         self.offer_python(
             f"{s.model_code()}\n{s.kernel_code()}\n"
             f"run = fs.sample(model, chains={s.chains}, seed={s.seed}, kernel=kernel)\n"
@@ -91,4 +91,4 @@ class Explorer(LiveView):
 
     def _judge(self, snapshot: Snapshot) -> None:
         cards = convergence_card(snapshot.convergence), verdict_cards(snapshot.verdicts)
-        self._verdicts.show(stack(*cards))
+        self._verdicts.write(stack(*cards))
