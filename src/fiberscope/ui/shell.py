@@ -17,7 +17,7 @@ from fiberscope.ui.view import View
 
 _ENTRIES = {page.slug: page for page in PAGES}
 _LOOKS = {
-    "--fs-row": "max(270px, calc((100vh - 125px - 5 * var(--fs-text)) / 2))",
+    "--fs-row": "clamp(280px, (100vh - 125px - 5 * var(--fs-text)) / 2, 32vw)",
     "--fs-text": "clamp(12.5px, min(0.9vw, 1.62vh), 20px)",
     "& .header": {"backgroundColor": HEADER, "backgroundImage": "none", "boxShadow": "none"},
     "& .header .MuiIconButton-root": {"color": "#fff"},
