@@ -8,7 +8,7 @@ class Cancelled(Exception):
 
 
 class Control:
-    """Workers call `gate` between slices of work. It blocks while paused, and raises once closed."""
+    """Workers call `gate` between slices of work. It blocks if paused, and raises once closed."""
 
     def __init__(self) -> None:
         self._open = threading.Event()

@@ -110,7 +110,7 @@ def checked_starts(model: Model, start: Any, chains: int) -> tuple[Edges, ...] |
     several = listed and len(start) > 0 and _is_table(start[0])
     if several and len(start) != chains:
         raise InputError(
-            f"start holds {len(start)} tables for {chains} chains. Give one table, or one per chain."
+            f"start holds {len(start)} tables for {chains} chains. Give one, or one per chain."
         )
     free = [
         model.residual.free_part(model.member(table)) for table in (start if several else [start])

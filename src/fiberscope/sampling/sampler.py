@@ -12,8 +12,8 @@ from fiberscope.limits import MAX_DRAWS, whole_number
 from fiberscope.model import Model
 from fiberscope.sampling.block import Sink
 from fiberscope.sampling.crew import check_crew
-from fiberscope.sampling.job import plan_job
-from fiberscope.sampling.keeping import plan_keeping
+from fiberscope.sampling.job import Job, plan_job
+from fiberscope.sampling.keeping import Keeping, plan_keeping
 from fiberscope.sampling.run import Run
 from fiberscope.sampling.session import Session
 from fiberscope.sampling.snapshot import Snapshot
@@ -29,8 +29,8 @@ class Sampler:
     ----------
     model : Model
     **options
-        `draws`, `chains`, `seed`, `kernel`, `warmup`, `thin`, `start`, `effort` and `statistics`, as
-        in `sample`. With `draws=None` it samples until closed and keeps no draws.
+        `draws`, `chains`, `seed`, `kernel`, `warmup`, `thin`, `start`, `effort` and `statistics`,
+        as in `sample`. With `draws=None` it samples until closed and keeps no draws.
     workers, executor, stream, overwrite, checkpoint
         As in `sample`.
     keep : bool
@@ -52,6 +52,15 @@ class Sampler:
     True
     """
 
+    job: Job
+    keeping: Keeping
+    workers: int | None
+    executor: Any
+    watch: bool
+    batch: int
+    interval: float
+    _session: Session
+
     def __init__(
         self,
         model: Model,
@@ -72,7 +81,7 @@ class Sampler:
             raise InputError(f"A Sampler has no option {name!r}. See help(fiberscope.Sampler).")
         job = plan_job(model, **options)
         check_crew(workers, executor)
-        if not isinstance(interval, Real) or not 0 <= interval <= 3600:
+        if not isinstance(interval, Real) or not 0 <= float(interval) <= 3600:
             raise InputError(f"interval must be from 0 to 3,600 seconds, not {interval!r}.")
         self.batch, self.interval = whole_number("batch", batch, 1, MAX_DRAWS), interval
         self.keeping = keeping = plan_keeping(job, keep, sinks, stream, overwrite, checkpoint)

@@ -33,7 +33,7 @@ _under_way: set[Session] = set()
 
 
 class Session:
-    """Only its thread refers to the sampler, so a run's memory is freed as soon as it is dropped."""
+    """Only its thread refers to the sampler, so a dropped run is freed at once."""
 
     def __init__(self, after: Session | None) -> None:
         self.control, self.ended = Control(), threading.Event()
@@ -103,7 +103,7 @@ class Session:
             points = 1 if control.stepping else max(1, min(affordable, int(sampler.batch)))
             legs = course.run_round(crew, points)
             control.stop_if_closed()  # the sinks may have a new owner by now
-            figures = monitor.absorb(legs) if monitor else course.absorb(legs)
+            figures = (monitor or course).absorb(legs)
             keeper.after_round(course)
             self._publish(course, self.latest.rounds + 1, figures or {})
             if not course.is_over and not control.pause_if_stepping() and sampler.interval:

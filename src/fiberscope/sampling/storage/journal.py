@@ -113,7 +113,7 @@ def _require_own_header(path: Path) -> None:
         raise FileRefused(f"{path} is not a checkpoint, or is damaged. {REMEDY}")
     if int.from_bytes(header[60:64]) > JOURNAL_VERSION:
         raise FileRefused(
-            f"The checkpoint {path} was written by a newer release. Upgrade fiberscope to resume it."
+            f"The checkpoint {path} was written by a newer release. Upgrade fiberscope."
         )
 
 

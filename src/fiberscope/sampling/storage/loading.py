@@ -128,7 +128,7 @@ def _read_model(file: Any, saved: dict[str, Any]) -> Model:
     def table(name: str) -> Edges:
         return Edges(*(_variable(file, f"model/{name}_{part}")[:] for part in EDGE_PARTS))
 
-    labels = {side: decode_labels(saved[side]) for side in ("row_labels", "column_labels")}
+    labels: Any = {side: decode_labels(saved[side]) for side in ("row_labels", "column_labels")}
     observed = None
     if saved["has_observed"]:
         observed = Network.from_cells(*table("observed"), kind=saved["kind"], **labels)

@@ -1,0 +1,119 @@
+import os
+import signal
+import threading
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+
+import pytest
+from runs import assert_same_run, small_model
+
+import fiberscope as fs
+from fiberscope.kernels.frame import advance
+from fiberscope.kernels.problem import Problem
+from fiberscope.sampling import remote, schedule
+
+OPTIONS = {"draws": 100, "seed": 5, "statistics": {"top": lambda net: net.edges.weights.max()}}
+
+
+@pytest.fixture(autouse=True)
+def many_rounds(monkeypatch):
+    monkeypatch.setattr(schedule, "EPOCH_CELLS", 5000)
+
+
+@pytest.fixture
+def local():
+    return fs.sample(small_model(), **OPTIONS)
+
+
+def worker_ids(executor):
+    statistics = {"pid": lambda _: os.getpid()}
+    with fs.Sampler(small_model(), thin=1, statistics=statistics, executor=executor) as sampler:
+        sampler.start()
+        return set(sampler.result().trace["pid"].ravel())
+
+
+class Inline(Executor):
+    """Runs each task at once, and notes which came with the job. It can lose its memory."""
+
+    def __init__(self, forgets_at=None):
+        self.with_job, self.forgets_at = [], forgets_at
+
+    def submit(self, function, key, job, call):
+        if len(self.with_job) == self.forgets_at:
+            remote._jobs.clear()
+        self.with_job.append(job is not None)
+        future = Future()
+        future.set_result(function(key, job, call))
+        return future
+
+
+def test_threads(local):
+    with ThreadPoolExecutor(3) as executor:
+        assert_same_run(fs.sample(small_model(), executor=executor, **OPTIONS), local)
+    with pytest.raises(fs.FiberscopeError, match="executor failed"):
+        fs.sample(small_model(), executor=executor)
+
+
+def test_the_job_is_sent_and_prepared_once(local, monkeypatch):
+    prepare, prepared, compiled = Problem.__init__, [], len(advance.signatures)
+    monkeypatch.setattr(Problem, "__init__", lambda *call: prepared.append(prepare(*call)))
+    executor = Inline()
+    assert_same_run(fs.sample(small_model(), executor=executor, **OPTIONS), local)
+    assert sum(executor.with_job) == 4 < len(executor.with_job)
+    assert len(prepared) == 2  # here, and on the worker
+    assert len(advance.signatures) == compiled
+
+
+def test_a_new_worker_asks_for_the_job(local):
+    executor = Inline(forgets_at=11)
+    assert_same_run(fs.sample(small_model(), executor=executor, **OPTIONS), local)
+    assert sum(executor.with_job) == 5
+
+
+def test_a_statistic_that_cannot_travel_is_named():
+    lock = threading.Lock()
+    with pytest.raises(fs.InputError, match="cannot be sent"):
+        fs.sample(small_model(), executor=Inline(), statistics={"held": lambda _: lock.locked()})
+
+
+def test_processes(local, tmp_path):
+    with ProcessPoolExecutor(2, get_context("spawn")) as executor:
+        assert_same_run(fs.sample(small_model(), executor=executor, **OPTIONS), local)
+        assert os.getpid() not in worker_ids(executor)
+        with pytest.raises(fs.InputError, match="'bad' failed: ZeroDivisionError"):
+            fs.sample(small_model(), executor=executor, statistics={"bad": lambda _: 1 / 0})
+        options = OPTIONS | {"checkpoint": tmp_path / "run.checkpoint"}
+        with pytest.raises(fs.FiberscopeError, match="BrokenProcessPool"):
+            fs.sample(
+                small_model(),
+                executor=executor,
+                **options | {"statistics": {"top": lambda _: os._exit(1)}},
+            )
+    assert_same_run(fs.sample(small_model(), **options), local)
+
+
+def test_a_cluster_survives_the_death_of_a_worker(local, tmp_path):
+    from distributed import Client, LocalCluster
+
+    mark, fatal = tmp_path / "killed", local.networks(1)[60]
+
+    def top(network):
+        if network == fatal and not mark.exists():
+            mark.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return network.edges.weights.max()
+
+    # Even with no dashboard the scheduler serves HTTP, so give it a free port.
+    cluster = LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        local_directory=tmp_path,
+    )
+    with cluster, Client(cluster, set_as_default=False) as client:
+        assert os.getpid() not in worker_ids(client)
+        run = fs.sample(small_model(), executor=client, **OPTIONS | {"statistics": {"top": top}})
+    assert mark.exists()
+    assert_same_run(run, local)

@@ -1,0 +1,55 @@
+import errno
+import os
+
+import pandas as pd
+import pytest
+
+import fiberscope as fs
+from fiberscope.files import atomic_output, spreadsheet_safe
+
+
+def write(path, text, **options):
+    with atomic_output(path, **options) as temporary:
+        temporary.write_text(text)
+
+
+def test_a_file_is_replaced_only_when_asked(tmp_path):
+    path, plain = tmp_path / "a.txt", tmp_path / "plain"
+    write(path, "old")
+    plain.touch()
+    assert path.stat().st_mode == plain.stat().st_mode
+    with pytest.raises(fs.InputError, match="already exists"):
+        write(path, "new")
+    assert path.read_text() == "old"
+    path.chmod(0o600)
+    write(path, "new", overwrite=True)
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_a_file_that_appears_meanwhile_is_kept(tmp_path):
+    path = tmp_path / "a.txt"
+    with pytest.raises(fs.InputError, match="already exists"), atomic_output(path):
+        path.write_text("theirs")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["theirs"]
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EACCES])
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, code):
+    path = tmp_path / "a.txt"
+    path.write_text("old")
+    with pytest.raises(fs.InputError, match=os.strerror(code)), atomic_output(path, True):
+        raise OSError(code, "")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("no/a.txt", "no folder"), (".", "is a folder")])
+def test_impossible_places_are_named(tmp_path, name, cause):
+    with pytest.raises(fs.InputError, match=cause):
+        write(tmp_path / name, "", overwrite=True)
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers():
+    frame = pd.DataFrame({"=a": pd.Categorical(["@x", "bee"]), "z": [-2, 1]}, index=["+i", " -j"])
+    lines = spreadsheet_safe(frame).to_csv().splitlines()
+    assert lines == [",'=a,z", "'+i,'@x,-2", "' -j,bee,1"]
+    assert frame.iloc[0, 0] == "@x"
