@@ -146,7 +146,7 @@ class Checkpoint:
         repeats = crew.run(_measure_twice, self._job, [(chain,) for chain in course.chains])
         for name in self._job.statistics:
             now = np.array([values[name] for values in repeats]).T
-            is_random = not np.array_equal(*now, equal_nan=True)
+            is_random = not np.array_equal(now[0], now[1], equal_nan=True)
             then = course.record.trace[name][:, -1]
             if not is_random and not np.allclose(now[0], then, 1e-9, 0, equal_nan=True):
                 raise FileRefused(

@@ -41,7 +41,12 @@ def save_run(
     netcdf_path(path, overwrite)
     with atomic_output(path, overwrite) as temporary, temporary.open("w+b", buffering=0) as file:
         guarded = _GuardedFile(file)
-        _write(run, guarded, lambda: (gate(), guarded.raise_failure()))
+
+        def between_blocks() -> None:
+            gate()
+            guarded.raise_failure()
+
+        _write(run, guarded, between_blocks)
         guarded.raise_failure()
 
 
