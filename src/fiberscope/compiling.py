@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit
+import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+njit: Any = numba.njit  # its published signature leaves out options that are used here
 
 # Reference counts on the state's arrays cost several times the arithmetic of a move. Code compiled
 # without them cannot allocate, and must not return an array.

@@ -1,6 +1,7 @@
 """A random sparse table with the right margins, whatever its number of edges."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -20,6 +21,9 @@ def construct(model: Model, rng: np.random.Generator, jitter: float) -> Edges:
     builder = _Builder(model)
     row_keys, column_keys = (rng.lognormal(0, jitter, size) for size in model.residual.shape)
     rows = np.argsort(-model.residual.row_sums * row_keys).tolist()
+    if model.residual.n_edges is not None:
+        # A connected table has rows + columns − 1 edges at least; each separate part saves one.
+        builder.pair_equals(sum(model.residual.shape) - model.residual.n_edges, rng)
     builder.fill_greedily(rows, column_keys.tolist())
     needy = {column for column, need in enumerate(builder.needs) if need}
     for row in rows:
@@ -47,8 +51,19 @@ class _Builder:
         self.supplies[row] -= amount
         self.needs[column] -= amount
 
+    def pair_equals(self, wanted: int, rng: np.random.Generator) -> None:
+        """Give up to `wanted` rows a column of their own strength."""
+        columns_by_need = defaultdict(list)
+        for column in rng.permutation(len(self.needs)).tolist() if wanted > 0 else ():
+            columns_by_need[self.needs[column]].append(column)
+        for row in rng.permutation(len(self.supplies)).tolist():
+            equals = columns_by_need[self.supplies[row]]
+            if wanted > 0 and equals and self.room(row, equals[-1]) >= self.supplies[row]:
+                self.add(row, equals.pop(), self.supplies[row])
+                wanted -= 1
+
     def fill_greedily(self, rows: list[int], keys: list[float]) -> None:
-        fullest = [(-need * keys[column], column) for column, need in enumerate(self.needs)]
+        fullest = [(-need * keys[column], column) for column, need in enumerate(self.needs) if need]
         heapq.heapify(fullest)
         for row in rows:
             tried = []

@@ -8,7 +8,16 @@ import math
 
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.rng import below, uniform
-from fiberscope.kernels.state import ACCEPTED, INVALID, REJECTED, VETOED, State, excess, stage
+from fiberscope.kernels.state import (
+    ACCEPTED,
+    INVALID,
+    LARGEST_TRADE,
+    REJECTED,
+    VETOED,
+    State,
+    excess,
+    stage,
+)
 from fiberscope.kernels.table import BLOCKED, find, random_edge
 from fiberscope.kernels.weights import log_drop, log_weight_ratio
 
@@ -73,7 +82,7 @@ def _choose_cycle(state: State) -> int:
     while below(walk.words, 2):
         k += 1
     walk.work += 4 * k
-    if k > min(table.header.n_rows, table.header.n_columns, links.size):
+    if k > min(table.header.n_rows, table.header.n_columns, LARGEST_TRADE):
         return 0
     for i in range(k):
         edge = random_edge(table, walk.words)

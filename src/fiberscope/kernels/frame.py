@@ -5,7 +5,7 @@ until it is back on the fiber, all undone if that takes too long. The loop can s
 substep and go on later, and where it stops never changes what it draws.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from fiberscope.kernels.cycle_move import cycle_move
 from fiberscope.kernels.rectangle_move import rectangle_move
 from fiberscope.kernels.rng import U, scramble, uniform
 from fiberscope.kernels.state import (
+    BURST,
     CYCLE,
     DISTANCE_REACH,
     INVALID,
@@ -21,6 +22,7 @@ from fiberscope.kernels.state import (
     LENGTH_BINS,
     SAMPLE,
     TRADE,
+    UNIT,
     State,
     excess,
 )
@@ -61,17 +63,20 @@ def advance(state: State, due: np.ndarray, work_limit: int, out: Draws) -> int:
 
         censored = walk.mode == SAMPLE and walk.holds_edges != 0
         in_fiber = censored and walk.length == 0 and uniform(walk.words) >= walk.rho
-        staged = walk.n_changes
-        outcome = _propose(state, in_fiber)
-        for k in range(staged, walk.n_changes):
-            change = state.journal[U(k)]
-            add_to_cell(table, change.row, change.column, change.edge, change.amount)
-
         in_bridge = censored and not in_fiber
+        rule = _choose_rule(walk) if walk.is_line else UNIT
+        for _ in range(BURST if rule < TRADE else 1):
+            staged = walk.n_changes
+            outcome = _propose(state, rule, in_fiber)
+            for k in range(staged, walk.n_changes):
+                change = state.journal[U(k)]
+                add_to_cell(table, change.row, change.column, change.edge, change.amount)
+            tally.outcomes[U(in_bridge | (walk.mode != SAMPLE)), U(outcome)] += 1
+
         distance = excess(state)
-        tally.outcomes[int(in_bridge or walk.mode != SAMPLE), outcome] += 1
         tally.distances[max(-DISTANCE_REACH, min(distance, DISTANCE_REACH)) + DISTANCE_REACH] += 1
         walk.excess_sum += distance
+        walk.excess_count += 1
         if walk.noting:
             state.note.outcome, state.note.in_bridge = outcome, in_bridge
         if not in_bridge or _ends_bridge(state):
@@ -81,22 +86,25 @@ def advance(state: State, due: np.ndarray, work_limit: int, out: Draws) -> int:
 
 
 @inlined
-def _propose(state: State, in_fiber: bool) -> int:
-    walk = state.walk
-    if state.table.header.n_edges == 0:
-        walk.work += 1
-        return INVALID
-    if not walk.is_line:
-        return unit_move(state, in_fiber)
+def _choose_rule(walk: Any) -> int:
     mark, rule = uniform(walk.words), 0
     for earlier in range(CYCLE):
         rule += mark > walk.rule_bounds[earlier]
-    state.note.rule = rule
-    if rule == TRADE:
-        return trade_move(state, in_fiber)
+    return rule
+
+
+@inlined
+def _propose(state: State, rule: int, in_fiber: bool) -> int:
+    if state.table.header.n_edges == 0:
+        state.walk.work += 1
+        return INVALID
+    if rule == UNIT:
+        return unit_move(state, in_fiber)
+    if rule < TRADE:
+        return rectangle_move(state, rule, in_fiber)
     if rule == CYCLE:
         return cycle_move(state, in_fiber)
-    return rectangle_move(state, rule, in_fiber)
+    return trade_move(state, rule, in_fiber)
 
 
 @inlined

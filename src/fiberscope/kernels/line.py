@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fiberscope.compiling import compiled, inlined, outlined
-from fiberscope.kernels.rng import below, uniform
-from fiberscope.kernels.state import State
+from fiberscope.kernels.rng import U, below, uniform
+from fiberscope.kernels.state import SHORT, State, indicator
 from fiberscope.kernels.weights import drop, log_drop, log_weight_ratio
 
-SHORT = 7  # the longest line whose two ends and interior fit in one cache line
-TABULATED_GAPS = 32
+TABULATED_GAPS = 41  # no power of two, whose strides would collide in the cache
 LOW, INTERIOR, HIGH = range(3)
 GUIDE_FLOOR = -30.0
 
@@ -51,13 +50,13 @@ def empty_cells(line: Line, position: int) -> int:
 
 
 @inlined
-def keeping_edges(line: Line, chances: Chances) -> Chances:
+def keeping_edges(walk: Any, line: Line, chances: Chances) -> Chances:
     """Withdraw the parts of a line on which the number of edges differs."""
     empty = empty_cells(line, line.position)
     return Chances(
-        chances.low * (empty_cells(line, 0) == empty),
-        chances.interior * ((empty == 0) & (line.length > 1)),
-        chances.high * (empty_cells(line, line.length) == empty),
+        chances.low * indicator(walk, empty_cells(line, 0) == empty),
+        chances.interior * indicator(walk, empty == 0),
+        chances.high * indicator(walk, empty_cells(line, line.length) == empty),
     )
 
 
@@ -74,16 +73,15 @@ def next_position(state: State, line: Line, chances: Chances, full_excess: int) 
     if walk.is_flat:
         low, interior, high = 1.0, float(length - 1), 1.0
     else:
-        if (gap | cross_gap) < TABULATED_GAPS:
-            weights = state.short_lines[length - 1, gap, cross_gap]
+        if max(gap, cross_gap) < TABULATED_GAPS:
+            weights = state.short_lines[U(gap), U(cross_gap), U(length - 1)]
         else:
             _weigh_short_line(walk, line, weights)
         low, interior, high = weights[0], weights[SHORT - 1], weights[SHORT]
-    one_drop, second_drop = drop(walk, full_excess), drop(walk, full_excess - 1)
     parts = Chances(
-        low * chances.low * one_drop * (second_drop * (gap == 0) + (gap != 0)),
+        low * chances.low * drop(walk, full_excess, gap == 0),
         interior * chances.interior,
-        high * chances.high * one_drop * (second_drop * (cross_gap == 0) + (cross_gap != 0)),
+        high * chances.high * drop(walk, full_excess, cross_gap == 0),
     )
     part, forward, reverse = _propose_part(walk, parts, _part_of(line), length == 2)
 
@@ -103,25 +101,20 @@ def _part_of(line: Line) -> int:
 
 
 @inlined
-def _without(parts: Chances, part: int, lone_interior: bool) -> Chances:
-    return Chances(
-        parts.low * (part != LOW),
-        parts.interior * ((part != INTERIOR) | (not lone_interior)),
-        parts.high * (part != HIGH),
-    )
-
-
-@inlined
 def _propose_part(
     walk: Any, parts: Chances, present: int, lone_interior: bool
 ) -> tuple[int, float, float]:
     """Return a part, and the total weight on offer from here and from there."""
-    low, interior, high = _without(parts, present, lone_interior)
-    forward = low + interior + high
+    low, interior, high = parts
+    offered = walk.spare_sums
+    offered[LOW], offered[HIGH] = interior + high, low + interior
+    offered[INTERIOR] = low + interior * indicator(walk, not lone_interior) + high
+    low *= indicator(walk, present != LOW)
+    interior *= indicator(walk, (present != INTERIOR) | (not lone_interior))
+    forward = offered[U(present)]
     mark = uniform(walk.words) * forward
     part = (mark > low) + (mark > low + interior)
-    low, interior, high = _without(parts, part, lone_interior)
-    return part, forward, low + interior + high
+    return part, forward, offered[U(part)]
 
 
 @inlined
@@ -156,12 +149,12 @@ def _weigh_short_line(walk: Any, line: Line, weights: np.ndarray) -> None:
 @compiled
 def tabulate_short_lines(walk: Any) -> np.ndarray:
     """Weigh every short line with small gaps under the walk's law."""
-    lines = np.empty((SHORT, TABULATED_GAPS, TABULATED_GAPS, SHORT + 1))
+    lines = np.empty((TABULATED_GAPS, TABULATED_GAPS, SHORT, SHORT + 1))
     for length in range(1, SHORT + 1):
         for gap in range(TABULATED_GAPS):
             for cross_gap in range(TABULATED_GAPS):
                 line = Line(np.int64(0), length, gap, cross_gap)  # type: ignore[arg-type]
-                _weigh_short_line(walk, line, lines[length - 1, gap, cross_gap])
+                _weigh_short_line(walk, line, lines[gap, cross_gap, length - 1])
     return lines
 
 

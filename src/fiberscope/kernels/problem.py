@@ -20,9 +20,9 @@ class Problem:
         self.model, self.residual = model, model.residual
         self.n_fixed = self.residual.fixed_edges.weights.size
         self.edge_range = tuple(bound - self.n_fixed for bound in model.edge_range)
-        largest = min(model.row_sums.max(), model.column_sums.max())
+        largest = 2 * max(model.row_sums.max(), model.column_sums.max())  # the events of a trade
         self.log_weights = tabulate_log_weights(model.law, int(largest))
-        self.selection = plan_selection(self.residual, model.law.ceiling)
+        self.selection = plan_selection(self.residual, model.law)
         self._law = self.blank_walk()[0]
 
     def __reduce__(self) -> tuple[type, tuple[Model]]:
@@ -33,6 +33,7 @@ class Problem:
         walk, law = np.zeros(1, WALK), self.model.law
         walk["alpha"], walk["beta"] = law.alpha_beta
         walk["ceiling"], walk["power"] = law.ceiling, 1.0
+        walk["zero_one"] = 0.0, 1.0
         walk["holds_edges"] = self.residual.n_edges is not None
         walk["target"] = self.residual.n_edges or 0
         return walk

@@ -24,13 +24,12 @@ from fiberscope.kernels.state import (
     VETOED,
     State,
     excess,
-    note_corners,
     stage_rectangle,
 )
 from fiberscope.kernels.table import Table, degree, edge_at, find, random_edge
 
 # The rows of `State.favourites`; each is followed by the same table for columns.
-BROAD_HUBS, NARROW_HUBS, TRADERS = 0, 2, 4
+BROAD_HUBS, NARROW_HUBS, TRADERS, TWINS = 0, 2, 4, 6
 
 
 @inlined
@@ -52,11 +51,15 @@ def rectangle_move(state: State, rule: int, in_fiber: bool) -> int:
     table, walk = state.table, state.walk
     edges = table.edges
     walk.work += 7
-    if rule == HUB:
+    if rule >= HUB:
         bits = random_word(walk.words)
-        a, c = favourite(state, BROAD_HUBS, bits), favourite(state, NARROW_HUBS, bits >> U(16))
-        b = favourite(state, BROAD_HUBS + 1, bits >> U(32))
-        d = favourite(state, NARROW_HUBS + 1, bits >> U(48))
+        a, b = favourite(state, BROAD_HUBS, bits), favourite(state, BROAD_HUBS + 1, bits >> U(16))
+        # The twins' two tables list pairs, so both are read at one place.
+        second, offset = (NARROW_HUBS, 48) if rule == HUB else (TWINS, 32)
+        c, d = (
+            favourite(state, second, bits >> U(32)),
+            favourite(state, second + 1, bits >> U(offset)),
+        )
         ab, ad, cb, cd = find(table, a, b), find(table, a, d), find(table, c, b), find(table, c, d)
     else:
         ab = np.int64(random_edge(table, walk.words))  # type: ignore[assignment]
@@ -74,7 +77,6 @@ def rectangle_move(state: State, rule: int, in_fiber: bool) -> int:
     # The update must depend on the line alone, not on the corner from which it was found.
     if (a < c) != (b < d):
         b, d, ab, cd, ad, cb = d, b, ad, cb, ab, cd
-    note_corners(state, a, b, c, d)
     x, y = edges[U(ab)].weight, edges[U(cd)].weight
     u, v = edges[U(ad)].weight, edges[U(cb)].weight
     line = line_through(x, y, u, v)
@@ -105,7 +107,7 @@ def rectangle_move(state: State, rule: int, in_fiber: bool) -> int:
             (k_a * k_d * (u < v) + k_c * k_b * (v < u)) * m * m_low,
         )
     if in_fiber:
-        chances = keeping_edges(line, chances)
+        chances = keeping_edges(walk, line, chances)
         if (empty > 0) & (chances.low * chances.high == 0):
             return VETOED
 

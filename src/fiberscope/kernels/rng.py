@@ -41,13 +41,13 @@ def random_word(words: np.ndarray) -> np.uint64:
 @inlined
 def uniform(words: np.ndarray) -> float:
     """Draw from the open interval (0, 1)."""
-    return np.int64((random_word(words) >> U(11)) | U(1)) * 2.0**-53  # type: ignore[return-value]
+    return np.int64((random_word(words) >> U(11)) | U(1)) * 2.0**-53
 
 
 @inlined
 def below(words: np.ndarray, n: int) -> int:
     """Draw from 0 … n − 1, with a bias under n/2⁶⁴."""
-    return _high_product(random_word(words), U(n))
+    return _high_product(random_word(words), U(n))  # type: ignore[call-arg]
 
 
 @inlined

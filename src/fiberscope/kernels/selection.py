@@ -1,42 +1,69 @@
 """The line kernel's fixed choices for a model: which nodes it favours, and how it mixes its rules.
 
-They depend on the margins alone, never on the present table, so they need no Hastings term.
+They depend on the margins, E and θ, never on the present table, so they need no Hastings term. The
+numbers come from measuring effective draws per second; any others would be as exact.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.kernels.state import FAVOURITES, RULES
-from fiberscope.model import Residual
+from fiberscope.kernels.state import BURST, FAVOURITES, RULES, TRADE_PASSES
+from fiberscope.model import Family, Residual
 
-KNOBS = {"gamma": 1.0, "passes": 2, "rowshare": 0.5, "broad": 1.0, "narrow": 1.7}
+# Below this θ, a new edge under ME is too heavy for one rectangle to supply.
+HEAVY_THETA = -8.0
 
 
 class Selection(NamedTuple):
-    favourites: np.ndarray
-    shares: np.ndarray  # by RULES
-    row_trade_share: float
-    passes: int
+    favourites: np.ndarray  # the tables that rectangle_move.py names, end to end
+    shares: np.ndarray  # of substeps, by RULES
+    heavy_shares: np.ndarray  # the same below HEAVY_THETA
 
 
-def plan_selection(residual: Residual, ceiling: int) -> Selection:
+def plan_selection(residual: Residual, law: Family) -> Selection:
     """Return the fixed tables of nodes and the default shares of the rules."""
-    n_rows = residual.shape[0]
+    n_rows, n_columns = residual.shape
+    if not n_rows:
+        return Selection(np.zeros(0, np.uint32), *np.ones((2, len(RULES))))
     sides = ((residual.row_sums, 0), (residual.column_sums, n_rows))
     weighings = (
-        lambda sums: _ranks(sums) ** -KNOBS["broad"],
-        lambda sums: _ranks(sums) ** -KNOBS["narrow"],
-        lambda sums: sums ** KNOBS["gamma"],
+        lambda sums: 1 / _ranks(sums),
+        lambda sums: _ranks(sums) ** -1.7,
+        lambda sums: sums**0.9,
     )
     tables = [first + _quantiles(weigh(sums)) for weigh in weighings for sums, first in sides]
-    shares = {"path": 0.55, "hub": 0.3, "pair": 0.15, "trade": 0.01, "cycle": 0.01}
-    return Selection(
-        np.concatenate(tables).astype(np.uint32),
-        np.array([shares[rule] for rule in RULES]),
-        KNOBS["rowshare"],
-        KNOBS["passes"],
+    twin_rows, twin_columns = _twins(residual)
+    favourites = np.concatenate([*tables, twin_rows, n_rows + twin_columns]).astype(np.uint32)
+
+    n_edges = residual.n_edges or min(residual.row_sums.sum(), n_rows * n_columns) / 2
+    # Shares of the work. Under W the heaviest cells vary most, so hubs need more of it.
+    work = dict.fromkeys(RULES, 0.0)
+    work["path"], work["pair"], work["hub"] = (
+        (0.48, 0.12, 0.4) if law.name == "W" else (0.5, 0.33, 0.17)
     )
+    work["trade"] = float(np.interp(n_edges / (n_rows * n_columns), [0.1, 0.35], [0, 2]))
+    work["cycle"] = 0.002
+    blocked_share = residual.blocked_rows.size / (n_rows * n_columns)
+    if (blocked_share or law.name == "B") and (min(residual.shape) <= 8 or blocked_share > 0.5):
+        work["cycle"] = 0.4
+    heavy_work = work | {"pool": 1.5, "twin": 0.4, "trade": work["trade"] / 3}
+
+    partners = _partners(residual.row_sums, n_edges, n_columns)
+    partners += _partners(residual.column_sums, n_edges, n_rows)
+    costs = dict.fromkeys(RULES, 7.0 * BURST) | {"cycle": 16}
+    costs |= {"trade": 5 + partners * (1.5 + TRADE_PASSES), "pool": 5 + partners * 7}
+    shares, heavy_shares = (
+        np.array([spent[rule] / costs[rule] for rule in RULES])
+        for spent in (work, heavy_work if law.name == "ME" else work)
+    )
+    return Selection(favourites, shares, heavy_shares)
+
+
+def _partners(sums: np.ndarray, n_edges: float, most: int) -> float:
+    """Guess the degree of a node that is picked about in proportion to its strength."""
+    reach = sums**0.7
+    return float(np.average(np.minimum(n_edges * reach / reach.sum(), most), weights=sums))
 
 
 def _ranks(sums: np.ndarray) -> np.ndarray:
@@ -46,4 +73,14 @@ def _ranks(sums: np.ndarray) -> np.ndarray:
 def _quantiles(weights: np.ndarray) -> np.ndarray:
     """Return a table in which each node appears in proportion to its weight."""
     cumulative = np.cumsum(weights)
-    return np.searchsorted(cumulative, (np.arange(FAVOURITES) + 0.5) / FAVOURITES * weights.sum())
+    return np.searchsorted(cumulative, (np.arange(FAVOURITES) + 0.5) / FAVOURITES * cumulative[-1])
+
+
+def _twins(residual: Residual) -> tuple[np.ndarray, np.ndarray]:
+    """Return pairs of a light row and a column of the same strength, or else of the next one up."""
+    rows = _quantiles(1 / _ranks(-residual.row_sums))
+    columns = np.argsort(residual.column_sums, kind="stable")
+    strengths, wanted = residual.column_sums[columns], residual.row_sums[rows]
+    first, last = np.searchsorted(strengths, wanted), np.searchsorted(strengths, wanted, "right")
+    among_equals = np.arange(FAVOURITES) % np.maximum(last - first, 1)
+    return rows, columns[np.minimum(first + among_equals, columns.size - 1)]

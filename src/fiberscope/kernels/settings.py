@@ -65,9 +65,9 @@ class LineKernel(_Frame):
     sigma : float
         σ: off the fiber, a table's weight is multiplied by exp(θΔ − Δ²/2σ²). Warm-up tunes θ.
     rules : mapping, optional
-        The share of substeps for each of "path", "hub", "pair", "trade" and "cycle". By default
-        the shares follow from the model. Any shares leave the law stationary, but without "pair"
-        and "cycle" some tables may be out of reach.
+        The share of substeps for each of "path", "pair", "hub", "twin", "trade", "pool" and
+        "cycle". By default the shares follow from the model. Any shares leave the law stationary,
+        but without "pair" and "cycle" some tables may be out of reach.
     """
 
     name: ClassVar[str] = "line"
@@ -101,7 +101,7 @@ def as_kernel(kernel: Any) -> Kernel:
     name = str(parameters.pop("name", None))
     if name not in KERNELS:
         raise InputError(
-            f"There is no kernel {kernel!r}. Use 'line', 'unit', LineKernel(...) or UnitKernel(...)."
+            f"There is no kernel {kernel!r}. Use 'line', 'unit', a LineKernel or a UnitKernel."
         )
     return KERNELS[name](**parameters)
 

@@ -12,8 +12,12 @@ ACCEPTED, REJECTED, INVALID, VETOED = range(4)
 OUTCOMES = ("accepted", "rejected", "invalid", "vetoed")
 
 # How the line kernel chooses its cycle.
-PATH, HUB, PAIR, TRADE, CYCLE = range(5)
-RULES = ("path", "hub", "pair", "trade", "cycle")
+PATH, PAIR, HUB, TWIN, TRADE, POOL, CYCLE, UNIT = range(8)
+RULES = ("path", "pair", "hub", "twin", "trade", "pool", "cycle")
+# A substep of a rectangle rule is this many updates by that rule, which spreads the frame's cost.
+# A power of one reversible update is reversible; a chain of different ones would not be.
+BURST = 4
+TRADE_PASSES = 2
 
 # SAMPLE is the exact kernel. The other modes serve warm-up and starts: ROAM runs the auxiliary
 # chain freely, LAND does so until it is on the fiber, and REPAIR lands by biased unit moves.
@@ -23,6 +27,7 @@ DISTANCE_REACH = 64  # substeps further from the fiber are counted at this dista
 LENGTH_BINS = 64  # longer excursions are counted in the last bin
 POTENTIAL_REACH = 512  # the line kernel's potential is linear beyond this distance
 FAVOURITES = 8192  # entries in each fixed table of nodes
+SHORT = 7  # the longest line whose two ends and interior fit in one cache line
 LARGEST_TRADE = 2048  # partners of the two nodes together
 
 TALLY = np.dtype(
@@ -45,8 +50,6 @@ NOTE = np.dtype(
         ("weight_ratio", "f8"),
         ("proposal_ratio", "f8"),
         ("potential_ratio", "f8"),
-        ("edge_change", "i8"),
-        ("rule", "i8"),
         ("outcome", "i8"),
         ("in_bridge", "i8"),
     ]
@@ -71,7 +74,8 @@ WALK = np.dtype(
         # The excursion under way.
         ("length", "i8"),
         ("n_changes", "i8"),
-        ("excess_sum", "i8"),
+        ("excess_sum", "i8"),  # over the substeps since the tuner last looked
+        ("excess_count", "i8"),
         # The law, d(t + 1)/d(t) = (α + βt)/(t + 1), raised to `power`.
         ("alpha", "f8"),
         ("beta", "f8"),
@@ -83,12 +87,12 @@ WALK = np.dtype(
         ("theta", "f8"),
         ("stiffness", "f8"),
         ("needs_logs", "i8"),
-        ("drops", "f8", 2 * POTENTIAL_REACH + 1),
+        ("drops", "f8", 2 * (2 * POTENTIAL_REACH + 1)),
         # The line kernel's rules.
         ("rule_bounds", "f8", len(RULES)),
-        ("row_trade_share", "f8"),
-        ("passes", "i8"),
-        ("spare_line", "f8", 8),
+        ("spare_line", "f8", SHORT + 1),
+        ("spare_sums", "f8", 3),
+        ("zero_one", "f8", 2),
     ]
 )
 
@@ -130,10 +134,9 @@ def stage_rectangle(state: State, nodes: Any, edges: Any, amount: int) -> None:
 
 
 @inlined
-def note_corners(state: State, a: int, b: int, c: int, d: int) -> None:
-    if state.walk.noting:
-        corners = state.note.corners
-        corners[0], corners[1], corners[2], corners[3] = a, b, c, d
+def indicator(walk: Any, condition: bool) -> float:
+    """Return 1.0 or 0.0. Read from memory, so that no unpredictable branch is compiled for it."""
+    return walk.zero_one[np.uint64(condition)]
 
 
 @inlined

@@ -19,7 +19,7 @@ ID_MASK = (1 << ID_BITS) - 1
 
 # Index 0 is the row's side and 1 the column's; `place` is the edge's position in that node's list.
 EDGE = np.dtype([("node", "u4", 2), ("place", "u4", 2), ("weight", "i8")])
-NODE = np.dtype([("start", "u4"), ("degree", "u4"), ("room", "u4"), ("spare", "u4")])
+NODE = np.dtype([("start", "u4"), ("degree", "u4"), ("room", "u4")])
 HEADER = np.dtype(
     [
         ("n_rows", "i8"),

@@ -3,8 +3,6 @@
 θ never affects the law on the fiber, so each chain tunes its own, and by step counts alone.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from fiberscope.kernels.state import DISTANCE_REACH, LAND, ROAM
@@ -13,27 +11,10 @@ from fiberscope.limits import MAX_STEPS
 
 DISTANCES = np.arange(-DISTANCE_REACH, DISTANCE_REACH + 1)
 MAX_BLOCKS = 150
+LONGEST_BLOCK = 2_000_000  # work; θ shows in Δ long before a huge table has been swept
 # When E is the least or greatest possible, Δ cannot average 0. Aiming just off the fiber keeps θ
 # bounded, and the chain leaving.
 ONE_SIDED_AIM = 0.75
-
-
-class Spread(NamedTuple):
-    """Where a run of substeps lay in Δ."""
-
-    on_fiber: float
-    mean: float
-    variance: float
-
-    @classmethod
-    def of(cls, counts: np.ndarray) -> "Spread":
-        shares = counts / max(counts.sum(), 1)
-        mean = float(shares @ DISTANCES)
-        return cls(shares[DISTANCE_REACH], mean, float(shares @ (DISTANCES - mean) ** 2))
-
-    @property
-    def is_near(self) -> bool:
-        return 0.02 < self.on_fiber < 0.95
 
 
 def sweep_work(walker: Walker) -> int:
@@ -51,14 +32,13 @@ def settle(walker: Walker, blocks: int, most_blocks: int = MAX_BLOCKS) -> bool:
         walker.run(MAX_STEPS, ROAM, blocks * sweep_work(walker))
         return True
     refuge = walker.table() if walker.excess == 0 else None
-    tuner, sweep = _Tuner(walker), sweep_work(walker)
+    tuner, sweep = _Tuner(walker), min(sweep_work(walker), LONGEST_BLOCK)
+    take_mean_excess(walker)
     for _ in range(most_blocks):
-        before, excess_before = walker.tally["distances"].copy(), int(walker.walk["excess_sum"])
+        before = walker.tally["distances"].copy()
         walker.run(MAX_STEPS, ROAM, sweep)
-        counts = walker.tally["distances"] - before
-        mean = (int(walker.walk["excess_sum"]) - excess_before) / counts.sum()
-        blocks -= tuner.update(counts, mean)
-        if blocks == 0:
+        blocks -= tuner.update(walker.tally["distances"] - before, take_mean_excess(walker))
+        if blocks <= 0 and tuner.is_landing:
             break
     walker.run(MAX_STEPS, LAND, 20 * sweep)
     if walker.excess == 0:
@@ -68,24 +48,55 @@ def settle(walker: Walker, blocks: int, most_blocks: int = MAX_BLOCKS) -> bool:
     return False
 
 
+def take_mean_excess(walker: Walker) -> float:
+    """Return the mean of Δ over the substeps since the last call."""
+    walk = walker.walk
+    mean = float(walk["excess_sum"] / max(walk["excess_count"], 1))
+    walk["excess_sum"] = walk["excess_count"] = 0
+    return mean
+
+
+def follow(walker: Walker) -> None:
+    """Nudge θ after a stretch of warm-up, to keep up with a table that is still relaxing."""
+    tuner, mean = _Tuner(walker), take_mean_excess(walker)
+    if tuner.is_roomy:
+        walker.set_law(walker.theta - 0.4 * mean / tuner.sigma**2, walker.power)
+
+
 def retune(walker: Walker) -> None:
-    """Correct θ from the substeps that the tally holds, roaming only if they strayed."""
-    spread = Spread.of(walker.tally["distances"])
-    if not spread.is_near or 20 * walker.tally["timeouts"] > walker.tally["departures"]:
+    """Tune θ afresh if the substeps that the tally holds strayed from the fiber."""
+    counts, tuner = walker.tally["distances"], _Tuner(walker)
+    mean = float(counts @ DISTANCES / max(counts.sum(), 1))
+    if not tuner.is_near(counts, mean):
         settle(walker, blocks=4)
-    elif spread.variance > 4:
-        walker.set_law(walker.theta - spread.mean / spread.variance, walker.power)
 
 
 class _Tuner:
-    """Newton steps near the fiber; away from it, steps that double to a bracket and then halve."""
+    """Newton steps near the fiber; away from it, strides that double to a bracket, then halve."""
 
     def __init__(self, walker: Walker) -> None:
         self.walker, self.origin = walker, walker.theta
         self.seen_below = self.seen_above = self.bracketed = False
+        self.is_landing = True
         self.stride, self.streak, self.error = 0.0, 0, 0.0
+        self.sigma = float(walker.walk["stiffness"] or 1) ** -0.5
+        # With room for Δ on both sides, the potential alone sets its spread: it is about σ.
+        fewest, most = walker.problem.edge_range
+        target = int(walker.walk["target"])
+        self.is_roomy = (
+            bool(walker.walk["holds_edges"])
+            and min(target - fewest, most - target) > 8 * self.sigma
+        )
         # No change of one edge costs more than moving a whole strength does.
-        self.bound = (50.0 + 30.0 * walker.problem.residual.row_sums.max()) * max(walker.power, 1)
+        strongest = walker.problem.residual.row_sums.max(initial=0)
+        self.bound = (50.0 + 30.0 * strongest) * max(walker.power, 1)
+
+    def is_near(self, counts: np.ndarray, mean: float) -> bool:
+        """Whether these substeps both left the fiber and stayed within easy reach of it."""
+        on_fiber = counts[DISTANCE_REACH] / max(counts.sum(), 1)
+        moves = np.count_nonzero(counts) > 2
+        within_reach = on_fiber > 0.02 or (self.is_roomy and moves and abs(mean) < 2 * self.sigma)
+        return bool(within_reach and on_fiber < 0.95)
 
     def update(self, counts: np.ndarray, mean: float) -> bool:
         """Move θ after a block of substeps; return whether there is little left to gain."""
@@ -94,14 +105,19 @@ class _Tuner:
         if not (self.seen_below or self.seen_above):
             return self._probe()
         error = mean - ONE_SIDED_AIM * (self.seen_above - self.seen_below)
-        spread = Spread.of(counts)
-        if spread.is_near:
+        near, self.is_landing = self.is_near(counts, mean), bool(counts[DISTANCE_REACH])
+        if near:
             self.stride, self.bracketed = 0.0, False
-            self._set(self.walker.theta - 0.5 * error / max(spread.variance, 0.5, abs(error)))
+            variance = (
+                self.sigma**2
+                if self.is_roomy
+                else np.average((DISTANCES - mean) ** 2, weights=counts)
+            )
+            self._set(self.walker.theta - 0.5 * error / max(variance, 0.5, abs(error)))
         else:
             self._set(self.walker.theta - np.sign(error) * self._next_stride(error))
         self.error = error
-        return spread.is_near
+        return near
 
     def _probe(self) -> bool:
         """Try ever stronger tilts of either sign on a chain that has never left the fiber."""
@@ -116,7 +132,7 @@ class _Tuner:
     def _next_stride(self, error: float) -> float:
         if self.stride == 0:
             self.streak = 0
-            self.stride = min(max(abs(error) * self.walker.walk["stiffness"], 0.5), 32.0)
+            self.stride = min(max(abs(error) / self.sigma**2, 0.5), 32.0)
         elif error * self.error <= 0:
             self.stride, self.streak, self.bracketed = self.stride / 2, 0, True
         elif abs(error) < 0.8 * abs(self.error):

@@ -11,13 +11,16 @@ import numpy as np
 
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.line import Chances, empty_cells, keeping_edges, line_through, next_position
+from fiberscope.kernels.pooled_move import deal_pool
 from fiberscope.kernels.rectangle_move import TRADERS, favourite
-from fiberscope.kernels.rng import U, below, random_word, uniform
+from fiberscope.kernels.rng import U, below, random_word
 from fiberscope.kernels.state import (
     ACCEPTED,
     INVALID,
     LARGEST_TRADE,
+    POOL,
     REJECTED,
+    TRADE_PASSES,
     State,
     excess,
     stage,
@@ -26,11 +29,11 @@ from fiberscope.kernels.table import BLOCKED, EMPTY, FIRST_EDGE, degree, edge_at
 
 
 @outlined
-def trade_move(state: State, in_fiber: bool) -> int:
+def trade_move(state: State, rule: int, in_fiber: bool) -> int:
     """Redistribute the counts of two nodes between them, and return the outcome."""
     table, walk, links = state.table, state.walk, state.links
-    side = int(uniform(walk.words) >= walk.row_trade_share)
     bits = random_word(walk.words)
+    side = int(bits >> U(63) > 0)
     nodes = favourite(state, TRADERS + side, bits), favourite(state, TRADERS + side, bits >> U(32))
     walk.work += 5
     if (
@@ -41,27 +44,13 @@ def trade_move(state: State, in_fiber: bool) -> int:
     n_links = _gather(state, side, nodes)
     if n_links < 2:
         return INVALID
-    walk.work += n_links * (3 + 2 * walk.passes) // 2
-
-    delta = excess(state)
-    for _ in range(walk.passes):
-        for k in range(0, n_links - 1, 2):
-            left = links[_take(state, k, n_links)].count
-            right = links[_take(state, k + 1, n_links)].count
-            line = line_through(left[0], right[1], right[0], left[1])
-            if line.length == 0:
-                continue
-            chances = Chances(1.0, 1.0, 1.0)
-            if in_fiber:
-                chances = keeping_edges(line, chances)
-            full_excess = delta + empty_cells(line, line.position)
-            position = next_position(state, line, chances, full_excess)
-            delta = full_excess - empty_cells(line, position)
-            shift = position - line.position
-            left[0] += shift
-            right[1] += shift
-            right[0] -= shift
-            left[1] -= shift
+    # The pool's closed form holds for ME at power 1. Under any other law the rule is a plain trade.
+    if rule == POOL and walk.beta == 0 and walk.power == 1:
+        walk.work += 5 * n_links
+        if not deal_pool(state, n_links, in_fiber):
+            return REJECTED
+    else:
+        _match_partners(state, n_links, in_fiber)
 
     staged = walk.n_changes
     for k in range(n_links):
@@ -74,11 +63,37 @@ def trade_move(state: State, in_fiber: bool) -> int:
 
 
 @inlined
+def _match_partners(state: State, n_links: int, in_fiber: bool) -> None:
+    walk, links = state.walk, state.links
+    walk.work += n_links * (3 + 2 * TRADE_PASSES) // 2
+    delta = excess(state)
+    for _ in range(TRADE_PASSES):
+        for k in range(0, n_links - 1, 2):
+            left = links[_take(state, k, n_links)].count
+            right = links[_take(state, k + 1, n_links)].count
+            line = line_through(left[0], right[1], right[0], left[1])
+            if line.length == 0:
+                continue
+            chances = Chances(1.0, 1.0, 1.0)
+            if in_fiber:
+                chances = keeping_edges(walk, line, chances)
+            full_excess = delta + empty_cells(line, line.position)
+            position = next_position(state, line, chances, full_excess)
+            delta = full_excess - empty_cells(line, position)
+            shift = position - line.position
+            left[0] += shift
+            right[1] += shift
+            right[0] -= shift
+            left[1] -= shift
+
+
+@inlined
 def _take(state: State, k: int, n_links: int) -> Any:
-    """Do one step of a Fisher–Yates shuffle."""
+    """Do one step of a Fisher–Yates shuffle, and return the link that it draws."""
     order, other = state.order, U(k + below(state.walk.words, n_links - k))
-    order[U(k)], order[other] = order[other], order[U(k)]
-    return order[U(k)]
+    link = order[other]
+    order[other], order[U(k)] = order[U(k)], link
+    return link
 
 
 @inlined

@@ -12,7 +12,6 @@ from fiberscope.kernels.state import (
     VETOED,
     State,
     excess,
-    note_corners,
     stage_rectangle,
 )
 from fiberscope.kernels.table import degree, find, random_edge
@@ -35,7 +34,9 @@ def unit_move(state: State, in_fiber: bool) -> int:
         if (c != a) & (d != b):
             break
         walk.work += 1
-    note_corners(state, a, b, c, d)
+    if walk.noting:
+        corners = state.note.corners
+        corners[0], corners[1], corners[2], corners[3] = a, b, c, d
 
     ad, cb = find(table, a, d), find(table, c, b)
     x, y = table.edges[ab].weight, table.edges[cd].weight
@@ -44,8 +45,6 @@ def unit_move(state: State, in_fiber: bool) -> int:
         return INVALID
     lost_ab, lost_cd, new_ad, new_cb = int(x == 1), int(y == 1), int(u == 0), int(v == 0)
     edge_change = new_ad + new_cb - lost_ab - lost_cd
-    if walk.noting:
-        state.note.edge_change = edge_change
     if in_fiber and edge_change != 0:
         return VETOED
 

@@ -9,8 +9,10 @@ from fiberscope.kernels.frame import Draws, advance
 from fiberscope.kernels.line import tabulate_short_lines
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.rng import seeded_words
+from fiberscope.kernels.selection import HEAVY_THETA
 from fiberscope.kernels.settings import Kernel, LineKernel
 from fiberscope.kernels.state import (
+    BURST,
     CHANGE,
     LAND,
     LARGEST_TRADE,
@@ -56,15 +58,10 @@ class Walker:
     def use(self, kernel: Kernel) -> None:
         """Go on with another kernel, or with other parameters. No bridge may be under way."""
         self.park()
-        self.kernel, walk, selection = kernel, self.walk, self.problem.selection
+        self.kernel, walk = kernel, self.walk
         walk["rho"], walk["cap"], walk["corrected"] = kernel.rho, kernel.cap, kernel.corrected
         walk["is_line"] = isinstance(kernel, LineKernel)
         if isinstance(kernel, LineKernel):
-            shares = selection.shares
-            if kernel.rules is not None:
-                shares = np.array([kernel.rules.get(rule, 0.0) for rule in RULES])
-            walk["rule_bounds"] = np.cumsum(shares) / np.cumsum(shares)[-1]
-            walk["row_trade_share"], walk["passes"] = selection.row_trade_share, selection.passes
             walk["stiffness"] = walk["holds_edges"] / kernel.sigma**2
         else:
             walk["lam"] = kernel.lam
@@ -78,6 +75,8 @@ class Walker:
         walk["is_flat"] = law.name != "B" and (law.is_uniform or power == 0)
         walk["needs_logs"] = abs(theta) + POTENTIAL_REACH * walk["stiffness"] > 130 or power > 1
         walk["drops"] = potential_drops(theta, walk["stiffness"])
+        bounds = np.cumsum(self._rule_shares())
+        walk["rule_bounds"] = bounds / bounds[-1]
         if changed and self._state is not None:
             self._state = self._state._replace(short_lines=self._short_lines())
 
@@ -117,7 +116,7 @@ class Walker:
         self.walk["length"] = self.walk["n_changes"] = 0
 
     def park(self) -> None:
-        """Drop the working memory. What is left, `walk`, `tally` and the table, fixes the future."""
+        """Drop the working memory. The table, `walk` and `tally` then fix the future."""
         self.load(self.table())
 
     @property
@@ -150,7 +149,8 @@ class Walker:
             batch = due[: max(1, SLICE_CELLS // (n_edges + 64))]
             size = batch.size * n_edges + self.state.table.edges.size
             out = Draws(
-                *np.empty((2, size), np.uint32),
+                np.empty(size, np.uint32),
+                np.empty(size, np.uint32),
                 np.empty(size, np.int64),
                 np.zeros(batch.size + 1, np.int64),
             )
@@ -173,6 +173,12 @@ class Walker:
             self.park()  # a free-running table has outgrown its memory
         return advance(self.state, due, int(min(work_limit, self.work + SLICE_WORK)), out)
 
+    def _rule_shares(self) -> np.ndarray:
+        if isinstance(self.kernel, LineKernel) and self.kernel.rules is not None:
+            return np.array([self.kernel.rules.get(rule, 0.0) for rule in RULES])
+        is_heavy = self.theta < HEAVY_THETA and self.power == 1
+        return self.problem.selection.heavy_shares if is_heavy else self.problem.selection.shares
+
     def _short_lines(self) -> np.ndarray:
         tempered = self.power < 1 and not self.walk["is_flat"]
         return tabulate_short_lines(self.walk) if tempered else self.problem.short_lines
@@ -183,18 +189,19 @@ class Walker:
         require_at_most(
             n_edges, MAX_EDGES, "edges in a draw", "Hold the number of edges, or merge some nodes."
         )
-        n_links = 2 * min(max(problem.residual.shape), LARGEST_TRADE) + 2
+        n_links = min(max(problem.residual.shape), 2 * LARGEST_TRADE) + 1
+        substep_changes = 4 * BURST + 2 * min(n_links, LARGEST_TRADE)
         # A unit bridge has all the room it could use. A line bridge that runs out is undone.
         headroom = 2 * POTENTIAL_REACH if walk["is_line"] else 2 * walk["cap"]
         walk["edge_limit"] = n_edges + headroom + (0 if walk["holds_edges"] else n_edges // 4)
-        walk["journal_limit"] = 4 * walk["cap"] + walk["is_line"] * 64 * n_links
-        capacity = min(walk["edge_limit"], problem.edge_range[1]) + n_links
+        walk["journal_limit"] = 4 * walk["cap"] + walk["is_line"] * 16 * substep_changes
+        capacity = min(walk["edge_limit"], problem.edge_range[1]) + substep_changes
         return State(
             build_table(problem.residual, table, int(capacity)),
             walk,
             self.tally,
             np.zeros(1, NOTE)[0],
-            np.empty(walk["journal_limit"] + 2 * n_links + 4, CHANGE),
+            np.empty(walk["journal_limit"] + substep_changes + 1, CHANGE),
             np.empty(n_links, LINK),
             np.empty(n_links, np.uint32),
             problem.log_weights,

@@ -47,9 +47,10 @@ def log_factorial_ratio(a: float, b: float) -> float:
 
 
 def potential_drops(theta: float, stiffness: float) -> np.ndarray:
-    """Tabulate the exponential of `log_drop` for lines that need no logarithms."""
+    """Tabulate `drop`, for lines that need no logarithms."""
     excesses = np.arange(-POTENTIAL_REACH, POTENTIAL_REACH + 1)
-    return np.exp(np.clip((excesses - 0.5) * stiffness - theta, -300, 300))
+    first = np.exp(np.clip((excesses - 0.5) * stiffness - theta, -300, 300))
+    return np.column_stack([first, first * np.append(first[0], first[:-1])]).ravel()
 
 
 @inlined
@@ -64,5 +65,6 @@ def log_drop(walk: Any, excess: int) -> float:
 
 
 @inlined
-def drop(walk: Any, excess: int) -> float:
-    return walk.drops[_within_reach(excess) + POTENTIAL_REACH]
+def drop(walk: Any, excess: int, by_two: bool) -> float:
+    """Return the potential's factor when Δ falls from `excess` by one, or by two."""
+    return walk.drops[np.uint64(2 * (_within_reach(excess) + POTENTIAL_REACH) + by_two)]

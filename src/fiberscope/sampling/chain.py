@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ import numpy as np
 
 from fiberscope.errors import InputError
 from fiberscope.kernels import LineKernel
+from fiberscope.kernels.frame import Draws
 from fiberscope.kernels.starts import anneal, origin_of, starting_table
-from fiberscope.kernels.tilt import retune, settle, sweep_work
+from fiberscope.kernels.tilt import follow, retune, settle, sweep_work, take_mean_excess
 from fiberscope.kernels.walker import Walker
 from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Network
@@ -21,6 +22,7 @@ from fiberscope.sampling.stage import Stage
 
 Gate = Callable[[], None]
 SKETCH_WINDOW = 256
+NUDGE_WORK = 300_000
 
 
 @dataclass(frozen=True)
@@ -93,11 +95,15 @@ def run_leg(
             retune(walker)
             walker.walk["steps"] = steps
         walker.clear_tally()
+        take_mean_excess(walker)
         chain = Chain(walker, walker.steps, walker.work)
 
     due, is_draw = chain.first_step + stage.steps_at(first, last), stage.is_draw(first, last)
-    values, sketches, draws, done = [], [], [], 0
-    for tables in walker.draw(due):
+    values, draws, done = [], [], 0
+    sketches: list[np.ndarray] = []
+    for tables in _tables(
+        walker, due, first, stage if stage.is_warmup and _has_tilt(job) else None
+    ):
         observed, sketched = job.problem.observe(tables)
         block = Block.pack(job.model, tables)
         if job.statistics and not stage.is_warmup:
@@ -112,6 +118,20 @@ def run_leg(
         walker.park()
     recent = np.vstack(sketches)[-SKETCH_WINDOW:]
     return Leg(chain, due, np.vstack(values), recent, draws, block, time.thread_time() - began)
+
+
+def _tables(walker: Walker, due: np.ndarray, first: int, tuned: Stage | None) -> Iterator[Draws]:
+    """Yield the tables at the due steps. In a tuned stage, θ is nudged at fixed points."""
+    if tuned is None:
+        yield from walker.draw(due)
+        return
+    every = max(1, NUDGE_WORK // tuned.point_work)
+    done = np.arange(first + 1, first + due.size + 1)
+    nudged = (done % every == 0) | (done % tuned.epoch == 0)
+    for stretch in np.split(np.arange(due.size), np.flatnonzero(nudged) + 1):
+        yield from walker.draw(due[stretch])
+        if nudged[stretch].any():
+            follow(walker)
 
 
 def _has_tilt(job: Job) -> bool:

@@ -77,8 +77,8 @@ def next_stage(job: Job, pace: Pace, stage: Stage, check: Convergence) -> Stage 
 
 def _thin_budget(job: Job, pace: Pace) -> float:
     """Return the most work to spend on one draw. It sets how soon a hopeless run is given up."""
-    modest = min(max(30_000 * pace.n_edges, 400_000), 3_200_000)
-    return job.effort * max(modest, 600 * pace.n_edges)
+    modest = min(max(30_000 * pace.n_edges, 400_000), 2_400_000)
+    return job.effort * max(modest, 450 * pace.n_edges)
 
 
 def _after_given_warmup(job: Job, pace: Pace) -> Stage:
