@@ -1,0 +1,99 @@
+"""Property tests that test_bounds.py runs with Numba's bounds checking on."""
+
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+import fiberscope as fs
+from fiberscope.kernels.frame import advance
+from fiberscope.kernels.problem import Problem
+from fiberscope.kernels.state import ROAM, RULES
+from fiberscope.kernels.table import EMPTY, FIRST_EDGE
+from fiberscope.kernels.walker import _NOWHERE, Walker
+
+counts = st.sampled_from([0, 0, 1, 1, 2, 3, 9, 40, 70_000, 10**9, 10**12])
+tables = arrays(np.int64, array_shapes(min_dims=2, max_dims=2, max_side=6), elements=counts)
+kernels = st.one_of(
+    st.builds(fs.UnitKernel, rho=st.sampled_from([0.05, 1]), cap=st.sampled_from([1, 16, 300])),
+    st.builds(
+        fs.LineKernel,
+        cap=st.sampled_from([1, 3, 200]),
+        rules=st.none() | st.dictionaries(st.sampled_from(RULES), st.just(1), min_size=1),
+    ),
+)
+options = st.fixed_dictionaries(
+    {
+        "family": st.sampled_from(["ME", "W", "B"]),
+        "spare_layers": st.sampled_from([0, 1, 10**6]),
+        "holds_edges": st.booleans(),
+        "fixed_share": st.sampled_from([0, 0.3, 0.9]),
+    }
+)
+PLAIN = {"family": "ME", "spare_layers": 0, "holds_edges": True, "fixed_share": 0}
+
+
+def model_of(table, family, spare_layers, holds_edges, fixed_share):
+    table = table.clip(max=10**8) if family == "B" else table
+    network = fs.Network.from_matrix(table, "bipartite")
+    pinned = np.argwhere(np.random.default_rng(0).random(table.shape) < fixed_share).tolist()
+    return fs.Model.from_network(
+        network,
+        family,
+        layers=spare_layers + (max(int(table.max()), 1) if family == "B" else 1),
+        fixed={(i, j): table[i, j] for i, j in pinned},
+        keep=("strengths", "edges")[: 1 + holds_edges],
+    )
+
+
+def assert_consistent(table):
+    """The edges, the nodes' lists and the hash slots must describe one and the same table."""
+    live = np.flatnonzero(table.edges["weight"] > 0)
+    assert live.size == table.header["n_edges"] == table.nodes["degree"].sum() / 2
+    edges = table.edges[live]
+    assert (live == table.lists[table.nodes["start"][edges["node"]] + edges["place"]].T).all()
+    stored = table.slots[table.slots != EMPTY] & 0xFFFFFF
+    assert sorted(stored[stored >= FIRST_EDGE]) == live.tolist()
+
+
+def test_the_checks_are_on():
+    problem = Problem(model_of(np.array([[2, 1], [1, 2]]), **PLAIN))
+    state = Walker(problem, fs.UnitKernel(), problem.observed, np.random.SeedSequence(0)).state
+    with pytest.raises(IndexError):
+        advance(state._replace(journal=state.journal[:1].copy()), np.array([99]), 9999, _NOWHERE)
+
+
+@settings(max_examples=250, derandomize=True, deadline=None, database=None)
+@given(tables, options, kernels)
+@example(np.array([[0]]), PLAIN, fs.LineKernel())
+@example(np.array([[5]]), PLAIN, fs.LineKernel())
+@example(np.array([[1, 2, 3, 4]]), PLAIN, fs.UnitKernel())
+@example(np.zeros((3, 3), dtype=int), PLAIN, fs.UnitKernel())
+@example(np.ones((4, 4), dtype=int), PLAIN | {"family": "B"}, fs.LineKernel())
+@example(np.tril(np.ones((6, 6), dtype=int)), PLAIN | {"family": "B"}, fs.LineKernel())
+def test_any_model_and_kernel(table, options, kernel):
+    model = model_of(table, **options)
+    with warnings.catch_warnings(action="ignore", category=fs.ConvergenceWarning):
+        run = fs.sample(model, draws=5, seed=1, kernel=kernel, warmup=10, thin=2, workers=1)
+    assert all(model.violation(network) is None for network in run.networks())
+    assert all(np.isfinite(values).all() for values in run.trace.values())
+
+
+@pytest.mark.parametrize("family", ["ME", "W"])
+@pytest.mark.parametrize("theta", [-1e6, -40.0, 0.0, 40.0, 1e6])
+def test_wild_tilts_on_a_hashed_table(theta, family):
+    model = fs.Model.from_network(fs.examples.heavy_tailed(600, 1500, 30, seed=1), family)
+    problem = Problem(model)
+    kernel = fs.LineKernel(rules=dict.fromkeys(RULES, 1))
+    walker = Walker(problem, kernel, problem.observed, np.random.SeedSequence(0))
+    walker.set_law(theta, 1.0)
+    walker.run(10**9, work=500_000)
+    walker.finish_step()
+    assert model.violation(walker.network()) is None
+    assert_consistent(walker.state.table)
+    walker.run(10**9, ROAM, work=500_000)
+    assert (walker.network().row_sums == model.row_sums).all()
+    assert_consistent(walker.state.table)

@@ -1,0 +1,122 @@
+"""The line kernel's draws follow the oracle's law, and its flows balance."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from scipy.stats import chi2
+from walking import FULL, UncorrectedLine, chi_square, p_of_equal_flows, p_of_law, visit, walker_at
+
+import fiberscope as fs
+from fiberscope import LineKernel, Model
+
+DRAWS = 2_000_000 if FULL else 40_000
+ALPHA = 1e-4
+
+
+def only(*rules, **parameters):
+    return LineKernel(rules=dict.fromkeys(rules, 1), **parameters)
+
+
+LIGHT = Model([4, 3, 2], [3, 3, 3], n_edges=6)
+SPARSE = Model([3, 2, 2, 1], [3, 2, 2, 1], n_edges=7, family="W", self_loops=False)
+UNEVEN = Model([6, 3, 2], [5, 3, 2, 1], n_edges=8)
+HEAVY = Model([40, 27], [30, 25, 12], n_edges=5)
+RING = Model([9, 8, 7], [7, 8, 9], family="W", layers=2, self_loops=False)
+
+# Each case gives a model, a kernel, and the steps that make successive draws independent.
+CASES = {
+    "ME": (LIGHT, LineKernel(), 40),
+    "W": (SPARSE, LineKernel(), 150),
+    "W with layers": (LIGHT.replace(family="W", layers=3), LineKernel(), 40),
+    "B": (Model([4, 3, 3], [4, 4, 2], 6, "B", 2), LineKernel(), 80),
+    "B with one layer": (
+        Model([2, 2, 1, 1], [2, 2, 1, 1], 6, "B", self_loops=False),
+        LineKernel(),
+        300,
+    ),
+    "fixed pairs": (
+        Model([5, 4, 3], [4, 3, 3, 2], 8, fixed={(0, 0): 2, (1, 2): 0}),
+        LineKernel(),
+        60,
+    ),
+    "free edge count": (LIGHT.replace(n_edges=None), LineKernel(), 100),
+    "long lines, ME": (HEAVY, LineKernel(), 60),
+    "long lines, W": (HEAVY.replace(family="W"), LineKernel(), 60),
+    "long lines, W with layers": (HEAVY.replace(family="W", layers=4), LineKernel(), 60),
+    "long lines, B": (HEAVY.replace(family="B", layers=21), LineKernel(), 60),
+    "long interior, ME": (Model([30, 21], [25, 26]), only("pair"), 30),
+    "long interior, B": (Model([30, 21], [25, 26], None, "B", 18), only("pair"), 30),
+    "wide gaps": (Model([60, 4, 3], [58, 5, 4], 6), LineKernel(), 60),
+    "past the table of weights": (Model([200_000, 20], [120_000, 80_020]), only("pair"), 30),
+    "path rule": (UNEVEN, only("path"), 100),
+    "pair rule": (LIGHT, only("pair"), 60),
+    "hub rule": (LIGHT, only("hub"), 150),
+    "twin rule": (LIGHT, only("twin"), 150),
+    "trades": (LIGHT, only("trade"), 40),
+    "trades around blocked cells": (SPARSE, only("trade"), 150),
+    "pooled trades": (HEAVY, only("pool"), 200),
+    "pooled trades, light": (LIGHT, only("pool"), 150),
+    "pooled trades, all shared": (Model([30, 21], [25, 16, 10], 6), only("pool"), 30),
+    "long cycles": (RING, only("cycle"), 500),
+    "long cycles with E held": (LIGHT, LineKernel(rules={"cycle": 20, "pair": 1}), 500),
+    "frequent time-outs": (LIGHT, LineKernel(cap=2), 80),
+    "mostly in-fiber moves": (LIGHT, LineKernel(rho=0.1), 100),
+}
+
+
+def uncorrected(kernel):
+    # Without its correction a rule can strand an excursion, so a long cap would only cost time.
+    return UncorrectedLine(**asdict(kernel) | {"cap": 30})
+
+
+def states_of(model, kernel, draws, thin):
+    fiber = fs.enumerate_fiber(model)
+    walker = walker_at(model, fiber.tables[fiber.probabilities.argmax()], kernel, seed=7)
+    return visit(walker, fiber, draws, thin), fiber, walker
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_draws_follow_the_exact_law(case):
+    model, kernel, thin = CASES[case]
+    states, fiber, _ = states_of(model, kernel, DRAWS, thin)
+    assert len(fiber) > 2
+    assert p_of_law(states, fiber) > ALPHA
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_flows_balance(case):
+    model, kernel, _ = CASES[case]
+    states, fiber, _ = states_of(model, kernel, max(DRAWS, 200_000), thin=1)
+    assert p_of_equal_flows(states, len(fiber)) > ALPHA
+
+
+@pytest.mark.parametrize("case", ["ME", "path rule", "pair rule", "long cycles"])
+def test_the_law_is_wrong_without_the_chance_of_selection(case):
+    model, kernel, thin = CASES[case]
+    states, fiber, _ = states_of(model, uncorrected(kernel), DRAWS, thin)
+    assert p_of_law(states, fiber) < ALPHA
+
+
+def test_flows_do_not_balance_without_the_chance_of_selection():
+    model, kernel, _ = CASES["path rule"]
+    states, fiber, _ = states_of(model, uncorrected(kernel), 1_000_000, thin=1)
+    assert p_of_equal_flows(states, len(fiber)) < ALPHA
+
+
+def test_the_case_with_time_outs_has_many():
+    *_, walker = states_of(*CASES["frequent time-outs"][:2], 10_000, thin=1)
+    assert walker.tally["timeouts"] > 0.3 * walker.tally["departures"] > 100
+
+
+@pytest.mark.parametrize("power", [0.0, 0.5, 2.0])
+@pytest.mark.parametrize("model", [LIGHT, HEAVY], ids=["light", "heavy"])
+def test_a_tempered_walker_follows_the_tempered_law(model, power):
+    fiber = fs.enumerate_fiber(model)
+    walker = walker_at(model, fiber.tables[fiber.probabilities.argmax()], LineKernel())
+    walker.set_law(walker.theta * power, power)
+    states = visit(walker, fiber, DRAWS // 2, thin=150)
+    assert p_of_law(states, fiber) < ALPHA
+    tempered = np.exp(-power * (fiber.energies - fiber.energies.min()))
+    counts = np.bincount(states, minlength=len(fiber))
+    assert chi2.sf(*chi_square(counts, tempered / tempered.sum())) > ALPHA
