@@ -21,8 +21,8 @@ _HOMES = {
     "kernels": ["LineKernel", "UnitKernel"],
     "sampling": ["sample", "Sampler", "Run", "load"],
     "oracle": ["enumerate_fiber"],
-    "inference": ["null_test"],
-    "optimize": ["search"],
+    "inference": ["null_test", "compare_nulls"],
+    "optimize": ["search", "Searcher"],
     "ui": ["Explorer"],
 }
 _MODULES = {

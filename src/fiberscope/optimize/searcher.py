@@ -139,5 +139,5 @@ def search(
         workers=workers,
         executor=executor,
     )
-    found: Any = run_to_end(searcher, progress)
+    found = run_to_end(searcher, progress)
     return found

@@ -17,12 +17,13 @@ def advice_for(run: Run, automatic: bool) -> str:
         )
     elif run.kernel != LineKernel():
         remedies.append("use the line kernel's default parameters")
-    is_heavy = model.n_edges and model.total >= HEAVY_MEAN_WEIGHT * model.n_edges
+    mean_weight = model.total / model.n_edges if model.n_edges else 0
+    is_heavy = mean_weight >= HEAVY_MEAN_WEIGHT
     cause = ""
     if is_heavy and not model.law.is_uniform and isinstance(run.kernel, LineKernel):
         cause = (
-            f" Under {model.law}, edges this heavy (mean weight {model.total / (model.n_edges or 1):,.0f}) "
-            "rarely appear or vanish, so each chain can freeze on its own set of edges."
+            f" Under {model.law}, edges this heavy (mean weight {mean_weight:,.0f}) rarely appear "
+            "or vanish, so each chain can freeze on its own set of edges."
         )
         remedies.append("use family='W', which mixes well on heavy networks")
         remedies.append("keep the strengths alone, with keep=('strengths',)")

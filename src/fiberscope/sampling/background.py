@@ -29,12 +29,17 @@ class Background(ABC, Generic[News, Result]):
     """
 
     _noun: ClassVar[str]
+    workers: int | None
+    executor: Any
+    interval: float
+    _idle: News
+    _width: int
 
     def __init__(
         self, idle: News, width: int, workers: int | None, executor: Any, interval: float
     ) -> None:
         check_crew(workers, executor)
-        if not isinstance(interval, Real) or not 0 <= interval <= 3600:
+        if not isinstance(interval, Real) or not 0 <= float(interval) <= 3600:
             raise InputError(f"interval must be from 0 to 3,600 seconds, not {interval!r}.")
         self.workers, self.executor, self.interval = workers, executor, interval
         self._idle, self._width = idle, width

@@ -9,6 +9,7 @@ from fiberscope.files import PathLike
 from fiberscope.kernels import Kernel
 from fiberscope.model import Model
 from fiberscope.sampling.advice import advice_for
+from fiberscope.sampling.background import Background, Result
 from fiberscope.sampling.block import Sink
 from fiberscope.sampling.job import Statistics
 from fiberscope.sampling.run import Run
@@ -118,7 +119,7 @@ def sample(
     return run
 
 
-def run_to_end(sampler: Sampler, progress: bool | None) -> Run:
+def run_to_end(sampler: Background[Any, Result], progress: bool | None) -> Result:
     """Start a sampler, show its progress, and close it however the wait ends."""
     from tqdm.auto import tqdm
 

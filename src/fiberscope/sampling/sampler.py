@@ -1,28 +1,35 @@
 """The sampler that the library, the command line, the app and notebooks all drive."""
 
-import time
+import sys
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Real
-from typing import Any, Self
+from importlib import import_module
+from typing import Any
 
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, LimitError
 from fiberscope.files import PathLike
 from fiberscope.limits import MAX_DRAWS, whole_number
 from fiberscope.model import Model
+from fiberscope.sampling.background import Background, Pass
 from fiberscope.sampling.block import Sink
-from fiberscope.sampling.crew import check_crew
+from fiberscope.sampling.course import Course
+from fiberscope.sampling.crew import Crew
 from fiberscope.sampling.job import Job, plan_job
-from fiberscope.sampling.keeping import Keeping, plan_keeping
+from fiberscope.sampling.keeping import Keeper, Keeping, plan_keeping
+from fiberscope.sampling.monitor import Monitor
+from fiberscope.sampling.precompile import precompile
 from fiberscope.sampling.run import Run
-from fiberscope.sampling.session import Session
 from fiberscope.sampling.snapshot import Snapshot
 from fiberscope.sampling.storage.checkpoint import job_to_resume
 
+# A round is one leg of every chain. These bounds set how often news arrives, not what is drawn.
+WATCHED_ROUND_WORK, UNWATCHED_ROUND_WORK = 16_000_000, 80_000_000
 ROUND_POINTS = 8192
+CHECK_LIBRARY = "arviz_stats.base"
 
 
-class Sampler:
+class Sampler(Background[Snapshot, Run]):
     """Runs chains in the background. It can start, pause, step, reset and close.
 
     Parameters
@@ -54,12 +61,9 @@ class Sampler:
 
     job: Job
     keeping: Keeping
-    workers: int | None
-    executor: Any
     watch: bool
     batch: int
-    interval: float
-    _session: Session
+    _noun = "sampler"
 
     def __init__(
         self,
@@ -80,71 +84,73 @@ class Sampler:
         for name in options.keys() - plan_job.__kwdefaults__.keys():  # type: ignore[union-attr]
             raise InputError(f"A Sampler has no option {name!r}. See help(fiberscope.Sampler).")
         job = plan_job(model, **options)
-        check_crew(workers, executor)
-        if not isinstance(interval, Real) or not 0 <= float(interval) <= 3600:
-            raise InputError(f"interval must be from 0 to 3,600 seconds, not {interval!r}.")
-        self.batch, self.interval = whole_number("batch", batch, 1, MAX_DRAWS), interval
+        super().__init__(Snapshot("idle", "compiling"), job.chains, workers, executor, interval)
+        self.batch = whole_number("batch", batch, 1, MAX_DRAWS)
         self.keeping = keeping = plan_keeping(job, keep, sinks, stream, overwrite, checkpoint)
         if keeping.checkpoint:
             has_seed = options.get("seed") is not None
             job = job_to_resume(keeping.checkpoint, job, has_seed, keeping.uses_draws)
-        self.job, self.workers, self.executor = job, workers, executor
+        self.job = job
         self.keep, self.sinks = keeping.keep, keeping.sinks
         self.watch = watch or job.draws is None
-        self._session = Session(after=None)
-
-    def start(self) -> None:
-        """Run, or go on after a pause."""
-        self._session.resume(self, stepping=False)
-
-    def pause(self) -> None:
-        """Stop within a few hundredths of a second. Nothing is lost."""
-        self._session.control.pause()
-
-    def step(self) -> None:
-        """Record one more point in each chain, or finish the round under way, and then pause."""
-        self._session.resume(self, stepping=True)
 
     def reset(self) -> None:
         """Go back to before the first step, with the same seed. Its files start over too."""
-        self._session.control.close()
-        self.keeping = self.keeping.afresh(has_streamed=self._session.run is not None)
-        self._session = Session(after=self._session)
-
-    def close(self) -> None:
-        """Stop for good. The threads end by themselves a moment later."""
-        self._session.control.close()
-
-    def wait(self, timeout: float | None = None) -> bool:
-        """Block until the sampler is not running, and return True; or False after `timeout`."""
-        deadline = None if timeout is None else time.monotonic() + timeout
-        # Short waits let Ctrl-C through on every platform.
-        while self._session.status == "running":
-            if deadline is not None and time.monotonic() >= deadline:
-                return False
-            self._session.ended.wait(0.02)
-        return True
-
-    def snapshot(self) -> Snapshot:
-        """Return the latest state. This never blocks, and may be called from any thread."""
-        session = self._session
-        return replace(session.latest, status=session.status)
+        self.close()
+        self.keeping = self.keeping.afresh(has_streamed=self._pass.result is not None)
+        super().reset()
 
     def result(self) -> Run:
         """Wait for the run and return it, converged or not. Raises whatever stopped it."""
         if self.job.draws is None:
             raise InputError("A sampler with draws=None never finishes. Read its snapshot().")
-        self.wait()
-        session = self._session
-        if session.latest.error is not None:
-            raise session.latest.error
-        if session.run is None:
-            remedy = "reset() and start()" if session.control.closed else "start()"
-            raise InputError(f"The sampler is {session.status}, with no result. Call {remedy}.")
-        return session.run
+        return super().result()
 
-    def __enter__(self) -> Self:
-        return self
+    def _work(self, this: Pass[Snapshot, Run], crew: Crew) -> Run:
+        control, job = this.control, self.job
+        with Keeper(job, self.keeping, control.gate) as keeper:
+            if crew.is_local:
+                # The check's library takes a second to import; the chains need not wait for it.
+                # A process pool is left alone: forked during an import, its workers could hang.
+                if CHECK_LIBRARY not in sys.modules:
+                    threading.Thread(None, import_module, args=[CHECK_LIBRARY], daemon=True).start()
+                precompile()
+            control.stop_if_closed()
+            this.latest = replace(this.latest, phase="starting")
+            course = keeper.begin(crew, afresh=this.earlier is not None)
+            monitor = Monitor(course) if self.watch else None
+            this.latest = _snapshot_of(course, 0, {})
+            round_work = WATCHED_ROUND_WORK if self.watch else UNWATCHED_ROUND_WORK
+            for stepping in self._rounds(control, lambda: course.is_over):
+                affordable = round_work // job.chains // course.stage.point_work
+                points = 1 if stepping else max(1, min(affordable, int(self.batch)))
+                legs = course.run_round(crew, points)
+                control.stop_if_closed()  # the sinks may have a new owner by now
+                figures = (monitor or course).absorb(legs)
+                keeper.after_round(course)
+                this.latest = _snapshot_of(course, this.latest.rounds + 1, figures or {})
+            return keeper.finish(course)
 
-    def __exit__(self, *details: object) -> None:
-        self.close()
+    def _reportable(self, error: BaseException) -> BaseException:
+        if isinstance(error, MemoryError):
+            return LimitError(
+                "The run ran out of memory. Use fewer chains or draws, or keep the draws on disk "
+                "with stream='run.nc'."
+            )
+        if isinstance(error, Exception):
+            return error
+        return InputError(f"A statistic or a sink stopped the run by raising {error!r}.")
+
+
+def _snapshot_of(course: Course, rounds: int, figures: dict[str, Any]) -> Snapshot:
+    stage = course.stage
+    return Snapshot(
+        "running",
+        "warm-up" if stage.is_warmup else "sampling",
+        rounds=rounds,
+        progress=None if stage.purpose == "endless" else course.position / stage.points,
+        steps=course.chains[0].walker.steps,
+        draws=course.n_draws,
+        thin=None if stage.is_warmup else stage.thin,
+        **figures,
+    )
