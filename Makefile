@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: app test test-full lint notebook install
+
+app: install
+	$(BIN)/fiberscope app $(ARGS)
+
+# The kernels are compiled once, before the test processes fan out.
+test: .venv/dev-installed
+	$(BIN)/python -c "from fiberscope.sampling.precompile import precompile; precompile()"
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup $(ARGS)
+
+test-full: export FIBERSCOPE_FULL = 1
+test-full: test
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+notebook: .venv/dev-installed
+	$(BIN)/jupyter lab notebooks
+
+install: .venv/installed
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fiberscope needs Python 3.11 or newer: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing fiberscope into .venv; the first time takes a minute or two."
+	$(PIP_INSTALL) --editable .
+	@touch $@
+
+.venv/dev-installed: .venv/installed
+	$(PIP_INSTALL) --editable ".[dev]"
+	@touch $@

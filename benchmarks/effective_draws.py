@@ -1,0 +1,115 @@
+"""Effective draws per CPU second of the default kernel, beside MENoBiS's.
+
+A figure is the smallest bulk ESS among energy, Σt², Σ1/t, Σk² and Σk_row·k_col, over the CPU time
+of the steps, after warm-up. MENoBiS's is the unit kernel's ESS per step over its own time per step.
+The unit kernel starts from the line kernel's equilibrium, and its figure is given only if the run
+held at least 100 effective draws.
+"""
+
+import time
+
+import numpy as np
+from arviz_stats.base import array_stats
+from sets import FAMILIES, MENOBIS_NS, arguments, geometric_mean, model_of, print_header, print_row
+
+import fiberscope as fs
+from fiberscope.diagnostics.mixing import is_constant
+from fiberscope.kernels.observe import OBSERVABLES
+from fiberscope.kernels.tilt import retune, sweep_work
+from fiberscope.kernels.walker import Walker
+from fiberscope.limits import MAX_STEPS
+from fiberscope.sampling.chain import start_chain
+from fiberscope.sampling.job import plan_job
+
+TRUSTED_ESS, ENOUGH_ESS = 100, 600
+# The same figure for an untuned prototype of the line kernel without trades.
+PROTOTYPE = {
+    "memmott1999": (2100, 3100),
+    "kato1990": (630, 530),
+    "celegans": (490, 120),
+    "bci": (270, 310),
+    "enron": (None, 200),
+    "us_flights_2008": (None, 85),
+    "openflights": (13, 10),
+    "chicago_sketch": (5.6, 8.5),
+    "heavy-tailed 1,000": (32, 46),
+}
+GENERATED = {
+    "heavy-tailed 1,000": {"n_nodes": 1000, "seed": 101},
+    "heavy-tailed 300, light": {"n_nodes": 300, "mean_weight": 2, "seed": 102},
+    "heavy-tailed 3,000": {"n_nodes": 3000, "mean_weight": 4, "seed": 103},
+    "dense bipartite": {"n_nodes": 160, "n_edges": 3000, "kind": "bipartite", "seed": 104},
+}
+# MENoBiS was timed on a generated network of the first kind; its time stands in for all four.
+GENERATED_NS = (1564, 928)
+
+
+def warmed_up(model: fs.Model, sweeps: int) -> Walker:
+    walker = start_chain(plan_job(model, seed=1), 0).walker
+    for _ in range(5):
+        walker.clear_tally()
+        walker.run(MAX_STEPS, work=sweeps / 5 * sweep_work(walker))
+        walker.finish_step()
+        retune(walker)
+    return walker
+
+
+def measure(walker: Walker, sweeps_apart: float, most_seconds: float) -> tuple[float, int, float]:
+    """Run until the ESS is known well or time is up; return it, the steps and their CPU seconds."""
+    first = walker.steps
+    walker.run(MAX_STEPS, work=10 * sweep_work(walker))
+    walker.finish_step()
+    thin = max(1, round((walker.steps - first) * sweeps_apart / 10))
+    first, seconds, ess, values = walker.steps, 0.0, 0.0, []
+    while seconds < most_seconds and ess < ENOUGH_ESS:
+        batches = walker.draw(walker.steps + thin * np.arange(1, 201 + sum(map(len, values)) // 2))
+        while seconds < most_seconds:
+            began = time.thread_time()
+            if (tables := next(batches, None)) is None:
+                break
+            seconds += time.thread_time() - began
+            values.append(walker.problem.observe(tables)[0])
+        walker.finish_step()
+        series = np.vstack(values).T[: OBSERVABLES.index("projection")]
+        ess = min(
+            float(array_stats.ess(x[None], method="bulk")) for x in series if not is_constant(x)
+        )
+    return ess, walker.steps - first, seconds
+
+
+def main() -> None:
+    parser = arguments(__doc__, [*MENOBIS_NS, *GENERATED])
+    parser.add_argument("--seconds", type=float, default=20, help="most CPU time for one figure")
+    options, ratios = parser.parse_args(), {False: [], True: []}
+    print_header("Set", "Law", "ESS/s", "Prototype", "MENoBiS", "Times MENoBiS")
+    for name in options.sets:
+        for k, family in enumerate(FAMILIES):
+            if name in GENERATED:
+                model = fs.Model.from_network(fs.examples.heavy_tailed(**GENERATED[name]), family)
+            else:
+                model = model_of(options.data, name, family)
+            walker = warmed_up(model, sweeps=20_000_000 // (model.n_edges + 1000) + 100)
+            ess, _, seconds = measure(walker, 2, options.seconds)
+            own = ess / seconds if ess >= TRUSTED_ESS else None
+            baseline = None
+            if own:
+                walker.use(fs.UnitKernel())
+                ess, steps, _ = measure(walker, 10, options.seconds)
+                if ess >= TRUSTED_ESS:
+                    baseline = ess / steps / MENOBIS_NS.get(name, GENERATED_NS)[k] * 1e9
+                    ratios[name in GENERATED].append(own / baseline)
+            figures = (
+                own,
+                PROTOTYPE.get(name, (None, None))[k],
+                baseline,
+                baseline and own / baseline,
+            )
+            print_row(name, family, *(figure or "–" for figure in figures))
+    for generated, found in ratios.items():
+        if found:
+            kind = "generated" if generated else "real"
+            print(f"\nOver {len(found)} {kind} cases: {geometric_mean(found):.0f} times MENoBiS.")
+
+
+if __name__ == "__main__":
+    main()

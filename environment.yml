@@ -1,0 +1,16 @@
+# micromamba create -f environment.yml && micromamba activate fiberscope
+name: fiberscope
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
+  # The compiled libraries come from conda-forge; pyproject.toml lists everything else.
+  - h5py
+  - numba>=0.68
+  - numpy
+  - pandas
+  - pyarrow
+  - scipy
+  - pip:
+      - --editable .[dev]
