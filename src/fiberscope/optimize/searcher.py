@@ -139,5 +139,4 @@ def search(
         workers=workers,
         executor=executor,
     )
-    found = run_to_end(searcher, progress)
-    return found
+    return run_to_end(searcher, progress)
