@@ -11,7 +11,7 @@ import panel_material_ui as pmui
 from panel.util import edit_readonly
 
 from fiberscope.ui.components import STATIC, Navigation
-from fiberscope.ui.pages import PAGES
+from fiberscope.ui.pages import LESSONS, PAGES
 from fiberscope.ui.palette import HEADER, THEME
 from fiberscope.ui.view import View
 
@@ -45,6 +45,7 @@ class Shell:
             header=[self._navigation],
             sidebar=[self._sidebar],
             main=[self._main],
+            sidebar_open=_ENTRIES[slug] not in LESSONS,
             sidebar_width=272,
             sidebar_resizable=False,
             busy_indicator=None,
@@ -68,7 +69,8 @@ class Shell:
 
     def _enter(self, slug: str, values: Mapping[str, str]) -> View:
         entry = _ENTRIES[slug]
-        view: View = getattr(import_module(entry.module), entry.view)(self._data)
+        data = None if entry in LESSONS else self._data
+        view: View = getattr(import_module(entry.module), entry.view)(data)
         settings = view.settings
         view.report(settings.assign(values))
 

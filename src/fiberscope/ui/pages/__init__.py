@@ -16,7 +16,20 @@ class PageEntry(NamedTuple):
     group: str = ""
 
 
+LESSONS = tuple(
+    PageEntry(slug, title, f"fiberscope.ui.lessons.{module}", view, group="Lessons")
+    for slug, title, module, view in (
+        ("fiber", "What a fiber is", "fiber", "FiberLesson"),
+        ("one-step", "One step at a time", "one_step", "OneStepLesson"),
+        ("islands", "Two islands", "islands", "IslandsLesson"),
+        ("short-cap", "When the cap is too short", "short_cap", "ShortCapLesson"),
+        ("not-mixed", "Exact is not mixed", "not_mixed", "NotMixedLesson"),
+        ("inverted", "R̂ inverted", "inverted", "InvertedLesson"),
+        ("first-test", "A null-model test", "null_test", "NullTestLesson"),
+    )
+)
 PAGES = (
     PageEntry("explore", "Explore", "fiberscope.ui.pages.explore", "Explorer"),
     PageEntry("compare", "Compare", "fiberscope.ui.pages.compare", "Comparer"),
+    *LESSONS,
 )

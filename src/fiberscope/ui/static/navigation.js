@@ -10,12 +10,7 @@ export function render({model, view}) {
   const groups = {}
   const links = model.entries.map(([slug, title, group]) => {
     const link = make("a", {href: `?page=${slug}`}, title)
-    link.onclick = (event) => {
-      if (event.ctrlKey || event.metaKey || event.shiftKey) return
-      event.preventDefault()
-      if (group) link.blur()
-      model.page = slug
-    }
+    link.dataset.page = slug
     if (group && !groups[group]) {
       groups[group] = [make("div", {className: "menu"}), make("optgroup", {label: group})]
       nav.append(make("div", {className: "group"}, make("button", {}, `${group} ▾`), groups[group][0]))
@@ -40,7 +35,19 @@ export function render({model, view}) {
   view.parent.model.data.properties.dark_theme.change.connect(address)
   mark()
   address()
-  // On a phone the settings would open over the plots.
-  if (innerWidth < 900) view.parent.model.data.sidebar_open = false
+  // On a phone the settings would open over the plots, and a lesson has its own beside its text.
+  const fitDrawer = () => {
+    const [, , group] = model.entries.find(([slug]) => slug === model.page)
+    view.parent.model.data.sidebar_open = innerWidth >= 900 && !group
+  }
+  model.on("page", fitDrawer)
+  fitDrawer()
+  // Any link with data-page, here or in a page's text, turns the page without a reload.
+  document.addEventListener("click", (event) => {
+    const link = event.composedPath().find((element) => element.dataset?.page)
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return
+    event.preventDefault()
+    model.page = link.dataset.page
+  })
   return make("div", {}, nav, picker)
 }
