@@ -1,0 +1,95 @@
+"""Options that several commands share. One that is not given keeps the library's default."""
+
+from __future__ import annotations
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from typing import TYPE_CHECKING, Any
+
+from fiberscope.errors import InputError
+
+if TYPE_CHECKING:
+    from fiberscope.kernels import Kernel
+    from fiberscope.model import Model, Network
+
+
+def whole(text: str) -> int:
+    """Read a whole number as people type one: 10000, 10,000, 10_000 or 1e4."""
+    if re.fullmatch(r"-?(\d{1,100}|\d{1,3}([,_]\d{3}){1,30})", text):
+        return int(re.sub("[,_]", "", text))
+    if re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d+", text) and float(text).is_integer():
+        return int(float(text))
+    raise ArgumentTypeError(f"{text!r:.40} is not a whole number")
+
+
+def given(arguments: Namespace, *names: str) -> dict[str, Any]:
+    """Return those of the named options that were given."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the model").add_argument
+    add("--family", type=str.upper, choices=("ME", "W", "B"), help="the law; default: ME")
+    add("--layers", type=whole, metavar="M", help="layers of the laws W and B; default: 1")
+    add("--self-loops", action=BooleanOptionalAction, help="default: allowed if FILE has one")
+    add("--fixed", metavar="PAIRS", help="a file of forbidden pairs, or of pairs and their counts")
+    add(
+        "--strengths-only",
+        dest="keep",
+        action="store_const",
+        const=("strengths",),
+        help="leave the number of edges free",
+    )
+
+
+def model_options(arguments: Namespace) -> dict[str, Any]:
+    """Return the options that were given, as arguments of `Model.from_network`."""
+    from fiberscope.io import read_pairs
+
+    options = given(arguments, "family", "layers", "self_loops", "keep")
+    if arguments.fixed is not None:
+        try:
+            options["fixed"] = read_pairs(arguments.fixed)
+        except InputError as error:
+            raise InputError(
+                f"In the file of pairs, which is read without the options for FILE: {error}"
+            ) from error
+    return options
+
+
+def model_of(network: Network, arguments: Namespace) -> Model:
+    """Return the model that the options ask for."""
+    from fiberscope.model import Model
+
+    return Model.from_network(network, **model_options(arguments))
+
+
+def add_kernel_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the kernel").add_argument
+    add("--kernel", choices=("line", "unit"), default="line", help="default: line")
+    add("--rho", type=float, help="the share of steps that attempt a bridge")
+    add("--cap", type=whole, metavar="N", help="the most substeps in a bridge")
+    add("--sigma", type=float, help="line kernel: how far a bridge strays in its number of edges")
+    add("--rules", type=_shares, metavar="RULE=SHARE,...", help="line kernel: the mix of moves")
+    add("--lam", type=float, help="unit kernel: a bridge's penalty for each edge off the target")
+
+
+def kernel_of(arguments: Namespace) -> Kernel:
+    """Return the kernel that the options ask for."""
+    from fiberscope.kernels.settings import KERNELS
+
+    kernel = KERNELS[arguments.kernel]
+    parameters = given(arguments, "rho", "cap", "sigma", "rules", "lam")
+    for name in sorted(parameters.keys() - kernel.__dataclass_fields__.keys()):
+        raise InputError(
+            f"The {kernel.name} kernel has no --{name}. Leave it out, or choose the other --kernel."
+        )
+    return kernel(**parameters)
+
+
+def _shares(text: str) -> dict[str, float]:
+    try:
+        pairs = (part.split("=") for part in text.split(","))
+        return {rule.strip(): float(share) for rule, share in pairs}
+    except ValueError:
+        raise ArgumentTypeError(f"write it as pair=1,cycle=0.5, not {text!r}") from None
