@@ -1,18 +1,29 @@
 """What every term in the app means. Help bubbles and the Glossary button both read this."""
 
 GLOSSARY = {
+    "95% band": "Where the sampled probability would be expected to settle. It is widened to "
+    "allow for the correlation between successive draws.",
+    "agreement": "Whether the draws match the exact law. The pool agrees only if each chain does "
+    "alone, because chains stuck on different islands can pool to the right answer.",
+    "arrival": "An independent walk that comes to rest on an attractor. Clones of a walk count "
+    "once.",
     "attractor": "A region of the fiber where chains settle. Two chains share one when they occupy "
     "the same cells about equally often.",
     "bridge": "An excursion through tables with the wrong number of edges. It counts as one step "
     "if it returns to the fiber, and is undone if it reaches the cap first.",
+    "budget": "The most substeps that all the walks of a search may take together. Left empty, "
+    "it grows with the network.",
     "cap": "The most substeps that a bridge may take before it is undone.",
     "cell occupancy": "How often a cell holds an edge, among the tables drawn. In a large network "
     "each square averages a block of cells.",
     "chain": "One walk over the fiber. Chains start far apart, so their agreement is evidence.",
+    "class": "A set of tables that the kernel can move between. A chain never leaves its class, "
+    "so a fiber with several is not sampled correctly.",
     "collapse": "The explorers' energies have mixed (R̂ is near 1). When sampling that is what you "
     "want; in a search it means that they have stopped finding anything new.",
     "convergence": "The run passes when every observable has R̂ near 1 and enough effective draws, "
     "and all chains share one attractor. It is evidence, never proof.",
+    "depth": "The lowest energy seen on an attractor, here given as its excess over the deepest.",
     "dominance": "One attractor is deeper than any other seen, its chains have mixed, and it "
     "holds more chains than any rival. A deeper one may still exist.",
     "draw": "A table kept after warm-up. Draws are spaced far enough apart to be nearly "
@@ -20,7 +31,13 @@ GLOSSARY = {
     "E": "The number of edges: the cells of the table that are not zero.",
     "energy": "Minus the logarithm of a table's weight. The lower it is, the more probable the "
     "table.",
+    "epoch": "One round of a search: each walk is heated, cooled and left to rest, and then the "
+    "verdicts steer it.",
     "ESS": "Effective sample size: how many independent draws the correlated ones are worth.",
+    "exact law": "The probability of each table, found by listing the whole fiber and weighing "
+    "each table with exact arithmetic. It shares no code with the sampler.",
+    "explorer": "A walk of a search that does not hold the deepest attractor. Its job is to find "
+    "others.",
     "family": "The law on the fiber. ME treats events as distinguishable. W with one layer makes "
     "all tables equally likely. B allows at most one event per layer in each cell.",
     "fiber": "All the tables of counts with the given strengths and exactly the given number of "
@@ -29,18 +46,40 @@ GLOSSARY = {
     "kernel can shift many at once. Both sample the same law.",
     "layers": "M, for the families B and W: how many parallel layers share a cell's events. Left "
     "empty, it is 1 for W, and as large as the largest count for B.",
+    "leave": "Explorers whose energies have mixed, or who crowd the deepest attractor, are "
+    "melted and start afresh.",
+    "leftover mass": "The estimated chance that the next arrival finds a new attractor: the "
+    "share of arrivals that are alone at theirs. A tiny, deep basin adds almost nothing to it.",
+    "noise floor": "The mean distance from the law of a perfect sampler with as many independent "
+    "draws. Correlated draws stay somewhat above it, but fall at the same rate.",
     "observable": "A number measured on every table, to tell whether the chains agree.",
+    "occupant": "An independent walk that is on an attractor now.",
+    "oracle": "A list of every table of a tiny fiber, which gives exact answers to check "
+    "against.",
     "pace": "Slows the run for the eye. It does not change the draws.",
     "projection": "A fixed random weighting of the cells. It changes whenever the table does.",
+    "proposal ratio": "The chance of proposing the reverse move, over that of proposing this "
+    "one. It corrects for picking corners among the edges only.",
+    "prune": "An explorer that is not among the best is dropped. It joins the deepest attractor "
+    "or starts afresh.",
     "R̂": "Compares the spread between chains with the spread within them. It nears 1 as they "
     "agree.",
     "seed": "Fixes the random numbers: the same settings and seed give the same draws.",
     "self-loops": "Whether a node of a directed network may send events to itself.",
+    "spectral gap": "One minus the second eigenvalue of the transition matrix. A chain forgets "
+    "its start in about 1/gap steps; at 0 it never does.",
+    "stall": "An explorer's last descent found nothing lower, so it starts afresh.",
     "step": "One local move or one whole bridge. A chain is on the fiber after every step.",
     "strength": "A node's total count: the sum of its row or of its column.",
     "substep": "One proposed move, on the fiber or during a bridge.",
+    "total variation": "Half the summed differences between sampled and exact probabilities: 0 "
+    "for a perfect match, 1 for no overlap.",
+    "walk": "One chain of a search. It is heated, cooled and steered, so its tables are no draws "
+    "from the law.",
     "warm-up": "The first part of a run, in which chains forget their starts and the kernel is "
     "tuned. Its tables are not kept.",
+    "weight ratio": "How much more probable the proposed table is. Under ME it is the product of "
+    "the two counts that give, over that of the two that take, once they have grown.",
     "λ": "How hard the unit kernel's bridges are pulled back: each edge too many or too few "
     "multiplies a table's weight by exp(−λ).",
     "ρ": "The share of steps that attempt a bridge. At 0 the chains never leave the fiber.",

@@ -31,5 +31,7 @@ LESSONS = tuple(
 PAGES = (
     PageEntry("explore", "Explore", "fiberscope.ui.pages.explore", "Explorer"),
     PageEntry("compare", "Compare", "fiberscope.ui.pages.compare", "Comparer"),
+    PageEntry("oracle", "Oracle", "fiberscope.ui.pages.oracle", "Oracle"),
+    PageEntry("search", "Search", "fiberscope.ui.pages.search", "SearchView"),
     *LESSONS,
 )

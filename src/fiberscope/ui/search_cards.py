@@ -1,0 +1,86 @@
+"""What a search has found, as cards of markup."""
+
+import math
+
+from markupsafe import Markup
+
+from fiberscope.optimize import Basin, Findings
+from fiberscope.optimize.catalog import MIN_ARRIVALS, SATURATED_LEFTOVER
+from fiberscope.oracle import Fiber
+from fiberscope.ui.markup import badge, box, heading, html, legend, percent, table, term
+from fiberscope.ui.search_plots import attractor_key
+
+LISTED_ATTRACTORS = 7
+
+
+def shortfall(found: Findings, fiber: Fiber) -> float:
+    """Return how far the lowest energy seen lies above the true minimum; rounding counts as 0."""
+    minimum = float(fiber.energies.min())
+    same = math.isclose(found.energy, minimum, rel_tol=1e-12, abs_tol=1e-9)
+    return 0.0 if same else found.energy - minimum
+
+
+def finding_card(found: Findings, fiber: Fiber | None) -> Markup:
+    """Return the lowest energy seen, beside the true minimum if the fiber has been listed."""
+    title = html("Lowest {} seen", term("energy"))
+    if found.best is None:
+        return box("finding", heading(title), html('<p class="big">–</p>'))
+    ending = html('<p class="soft">{}</p>', found.sentence) if found.stopped else ""
+    if found.stopped in ("constant", "forced"):
+        return box("finding", heading(title), html('<p class="big">Nothing to find</p>'), ending)
+    verdict = truth = html("")
+    if fiber is not None:
+        gap = shortfall(found, fiber)
+        verdict = badge("bad", "Not the minimum") if gap else badge("good", "True minimum")
+        truth = html(
+            '<p>The {} lists all {:,} tables. The true minimum is <b data-minimum="{}">{:,.4f}</b>'
+            "{}.</p>",
+            term("oracle"),
+            len(fiber),
+            *[fiber.energies.min()] * 2,
+            f", which is {gap:,.4f} lower" * bool(gap),
+        )
+    energy = html('<p class="big" data-energy="{0}">{0:,.4f}</p>', found.energy)
+    return box("finding", heading(title, verdict), energy, truth, ending)
+
+
+def catalog_card(found: Findings) -> Markup:
+    """Return the deepest attractors, and how much may be missing from the list."""
+    head = (
+        term("attractor", "Name"),
+        term("depth", "Depth"),
+        term("occupant", "Occupants"),
+        term("R̂"),
+        term("arrival", "Arrivals"),
+    )
+    listed = found.attractors[:LISTED_ATTRACTORS]
+    count = f"{found.n_attractors:,} found"
+    if found.n_attractors > len(listed):
+        count = f"the deepest {len(listed)} of {found.n_attractors:,}"
+    rows = (_row(basin, listed[0]) for basin in listed)
+    return box(
+        "catalog",
+        heading("Catalog of attractors", html('<span class="soft">{}</span>', count)),
+        html('<div style="white-space:nowrap;overflow-x:auto">{}</div>', table(head, rows)),
+        _leftover(found),
+    )
+
+
+def _row(basin: Basin, deepest: Basin) -> tuple[object, ...]:
+    depth = f"+{basin.energy - deepest.energy:,.3f}" if basin is not deepest else "deepest"
+    rhat = f"{basin.occupant_rhat:.3f}" if math.isfinite(basin.occupant_rhat) else "∞"
+    name = legend([attractor_key(basin.label)], "patch")
+    return name, depth, basin.occupancy, rhat, f"{basin.arrivals:,}"
+
+
+def _leftover(found: Findings) -> Markup:
+    if found.leftover_mass is None:
+        verdict = badge("unknown", "Not known yet")
+        reason = f"It needs {MIN_ARRIVALS} arrivals, and there have been {found.arrivals}."
+    else:
+        word = "saturated" if found.saturated else "not saturated"
+        share = percent(found.leftover_mass)
+        verdict = badge("good" if found.saturated else "neutral", f"{share}, {word}")
+        reason = f"From {found.arrivals:,} arrivals. Saturated is {SATURATED_LEFTOVER:.0%} or less."
+    title = heading(term("leftover mass", "Leftover mass"), verdict)
+    return html('<div style="margin-top:.7em">{}<div class="soft">{}</div></div>', title, reason)

@@ -1,0 +1,192 @@
+"""The live plots of a Searcher."""
+
+from collections import defaultdict
+
+import numpy as np
+from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, LinearColorMapper
+from bokeh.models.annotations.geometry import Span
+from markupsafe import Markup
+
+from fiberscope.model import Model, Network
+from fiberscope.optimize import SearchSnapshot, Trace
+from fiberscope.optimize.report import UNPLACED
+from fiberscope.sampling.occupancy import Axis
+from fiberscope.ui.cards import PlotCard
+from fiberscope.ui.figures import clear, empty_source, format_ticks, new_figure, refill
+from fiberscope.ui.markup import compact, heading, html, join, legend, term
+from fiberscope.ui.palette import BLUE, FONT, GREEN, GREY, HEAT, INK, OLIVE, ORANGE, PINK, SKY
+from fiberscope.ui.plots import OccupancyPlot
+
+_COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, OLIVE)
+# The marker of each event on the plot, its size, and its likeness in the key.
+_EVENTS = {"leave": ("triangle", 15, "△"), "prune": ("x", 13, "✕"), "stall": ("circle", 9, "○")}
+_KEYED_ATTRACTORS = 5
+
+
+def attractor_key(label: int | None) -> tuple[str, str]:
+    """Return the name and the colour that an attractor has everywhere."""
+    if label is None or label == UNPLACED:
+        return "still cooling", GREY
+    return f"A{label + 1}", _COLOURS[label % len(_COLOURS)]
+
+
+def destinations(trace: Trace) -> np.ndarray:
+    """Return for each point the attractor on which its descent came to rest, if it has."""
+    resting = np.flatnonzero(trace.attractor != UNPLACED)
+    following = np.searchsorted(resting, np.arange(trace.attractor.size))
+    return np.append(trace.attractor[resting], UNPLACED)[following]
+
+
+class DescentPlot(PlotCard):
+    """Every walk's energy, in the colour of the attractor that it reached.
+
+    The axis is log(1 + energy above the floor), or heating would dwarf the gaps between attractors.
+    """
+
+    _TITLE = html("{} of each {}", term("energy", "Energy"), term("walk"))
+
+    def __init__(self) -> None:
+        plot = new_figure("Epochs", "Energy", min_border_left=52)
+        super().__init__("descents", plot)
+        self._lines = empty_source("xs", "ys", "colour")
+        self._rests = empty_source("time", "height", "energy", "colour", "name")
+        self._events = empty_source("time", "height", "energy", "marker", "size", "name")
+        plot.multi_line("xs", "ys", color="colour", width=1.2, alpha=0.6, source=self._lines)
+        rests = plot.scatter("time", "height", size=6, color="colour", source=self._rests)
+        looks = {"line_color": INK, "line_width": 2, "fill_color": None}
+        events = plot.scatter(
+            "time", "height", "size", marker="marker", source=self._events, **looks
+        )
+        tooltips = [("walk", "@name"), ("energy", "@energy{0,0.0000}")]
+        plot.add_tools(HoverTool(renderers=[rests, events], tooltips=tooltips, limit=4))
+        plot.add_layout(Span(location=0, dimension="width", line_color=INK, line_dash="dashed"))
+        plot.x_range.range_padding, plot.xaxis.ticker.min_interval = 0.03, 1
+        plot.yaxis.ticker = self._ticker = FixedTicker(ticks=[0])
+        plot.yaxis.major_label_overrides = {0: "0"}
+        # This unseen point keeps the floor in view.
+        self._floor = empty_source("time", "height")
+        plot.scatter("time", "height", alpha=0, source=self._floor)
+        format_ticks(plot)
+        self.begin(None)
+
+    def begin(self, minimum: float | None) -> None:
+        """Empty the plot. Energies are measured from the true minimum, if that is known."""
+        self._minimum = minimum
+        for source in (self._lines, self._rests, self._events, self._floor):
+            clear(source)
+        floor = "lowest seen" if minimum is None else "true minimum"
+        self.figure.yaxis.axis_label = f"Energy above the {floor}"
+        self.head.write(heading(self._TITLE) + _event_key({}))
+        self.foot.write(html('<span class="soft">No walk has moved yet.</span>'))
+
+    def draw(self, snapshot: SearchSnapshot) -> None:
+        traces = {k: trace for k, trace in enumerate(snapshot.traces, 1) if trace.time.size}
+        if not traces:
+            return
+        floor = snapshot.energy if self._minimum is None else self._minimum
+        first = min(trace.time[0] for trace in traces.values())
+        self._draw_walks(traces, floor)
+        self._mark_events(snapshot, floor, first)
+        refill(self._floor, time=[first], height=[0])
+        self._label_axis(max(trace.energy.max() for trace in traces.values()) - floor)
+        keys = [attractor_key(a.label) for a in snapshot.attractors[:_KEYED_ATTRACTORS]]
+        self.foot.write(legend([*keys, attractor_key(None)]))
+
+    def _draw_walks(self, traces: dict[int, Trace], floor: float) -> None:
+        # One broken line for each colour is far cheaper to paint than one for each descent.
+        strokes, rests = defaultdict(list), []
+        for walk, trace in traces.items():
+            points = np.array([trace.time, _height(trace.energy - floor)], np.float32)
+            ends = destinations(trace)
+            firsts = np.flatnonzero(np.diff(ends, prepend=UNPLACED - 1))
+            for first, last in zip(firsts, [*firsts[1:], ends.size], strict=True):
+                stroke = points[:, max(first - 1, 0) : last], np.full((2, 1), np.nan, np.float32)
+                strokes[attractor_key(ends[first])[1]] += stroke
+            for k in np.flatnonzero((trace.attractor != UNPLACED) & (trace.time % 1 == 0)):
+                name, colour = attractor_key(trace.attractor[k])
+                rests.append((*points[:, k], trace.energy[k], colour, f"{walk} rests on {name}"))
+        xs, ys = zip(*(np.hstack(parts) for parts in strokes.values()), strict=True)
+        refill(self._lines, xs=list(xs), ys=list(ys), colour=list(strokes))
+        _fill_rows(self._rests, rests)
+
+    def _mark_events(self, snapshot: SearchSnapshot, floor: float, since: float) -> None:
+        rows, counts = [], dict.fromkeys(_EVENTS, 0)
+        for time, walk, kind, attractor, energy in snapshot.events:
+            if time >= since:
+                counts[kind] += 1
+                name = f"{walk + 1}: {kind}, from {attractor_key(attractor)[0]}"
+                rows.append((time, _height(energy - floor), energy, *_EVENTS[kind][:2], name))
+        _fill_rows(self._events, rows)
+        self.head.write(heading(self._TITLE) + _event_key(counts))
+
+    def _label_axis(self, highest: float) -> None:
+        decades = int(np.log10(max(highest, 1))) + 1
+        multiples = (1, 3) if decades <= 3 else (1,)
+        marks = [0, *(m * 10**k for k in range(decades + 1) for m in multiples)]
+        labels = {float(_height(mark)): compact(mark) for mark in marks}
+        if list(labels) != list(self._ticker.ticks):
+            self._ticker.ticks = list(labels)
+            self.figure.yaxis.major_label_overrides = labels
+
+
+def _height(excess: np.ndarray | float) -> np.ndarray:
+    return np.log1p(np.maximum(excess, 0))
+
+
+def _fill_rows(source: ColumnDataSource, rows: list[tuple]) -> None:
+    names = list(source.data)
+    refill(source, **{name: [row[k] for row in rows] for k, name in enumerate(names)})
+
+
+def _event_key(counts: dict[str, int]) -> Markup:
+    keys = (
+        html("<span>{} {} <b>{}</b></span>", sign, term(kind), counts.get(kind, 0))
+        for kind, (_, _, sign) in _EVENTS.items()
+    )
+    return html('<div class="legend">{}</div>', join(keys))
+
+
+class BestPlot(OccupancyPlot):
+    """The best network so far, as a map of counts. A small one has them written in."""
+
+    _TITLE = html("Best network so far")
+    _MOST_WRITTEN = 8  # rows or columns
+
+    def __init__(self) -> None:
+        super().__init__()
+        plot = self.figure
+        plot.name = "best"
+        plot.renderers[0].glyph.color_mapper = LinearColorMapper(
+            palette=HEAT, low=1, high=255, low_color=f"{GREY}22"
+        )
+        hover = plot.select_one(HoverTool)
+        tooltips = [*hover.tooltips[:2], ("count", "@share{0,0}")]
+        hover.update(tooltips=tooltips, renderers=plot.renderers[:1])
+        self._counts = empty_source("x", "y", "text", "colour")
+        looks = {"text_align": "center", "text_baseline": "middle", "text_font": FONT}
+        plot.text("x", "y", color="colour", text_font_size="14px", source=self._counts, **looks)
+
+    def begin(self, model: Model) -> None:
+        super().begin(model)
+        clear(self._counts)
+        self._best: Network | None = None
+        self._places = [Axis.of(sums).bin_by_node() for sums in (model.row_sums, model.column_sums)]
+
+    def show_network(self, best: Network | None) -> None:
+        if best is None or best is self._best:
+            return
+        self._best, (rows, columns), edges = best, self._places, best.edges
+        counts = np.zeros((rows.max() + 1, columns.max() + 1))
+        np.add.at(counts, (rows[edges.rows], columns[edges.columns]), edges.weights)
+        top = max(counts.max(), 1)
+        levels = np.ceil(255 * np.log1p(counts) / np.log1p(top)).clip(0, 255).astype(np.uint8)
+        height, width = best.shape
+        refill(self._source, level=[levels], share=[counts], width=[width], height=[height])
+        written = np.argwhere(counts) if max(best.shape) <= self._MOST_WRITTEN else []
+        inks = ["#000" if levels[i, j] > 150 else "#fff" for i, j in written]
+        cells = zip(written, inks, strict=True)
+        _fill_rows(self._counts, [(j + 1, i + 1, compact(counts[i, j]), c) for (i, j), c in cells])
+        size = f"{best.n_edges:,} edges{', binned' * (counts.shape != best.shape)}"
+        self.head.write(heading(self._TITLE, html('<span class="soft">{}</span>', size)))
+        scale = '<div class="scale">0<i style="background:linear-gradient(90deg,{})"></i>{}</div>'
+        self.foot.write(html(scale, ",".join(HEAT[::51]), f"{compact(top)} events, log scale"))
