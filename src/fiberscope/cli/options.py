@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from fiberscope.kernels import Kernel
     from fiberscope.model import Model, Network
 
+READING_OPTIONS = (
+    *("kind", "source", "target", "weight", "sheet", "drop", "layout", "header", "row_labels"),
+    *("skip", "totals", "missing_as_zero", "delimiter", "decimal", "encoding", "format"),
+)
+
 
 def whole(text: str) -> int:
     """Read a whole number as people type one: 10000, 10,000, 10_000 or 1e4."""
@@ -32,6 +37,7 @@ def add_model_options(parser: ArgumentParser) -> None:
     add("--family", type=str.upper, choices=("ME", "W", "B"), help="the law; default: ME")
     add("--layers", type=whole, metavar="M", help="layers of the laws W and B; default: 1")
     add("--self-loops", action=BooleanOptionalAction, help="default: allowed if FILE has one")
+    add("--drop-loops", action="store_true", help="leave FILE's self-loops out")
     add("--fixed", metavar="PAIRS", help="a file of forbidden pairs, or of pairs and their counts")
     add(
         "--strengths-only",
@@ -47,6 +53,9 @@ def model_options(arguments: Namespace) -> dict[str, Any]:
     from fiberscope.io import read_pairs
 
     options = given(arguments, "family", "layers", "self_loops", "keep")
+    is_me = arguments.family in (None, "ME") and not getattr(arguments, "nulls", None)
+    if is_me and arguments.layers not in (None, 1):
+        raise InputError("The law ME has no layers. Give --family W or B, or leave out --layers.")
     if arguments.fixed is not None:
         try:
             options["fixed"] = read_pairs(arguments.fixed)
@@ -64,9 +73,9 @@ def model_of(network: Network, arguments: Namespace) -> Model:
     return Model.from_network(network, **model_options(arguments))
 
 
-def add_kernel_options(parser: ArgumentParser) -> None:
+def add_kernel_options(parser: ArgumentParser, default: str = "line") -> None:
     add = parser.add_argument_group("the kernel").add_argument
-    add("--kernel", choices=("line", "unit"), default="line", help="default: line")
+    add("--kernel", choices=("line", "unit"), default=default, help=f"default: {default}")
     add("--rho", type=float, help="the share of steps that attempt a bridge")
     add("--cap", type=whole, metavar="N", help="the most substeps in a bridge")
     add("--sigma", type=float, help="line kernel: how far a bridge strays in its number of edges")

@@ -1,6 +1,7 @@
 """What commands print and write. Users' text reaches a terminal without its control codes."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -14,7 +15,7 @@ from unicodedata import combining, east_asian_width
 from fiberscope.errors import InputError
 from fiberscope.files import output_path, write_errors
 
-BAD_INPUT, NOT_CONVERGED = 2, 3
+FAILED, BAD_INPUT, NOT_CONVERGED, INTERRUPTED, BROKEN_PIPE = 1, 2, 3, 130, 141
 WIDEST_TEXT = 100
 # Control codes, line separators, and the marks that reverse the direction of text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -37,13 +38,14 @@ def check_outputs(arguments: Namespace, **endings: Sequence[str]) -> None:
     """
     from tempfile import TemporaryFile
 
-    inputs = (getattr(arguments, name, None) for name in ("file", "fixed", "checkpoint"))
-    taken = {Path(path).expanduser().absolute().resolve() for path in inputs if path}
+    inputs = [getattr(arguments, name, None) for name in ("file", "fixed", "checkpoint")]
+    inputs += getattr(arguments, "start", None) or []
+    taken = {Path(os.path.realpath(os.path.expanduser(path))) for path in inputs if path}
     for name, allowed in endings.items():
         if (path := getattr(arguments, name)) is None:
             continue
         if output_path(path, overwrite=True) in taken:
-            raise InputError(f"{flag(name)} names {path}, which is in use here. Choose another.")
+            raise InputError(f"{flag(name)} names {path}, as another argument does. Rename one.")
         target = output_path(path, arguments.overwrite)
         if allowed and Path(path).suffix.lower() not in allowed:
             raise InputError(f"{flag(name)} needs a name ending in {' or '.join(allowed)}: {path}")
@@ -69,7 +71,7 @@ def print_blocks(*blocks: str) -> None:
 
 def remark(text: str) -> None:
     """Print a line on standard error, where it does not mix with results."""
-    print(printable(text), file=sys.stderr)
+    print(paragraphs(text) if sys.stderr.isatty() else printable(text), file=sys.stderr)
 
 
 def printable(text: object) -> str:

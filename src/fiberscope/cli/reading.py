@@ -6,16 +6,13 @@ import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
-from fiberscope.cli.options import given, whole
+from fiberscope.cli.messages import with_flags
+from fiberscope.cli.options import READING_OPTIONS, given, whole
 
 if TYPE_CHECKING:
     from fiberscope.model import Network
 
 FILE_HELP = "an edge list, a matrix or a graph file; - reads standard input"
-READING_OPTIONS = (
-    *("kind", "source", "target", "weight", "sheet", "drop", "layout", "header", "row_labels"),
-    *("skip", "totals", "missing_as_zero", "delimiter", "decimal", "encoding", "format"),
-)
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
@@ -55,7 +52,12 @@ def file_of(arguments: Namespace) -> Any:
 
 
 def read_network(arguments: Namespace) -> Network:
-    """Read FILE as the options say."""
+    """Read FILE as the options say. The network's notes advise flags."""
+    from dataclasses import replace
+
     from fiberscope.io import read
 
-    return read(file_of(arguments), **reading_options(arguments))
+    network = read(file_of(arguments), **reading_options(arguments))
+    if getattr(arguments, "drop_loops", False):
+        network = network.without_loops()
+    return replace(network, notes=tuple(map(with_flags, network.notes)))

@@ -1,0 +1,104 @@
+"""Show how a file is understood, or describe a saved run."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fiberscope.cli.messages import with_flags
+from fiberscope.cli.output import (
+    add_output_options,
+    facts,
+    flag,
+    paragraphs,
+    print_blocks,
+    print_json,
+    table,
+)
+from fiberscope.cli.reading import FILE_HELP, add_reading_options, file_of, reading_options
+from fiberscope.cli.runs import describe_run
+from fiberscope.errors import InputError
+
+if TYPE_CHECKING:
+    from fiberscope.io import Reading
+    from fiberscope.model import Network
+
+EXAMPLES = ("visits.csv", "survey.xlsx --sheet 2024 --drop Hours", "run.nc")
+SHOWN_NODES, SHOWN_ROWS, SHOWN_COLUMNS, CELL_WIDTH = 5, 6, 5, 16
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help=f"a saved run, or {FILE_HELP}")
+    add_output_options(parser)
+    add_reading_options(parser)
+
+
+def run(arguments: Namespace) -> None:
+    if _is_saved_run(arguments.file):
+        _show_run(arguments)
+        return
+    from fiberscope.io import examine
+
+    reading = examine(file_of(arguments), **reading_options(arguments))
+    reading.notes = [*map(with_flags, reading.notes)]
+    reading.left_out = [*map(with_flags, reading.left_out)]
+    if arguments.json:
+        print_json(reading.to_dict() | {"error": reading.error and with_flags(reading.error)})
+    elif reading.network is not None:
+        nodes = _nodes(reading.network)
+        print_blocks(facts(reading.facts()), paragraphs(*nodes), paragraphs(*reading.notes))
+    elif reading.format:
+        print_blocks(facts(reading.facts()), _preview(reading), paragraphs(*reading.notes))
+    if reading.error:
+        raise reading.error
+
+
+def _is_saved_run(name: str) -> bool:
+    path = Path(name)
+    try:
+        # Looking into a pipe would use up what the reader needs.
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(4) == b"\x89HDF"
+    except OSError:
+        return False  # the reader says why
+
+
+def _show_run(arguments: Namespace) -> None:
+    from fiberscope.sampling import load
+
+    for name in reading_options(arguments):
+        raise InputError(f"{flag(name)} does not apply to a saved run. Leave it out.")
+    saved = load(arguments.file)
+    has_draws = saved.blocks is not None
+    if arguments.json:
+        print_json({"format": "run", "has_draws": has_draws, **saved.to_dict()})
+    else:
+        held = "with its draws" if has_draws else "without its draws"
+        heading = paragraphs(f"A run saved by fiberscope {saved.version}, {held}.")
+        print_blocks(heading, *describe_run(saved))
+
+
+def _nodes(network: Network) -> list[str]:
+    """Name the first nodes, since a wrong column or a header taken for data shows in them."""
+    from fiberscope.io.reading import listed
+
+    if network.kind == "directed":
+        return [f"Nodes: {listed(network.row_labels, SHOWN_NODES)}"]
+    return [
+        f"Rows: {listed(network.row_labels, SHOWN_NODES)}",
+        f"Columns: {listed(network.column_labels, SHOWN_NODES)}",
+    ]
+
+
+def _preview(reading: Reading) -> str:
+    rows = [
+        {
+            f"Column {position}": cell if len(cell) <= CELL_WIDTH else f"{cell[: CELL_WIDTH - 1]}…"
+            for position, cell in enumerate(row[:SHOWN_COLUMNS])
+        }
+        for row in reading.preview[:SHOWN_ROWS]
+    ]
+    return table(rows, names=SHOWN_COLUMNS)
