@@ -99,8 +99,9 @@ def test_the_law_is_wrong_without_the_chance_of_selection(case):
 
 
 def test_flows_do_not_balance_without_the_chance_of_selection():
-    model, kernel, _ = CASES["path rule"]
-    states, fiber, _ = states_of(model, uncorrected(kernel), 1_000_000, thin=1)
+    # The hub rule needs no correction, so the rules then pull towards different laws.
+    kernel = uncorrected(only("path", "pair", "hub"))
+    states, fiber, _ = states_of(UNEVEN.replace(n_edges=None), kernel, 1_000_000, thin=1)
     assert p_of_equal_flows(states, len(fiber)) < ALPHA
 
 

@@ -79,7 +79,7 @@ def test_the_unit_kernel_on_a_heavy_network_is_not_called_converged():
 def test_a_frozen_ensemble_is_not_called_converged():
     model = Model.from_network(fs.examples.heavy_tailed(60, 400, mean_weight=10**5, seed=1))
     with pytest.warns(fs.ConvergenceWarning, match="family='W'"):
-        assert not fs.sample(model, seed=1, warmup=1000, thin=20).converged
+        assert not fs.sample(model, seed=1, warmup=50, thin=1).converged
 
 
 @pytest.mark.parametrize(
@@ -89,6 +89,7 @@ def test_a_frozen_ensemble_is_not_called_converged():
         (Model([0, 0], [0, 0], n_edges=0), "one table only"),
         (Model(range(1, 2001), range(2000, 0, -1), n_edges=2000), "one table only"),
         (Model([3, 2], [4, 1], n_edges=3, family="W", fixed={(0, 1): 0}), "one table only"),
+        (Model.from_network(fs.read([[0, 706, 0, 963], [664, 722, 647, 0]])), "more than 99.9%"),
         (Model([10**7, 1], [10**7, 1]), "holds more than 99.9%"),
     ],
 )

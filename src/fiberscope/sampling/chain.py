@@ -9,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.errors import InputError
-from fiberscope.kernels import LineKernel
 from fiberscope.kernels.frame import Draws
-from fiberscope.kernels.starts import anneal, origin_of, starting_table
-from fiberscope.kernels.tilt import follow, retune, settle, sweep_work, take_mean_excess
+from fiberscope.kernels.tilt import follow, retune, sweep_work, take_mean_excess
 from fiberscope.kernels.walker import Walker
 from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Network
 from fiberscope.sampling.block import Block
 from fiberscope.sampling.job import Job
+from fiberscope.sampling.launch import launch
 from fiberscope.sampling.stage import Stage
 
 Gate = Callable[[], None]
@@ -58,18 +57,7 @@ def _open_gate() -> None:
 
 def start_chain(job: Job, index: int, gate: Gate = _open_gate) -> Chain:
     """Put a chain on the fiber, tune its kernel, and measure what a step costs."""
-    start_seed, own_seed = np.random.SeedSequence(job.seed, spawn_key=(index,)).spawn(2)
-    origin = "given" if job.starts else origin_of(job.problem, index)
-    table = (
-        job.starts[index] if job.starts else starting_table(job.problem, origin, start_seed, gate)
-    )
-    walker = Walker(job.problem, job.kernel, table, own_seed)
-    walker.gate = gate
-    if _has_tilt(job):
-        if origin in ("scrambled", "constructed") and not job.model.law.is_uniform:
-            anneal(walker, np.geomspace(0.03, 0.6, 5), blocks=2)
-            walker.set_law(walker.theta, 1.0)
-        settle(walker, blocks=6)
+    walker, table = launch(job, index, gate)
     first_step, first_work = walker.steps, walker.work
     walker.run(MAX_STEPS, work=2 * sweep_work(walker))
     walker.finish_step()
@@ -90,7 +78,7 @@ def run_leg(
     walker = chain.walker
     walker.gate = gate
     if first == 0:
-        if stage.retunes and _has_tilt(job):
+        if stage.retunes and job.has_tilt:
             steps = walker.steps
             retune(walker)
             walker.walk["steps"] = steps
@@ -101,9 +89,7 @@ def run_leg(
     due, is_draw = chain.first_step + stage.steps_at(first, last), stage.is_draw(first, last)
     values, draws, done = [], [], 0
     sketches: list[np.ndarray] = []
-    for tables in _tables(
-        walker, due, first, stage if stage.is_warmup and _has_tilt(job) else None
-    ):
+    for tables in _tables(walker, due, first, stage if stage.is_warmup and job.has_tilt else None):
         observed, sketched = job.problem.observe(tables)
         block = Block.pack(job.model, tables)
         if job.statistics and not stage.is_warmup:
@@ -132,10 +118,6 @@ def _tables(walker: Walker, due: np.ndarray, first: int, tuned: Stage | None) ->
         yield from walker.draw(due[stretch])
         if nudged[stretch].any():
             follow(walker)
-
-
-def _has_tilt(job: Job) -> bool:
-    return isinstance(job.kernel, LineKernel) and job.kernel.rho > 0
 
 
 def _measure(job: Job, network: Network, gate: Gate) -> list[float]:

@@ -11,10 +11,11 @@ from fiberscope.sampling.chain import Chain, Leg, run_leg, start_chain
 from fiberscope.sampling.counters import Counters
 from fiberscope.sampling.crew import Crew
 from fiberscope.sampling.job import Job
+from fiberscope.sampling.launch import is_rugged
 from fiberscope.sampling.record import Record
 from fiberscope.sampling.schedule import Pace, first_stage, next_stage
 from fiberscope.sampling.stage import Stage
-from fiberscope.sampling.stillness import FORCED, explain_stillness
+from fiberscope.sampling.stillness import FORCED, dominant_table, explain_stillness
 
 
 class Course:
@@ -87,7 +88,8 @@ class Course:
         if self.position < self.stage.points:
             return
         self.check = self._assess()
-        following = next_stage(self.job, self._pace(), self.stage, self.check)
+        pace = self._pace(forced=self._gather_on_dominant_table(self.check))
+        following = next_stage(self.job, pace, self.stage, self.check)
         if following is None:
             self.is_over = True
         else:
@@ -112,6 +114,18 @@ class Course:
             self.stillness = explain_stillness(self.job.model, self.chains[0].walker.network())
             return assess(trace, labels, self.stillness)
         return check
+
+    def _gather_on_dominant_table(self, check: Convergence) -> bool:
+        """Move chains that are stuck in shallow basins to a table that is nearly the whole law."""
+        job, is_stuck = self.job, check.n_attractors > 1 or (check.is_still and not check.converged)
+        if self.stage.purpose != "pilot" or not is_stuck or job.starts or not is_rugged(job.model):
+            return False
+        table = dominant_table(job.model)
+        if table is None:
+            return False
+        for chain in self.chains:
+            chain.walker.load(job.model.residual.free_part(table))
+        return True
 
     def _pace(self, forced: bool = False) -> Pace:
         step_work = float(np.mean([chain.step_work for chain in self.chains]))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fiberscope.errors import InputError
-from fiberscope.kernels import Kernel, as_kernel
+from fiberscope.kernels import Kernel, LineKernel, as_kernel
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.kernels.problem import Problem
 from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, MAX_STEPS, whole_number
@@ -40,6 +40,11 @@ class Job:
     def columns(self) -> tuple[str, ...]:
         """The names in a sampling stage's trace."""
         return (*OBSERVABLES, *self.statistics)
+
+    @property
+    def has_tilt(self) -> bool:
+        """Whether the kernel has a θ to tune."""
+        return isinstance(self.kernel, LineKernel) and self.kernel.rho > 0
 
     @property
     def is_automatic(self) -> bool:

@@ -27,7 +27,7 @@ class Pace:
 
     step_work: float
     n_edges: int
-    is_forced: bool = False  # the margins leave one table
+    is_forced: bool = False  # the chains are on the only table that matters
 
     def steps_for(self, work: float) -> int:
         return max(1, round(work / self.step_work))
@@ -52,7 +52,7 @@ def next_stage(job: Job, pace: Pace, stage: Stage, check: Convergence) -> Stage 
     wanted = math.ceil(THIN_PER_TAU * tau)
 
     if stage.purpose == "pilot":
-        if check.is_still and check.converged:
+        if pace.is_forced or (check.is_still and check.converged):
             return _sampling(job, pace, job.thin or 1)
         agree = check.max_rhat < PILOT_RHAT and check.n_attractors == 1
         if agree and check.min_ess >= PILOT_ESS * check.chains:
