@@ -104,7 +104,19 @@ class CellTest:
 
     def significant(self, limit: int | None = None) -> pd.DataFrame:
         """Return the significant cells, by p-value and then by distance from the null mean."""
-        found = np.flatnonzero(self._q <= self.alpha)
+        return self._ranked(np.flatnonzero(self._q <= self.alpha), limit)
+
+    def most_unusual(self, limit: int = LISTED_CELLS) -> pd.DataFrame:
+        """Return the cells with the smallest p-values, significant or not, in the same order."""
+        return self._ranked(np.arange(self.n_followed), limit)
+
+    def among(self, rows: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
+        """Return the cells in these rows and columns, each with its `row` and `column` in them."""
+        block = (rows[:, None] * self._model.shape[1] + columns).ravel()
+        _, which, places = np.intersect1d(self._cells, block, True, return_indices=True)
+        return self._frame(which).assign(row=places // columns.size, column=places % columns.size)
+
+    def _ranked(self, found: np.ndarray, limit: int | None) -> pd.DataFrame:
         slots = self._slots[found]
         distance = np.abs(slots["observed"] - slots["total"] / self.n_draws)
         best = found[np.lexsort((-distance, self._p[found]))[:limit]]
@@ -198,8 +210,11 @@ class CellTest:
         needed = self.draws_needed(n_cells)
         return f"{needed:,} draws ({math.ceil(needed / self._chains):,} per chain)"
 
-    def shown(self, limit: int = LISTED_CELLS) -> list[dict[str, str]]:
+    def shown(
+        self, limit: int = LISTED_CELLS, significant_only: bool = True
+    ) -> list[dict[str, str]]:
         """Return the most significant cells as text, by heading."""
+        listed = self.significant(limit) if significant_only else self.most_unusual(limit)
         return [
             {
                 "Source": str(cell["source"]),
@@ -210,7 +225,7 @@ class CellTest:
                 "p two-sided": probability(cell["p_two_sided"]),
                 "q": probability(cell["q"]),
             }
-            for cell in self.significant(limit).to_dict("records")
+            for cell in listed.to_dict("records")
         ]
 
     def to_csv(self, path: PathLike | None = None, *, overwrite: bool = False) -> str | None:

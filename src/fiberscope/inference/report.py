@@ -69,7 +69,7 @@ def _first_findings(outcomes: Outcomes) -> dict[str, Finding]:
     return next((result.findings for result in _results(outcomes).values()), {})
 
 
-def _sections(outcomes: Outcomes, sentences: Mapping[str, str]) -> list[dict[str, Any]]:
+def sections(outcomes: Outcomes, sentences: Mapping[str, str]) -> list[dict[str, Any]]:
     """Return, for each statistic, its histograms on one axis."""
     sections = []
     for name, first in _first_findings(outcomes).items():
@@ -111,7 +111,7 @@ def page(
         results=_results(outcomes),
         failures={null: each for null, each in outcomes.items() if isinstance(each, Exception)},
         summary=text_table(summary_rows(outcomes)),
-        sections=_sections(outcomes, sentences),
+        sections=sections(outcomes, sentences),
         describe_null=describe_null,
         text_table=text_table,
     )
@@ -126,7 +126,7 @@ def card(network: Network, outcomes: Outcomes, sentences: Mapping[str, str]) -> 
         f'<figure style="margin:0;max-width:360px"><strong>{escape(section["statistic"].title)}'
         f"{escape(' · ' + panel['null']) if len(outcomes) > 1 else ''}</strong><br>{panel['svg']}"
         f"<figcaption>{escape(panel['sentence'])}</figcaption></figure>"
-        for section in _sections(outcomes, sentences)
+        for section in sections(outcomes, sentences)
         for panel in section["panels"]
     )
     cells = "".join(

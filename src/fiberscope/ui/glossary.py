@@ -29,6 +29,7 @@ GLOSSARY = {
     "draw": "A table kept after warm-up. Draws are spaced far enough apart to be nearly "
     "independent.",
     "E": "The number of edges: the cells of the table that are not zero.",
+    "effort": "Multiplies the steps that a run may take to converge before it gives up.",
     "energy": "Minus the logarithm of a table's weight. The lower it is, the more probable the "
     "table.",
     "epoch": "One round of a search: each walk is heated, cooled and left to rest, and then the "
@@ -38,6 +39,8 @@ GLOSSARY = {
     "each table with exact arithmetic. It shares no code with the sampler.",
     "explorer": "A walk of a search that does not hold the deepest attractor. Its job is to find "
     "others.",
+    "false discovery": "A cell called significant by chance. Of the cells whose adjusted p-value, "
+    "q, is at most 0.05, about 5% at most are expected to be false.",
     "family": "The law on the fiber. ME treats events as distinguishable. W with one layer makes "
     "all tables equally likely. B allows at most one event per layer in each cell.",
     "fiber": "All the tables of counts with the given strengths and exactly the given number of "
@@ -52,10 +55,14 @@ GLOSSARY = {
     "share of arrivals that are alone at theirs. A tiny, deep basin adds almost nothing to it.",
     "noise floor": "The mean distance from the law of a perfect sampler with as many independent "
     "draws. Correlated draws stay somewhat above it, but fall at the same rate.",
+    "null model": "Random networks that keep some features of yours, here its strengths and its "
+    "number of edges. What they reproduce needs no other explanation.",
     "observable": "A number measured on every table, to tell whether the chains agree.",
     "occupant": "An independent walk that is on an attractor now.",
     "oracle": "A list of every table of a tiny fiber, which gives exact answers to check "
     "against.",
+    "p-value": "The share of draws at least as extreme as the observed network, which counts as "
+    "one of them. The two-sided p is twice the smaller of the lower and the upper.",
     "pace": "Slows the run for the eye. It does not change the draws.",
     "projection": "A fixed random weighting of the cells. It changes whenever the table does.",
     "proposal ratio": "The chance of proposing the reverse move, over that of proposing this "
@@ -66,11 +73,15 @@ GLOSSARY = {
     "agree.",
     "seed": "Fixes the random numbers: the same settings and seed give the same draws.",
     "self-loops": "Whether a node of a directed network may send events to itself.",
+    "SES": "Standardised effect size: how many of the null's standard deviations the observed "
+    "value lies above its mean.",
     "spectral gap": "One minus the second eigenvalue of the transition matrix. A chain forgets "
     "its start in about 1/gap steps; at 0 it never does.",
     "stall": "An explorer's last descent found nothing lower, so it starts afresh.",
     "step": "One local move or one whole bridge. A chain is on the fiber after every step.",
     "strength": "A node's total count: the sum of its row or of its column.",
+    "strengths only": "A null model that leaves the number of edges free. Its draws are usually "
+    "denser than a real network, which alone can shift a statistic.",
     "substep": "One proposed move, on the fiber or during a bridge.",
     "total variation": "Half the summed differences between sampled and exact probabilities: 0 "
     "for a perfect match, 1 for no overlap.",

@@ -1,0 +1,111 @@
+"""Lesson 7: a null-model test, and how its answer depends on what the null keeps."""
+
+from typing import Any
+
+import param
+
+from fiberscope.inference.comparison import NullComparison
+from fiberscope.inference.methods import describe_null
+from fiberscope.inference.statistics import DEFAULTS, REGISTRY
+from fiberscope.sampling import Snapshot
+from fiberscope.ui.captions import progress_line
+from fiberscope.ui.lessons.frame import Lesson
+from fiberscope.ui.live import LiveView
+from fiberscope.ui.markup import box, heading, html
+from fiberscope.ui.pages.null_test.batch import Batch, Order
+from fiberscope.ui.pages.null_test.form import Form, step
+from fiberscope.ui.pages.null_test.result_cards import histogram_figure
+from fiberscope.ui.pages.null_test.settings import NullSettings
+from fiberscope.ui.settings import Settings
+from fiberscope.ui.sources import example
+from fiberscope.ui.verdict_cards import convergence_card
+
+_LAYOUT = '<div class="steps large">' + 2 * '<div class="halves">{}</div>' + "{}</div>"
+
+
+class FirstTestSettings(Settings):
+    statistic: Any = param.Selector(
+        default="h2",
+        objects={REGISTRY[name].title: name for name in DEFAULTS["bipartite"]},
+        doc="The number that is measured on the web, and on each of the null's draws.",
+    )
+    edges = param.Boolean(
+        False, label=NullSettings.param.edges.label, doc=NullSettings.param.edges.doc
+    )
+    family: Any = param.Selector(objects=["ME", "W"], doc=NullSettings.param.family.doc)
+    seed = param.Integer(1, bounds=NullSettings.param.seed.bounds, doc=NullSettings.param.seed.doc)
+
+
+class NullTestLesson(Lesson, LiveView):
+    """One statistic of a pollination web, set against a null model."""
+
+    slug = "first-test"
+    settings_type = FirstTestSettings
+    text = (
+        "Is this pollination web specialised? Its score means little alone, so we draw 1,000 "
+        "random webs from a {null model} and score them too. The {p-value} says how seldom they "
+        "are as extreme.",
+        "The usual null keeps each species' {strength} and nothing else. Its webs spread the same "
+        "visits over many more links, and beside them a sparse web looks specialised.",
+    )
+    try_this = (
+        "Keep the number of edges, and watch the null move to the other side of the observed "
+        "value. Then take your own file to the Null test page."
+    )
+    knobs = ("edges", "statistic", "family", "seed")
+
+    def body(self) -> Any:
+        self._cards = Form()
+        return self._cards
+
+    def build(self) -> Batch:
+        s, source = self.settings, example("pollination")
+        test = NullSettings(family=s.family, edges=s.edges, seed=s.seed)
+        network: Any = source.data
+        return Batch(Order(source, [s.statistic], test.nulls(network), test.options(network.kind)))
+
+    def introduce(self) -> None:
+        self.offer_python(self.engine.order.code)
+
+    def begin(self) -> None:
+        self.say("No p-value is given until the chains have converged.", "unknown")
+
+    def describe(self, snapshot: Snapshot) -> object:
+        return progress_line(snapshot)
+
+    def draw(self, snapshot: Snapshot) -> None:
+        if snapshot.status == "finished":
+            self._conclude(self.engine.outcome())
+
+    def _conclude(self, outcome: NullComparison) -> None:
+        for error in outcome.failures.values():
+            self._cards.write("")
+            self.say(str(error), "bad")
+        for result in outcome.results.values():
+            (finding,), network = result.findings.values(), result.network
+            draws = result.run.networks()
+            edges = sum(draw.n_edges for draw in draws) / len(draws)
+            observed = (
+                f"A synthetic web of {network.shape[0]} plants and {network.shape[1]} visitors has "
+                f"{network.total} visits on {network.n_edges} links. Its {finding.statistic.title} "
+                f"is {finding.shown()['Observed']}. {finding.statistic.meaning}"
+            )
+            drawn = f"{describe_null(result.model)} Its draws have {edges:.0f} links on average."
+            figure = histogram_figure(finding.statistic, result.histogram(finding.statistic.name))
+            first = _card(1, "Measure", observed) + _card(2, "Draw from the null", drawn)
+            second = box("compare", heading(step(3, "Compare")), figure)
+            second += convergence_card(result.run.convergence)
+            self._cards.write(html(_LAYOUT, first, second, _card(4, "Report", result.methods)))
+            self.say(
+                finding.sentence,
+                status=finding.status,
+                observed=finding.observed,
+                mean=finding.mean,
+                p=finding.p_two_sided,
+                edges=network.n_edges,
+                null_edges=edges,
+            )
+
+
+def _card(number: int, title: str, text: str) -> Any:
+    return box(title.lower(), heading(step(number, title)), html("<p>{}</p>", text))

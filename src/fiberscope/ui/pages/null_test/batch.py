@@ -1,0 +1,115 @@
+"""An order for tests, its limits, and the engine that runs them one after another."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from fiberscope.inference.comparison import NullComparison, plan_nulls
+from fiberscope.limits import require_at_most
+from fiberscope.model import Model
+from fiberscope.sampling import Snapshot
+from fiberscope.sampling.memory import edges_per_draw
+from fiberscope.ui.sources import Source
+
+# One visitor's share of the server. Draws are counted over all chains.
+MAX_EDGES = 1_000_000
+MAX_DRAWN_EDGES = 10**9
+MAX_KEPT_EDGES = 10**7
+MAX_RUN_SECONDS = 900
+ELSEWHERE = "The Python button gives code that has no such limit."
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Forbidden and fixed pairs, and the file that they came from."""
+
+    name: str
+    triples: list
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that decides a result."""
+
+    source: Source
+    statistics: list[str]
+    nulls: dict[str, dict[str, Any]]
+    options: dict[str, Any]
+    pairs: Pairs | None = None
+
+    @property
+    def code(self) -> str:
+        """The Python that gives the same result."""
+        first, *others = self.nulls.values()
+        options = ({"nulls": self.nulls} if others else first) | self.options
+        arguments = ["network", repr(self.statistics), *(f"{k}={v!r}" for k, v in options.items())]
+        arguments += [f"fixed=fs.read_pairs({self.pairs.name!r})"] if self.pairs else []
+        start = "from fiberscope.inference import compare_nulls\n\n" if others else ""
+        call = "compare_nulls" if others else "fs.null_test"
+        listed = "".join(f"    {argument},\n" for argument in arguments)
+        return f"{start}network = {self.source.code}\nresult = {call}(\n{listed})\nprint(result)"
+
+
+class Batch:
+    """The tests of an order, as an Engine. Making one may compile, so do it in a thread.
+
+    When one test has ended, the status is "idle" until `start` begins the next.
+    """
+
+    def __init__(self, order: Order) -> None:
+        self.order = order
+        network: Any = order.source.data
+        n_draws = order.options["draws"] * order.options["chains"]
+        require_at_most(network.n_edges, MAX_EDGES, "edges", ELSEWHERE)
+        fewer = f"Ask for fewer draws. {ELSEWHERE}"
+        require_at_most(network.n_edges * n_draws, MAX_DRAWN_EDGES, "edges × draws", fewer)
+        nulls = {
+            name: own | {"keep_draws": _edges(network, own) * n_draws <= MAX_KEPT_EDGES}
+            for name, own in order.nulls.items()
+        }
+        fixed = order.pairs and order.pairs.triples
+        self._tests = plan_nulls(network, order.statistics, nulls, fixed=fixed, **order.options)
+
+    @property
+    def current(self) -> str:
+        """The null model whose turn it is; at the end, the last one."""
+        for name, test in self._tests.items():  # noqa: B007
+            if test.sampler.snapshot().status not in ("finished", "failed"):
+                break
+        return name
+
+    def snapshot(self) -> Snapshot:
+        """Return the current test's. One that failed counts as finished: `outcome` says why."""
+        snapshot = self._tests[self.current].sampler.snapshot()
+        if snapshot.status == "failed":
+            return replace(snapshot, status="finished", error=None)
+        return replace(snapshot, error=None)
+
+    def outcome(self) -> NullComparison:
+        """Return the results of a finished batch."""
+        return NullComparison(self._tests, progress=False)
+
+    def start(self) -> None:
+        self._tests[self.current].sampler.start()
+
+    def step(self) -> None:
+        self._tests[self.current].sampler.step()
+
+    def pause(self) -> None:
+        self._tests[self.current].sampler.pause()
+
+    def reset(self) -> None:
+        for test in self._tests.values():
+            test.sampler.reset()
+
+    def close(self) -> None:
+        for test in self._tests.values():
+            test.sampler.close()
+
+
+def _edges(network: Any, null: dict[str, Any]) -> int:
+    """Return the edges of a draw, or a bound on them."""
+    if "edges" in null.get("keep", ("edges",)):
+        return network.n_edges
+    if null["family"] == "ME":
+        return edges_per_draw(Model.from_network(network, keep=null["keep"]))
+    return min(network.total, network.shape[0] * network.shape[1])
