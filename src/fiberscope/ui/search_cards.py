@@ -11,6 +11,7 @@ from fiberscope.ui.markup import badge, box, heading, html, legend, percent, tab
 from fiberscope.ui.search_plots import attractor_key
 
 LISTED_ATTRACTORS = 7
+_FROZEN = "R̂ is 0 where the resting walks all have one and the same energy."
 
 
 def shortfall(found: Findings, fiber: Fiber) -> float:
@@ -62,6 +63,7 @@ def catalog_card(found: Findings) -> Markup:
         "catalog",
         heading("Catalog of attractors", html('<span class="soft">{}</span>', count)),
         html('<div style="white-space:nowrap;overflow-x:auto">{}</div>', table(head, rows)),
+        html('<p class="soft">{}</p>', _FROZEN) if any(not b.occupant_rhat for b in listed) else "",
         _leftover(found),
     )
 

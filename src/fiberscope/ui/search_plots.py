@@ -1,8 +1,9 @@
 """The live plots of a Searcher."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
+from bokeh.core.properties import value
 from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, LinearColorMapper
 from bokeh.models.annotations.geometry import Span
 from markupsafe import Markup
@@ -47,11 +48,11 @@ class DescentPlot(PlotCard):
 
     def __init__(self) -> None:
         plot = new_figure("Epochs", "Energy", min_border_left=52)
-        super().__init__("descents", plot)
+        super().__init__("descents", plot, heading(self._TITLE))
         self._lines = empty_source("xs", "ys", "colour")
         self._rests = empty_source("time", "height", "energy", "colour", "name")
         self._events = empty_source("time", "height", "energy", "marker", "size", "name")
-        plot.multi_line("xs", "ys", color="colour", width=1.2, alpha=0.6, source=self._lines)
+        plot.multi_line("xs", "ys", color="colour", width=1.4, alpha=0.75, source=self._lines)
         rests = plot.scatter("time", "height", size=6, color="colour", source=self._rests)
         looks = {"line_color": INK, "line_width": 2, "fill_color": None}
         events = plot.scatter(
@@ -61,6 +62,7 @@ class DescentPlot(PlotCard):
         plot.add_tools(HoverTool(renderers=[rests, events], tooltips=tooltips, limit=4))
         plot.add_layout(Span(location=0, dimension="width", line_color=INK, line_dash="dashed"))
         plot.x_range.range_padding, plot.xaxis.ticker.min_interval = 0.03, 1
+        plot.y_range.range_padding = 0.2
         plot.yaxis.ticker = self._ticker = FixedTicker(ticks=[0])
         plot.yaxis.major_label_overrides = {0: "0"}
         # This unseen point keeps the floor in view.
@@ -75,8 +77,7 @@ class DescentPlot(PlotCard):
         for source in (self._lines, self._rests, self._events, self._floor):
             clear(source)
         floor = "lowest seen" if minimum is None else "true minimum"
-        self.figure.yaxis.axis_label = f"Energy above the {floor}"
-        self.head.write(heading(self._TITLE) + _event_key({}))
+        self.figure.yaxis.axis_label = f"Energy − {floor}"
         self.foot.write(html('<span class="soft">No walk has moved yet.</span>'))
 
     def draw(self, snapshot: SearchSnapshot) -> None:
@@ -86,11 +87,12 @@ class DescentPlot(PlotCard):
         floor = snapshot.energy if self._minimum is None else self._minimum
         first = min(trace.time[0] for trace in traces.values())
         self._draw_walks(traces, floor)
-        self._mark_events(snapshot, floor, first)
+        counts = self._mark_events(snapshot, floor, first)
         refill(self._floor, time=[first], height=[0])
         self._label_axis(max(trace.energy.max() for trace in traces.values()) - floor)
         keys = [attractor_key(a.label) for a in snapshot.attractors[:_KEYED_ATTRACTORS]]
-        self.foot.write(legend([*keys, attractor_key(None)]))
+        key = '<div class="legend" style="justify-content:space-between">{}{}</div>'
+        self.foot.write(html(key, legend([*keys, attractor_key(None)]), _event_key(counts)))
 
     def _draw_walks(self, traces: dict[int, Trace], floor: float) -> None:
         # One broken line for each colour is far cheaper to paint than one for each descent.
@@ -109,15 +111,15 @@ class DescentPlot(PlotCard):
         refill(self._lines, xs=list(xs), ys=list(ys), colour=list(strokes))
         _fill_rows(self._rests, rests)
 
-    def _mark_events(self, snapshot: SearchSnapshot, floor: float, since: float) -> None:
-        rows, counts = [], dict.fromkeys(_EVENTS, 0)
+    def _mark_events(self, snapshot: SearchSnapshot, floor: float, since: float) -> Counter:
+        rows, counts = [], Counter[str]()
         for time, walk, kind, attractor, energy in snapshot.events:
             if time >= since:
                 counts[kind] += 1
                 name = f"{walk + 1}: {kind}, from {attractor_key(attractor)[0]}"
                 rows.append((time, _height(energy - floor), energy, *_EVENTS[kind][:2], name))
         _fill_rows(self._events, rows)
-        self.head.write(heading(self._TITLE) + _event_key(counts))
+        return counts
 
     def _label_axis(self, highest: float) -> None:
         decades = int(np.log10(max(highest, 1))) + 1
@@ -138,9 +140,9 @@ def _fill_rows(source: ColumnDataSource, rows: list[tuple]) -> None:
     refill(source, **{name: [row[k] for row in rows] for k, name in enumerate(names)})
 
 
-def _event_key(counts: dict[str, int]) -> Markup:
+def _event_key(counts: Counter) -> Markup:
     keys = (
-        html("<span>{} {} <b>{}</b></span>", sign, term(kind), counts.get(kind, 0))
+        html("<span>{} {} <b>{}</b></span>", sign, term(kind), counts[kind])
         for kind, (_, _, sign) in _EVENTS.items()
     )
     return html('<div class="legend">{}</div>', join(keys))
@@ -163,7 +165,7 @@ class BestPlot(OccupancyPlot):
         tooltips = [*hover.tooltips[:2], ("count", "@share{0,0}")]
         hover.update(tooltips=tooltips, renderers=plot.renderers[:1])
         self._counts = empty_source("x", "y", "text", "colour")
-        looks = {"text_align": "center", "text_baseline": "middle", "text_font": FONT}
+        looks = {"text_align": "center", "text_baseline": "middle", "text_font": value(FONT)}
         plot.text("x", "y", color="colour", text_font_size="14px", source=self._counts, **looks)
 
     def begin(self, model: Model) -> None:

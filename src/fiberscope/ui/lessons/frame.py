@@ -68,7 +68,7 @@ class Lesson(View):
         rest = {t: [i for i in items if i not in self.knobs] for t, items in self.sections.items()}
         if sections := {title: items for title, items in rest.items() if items}:
             return control_panel(self.settings, sections, self.report)
-        return pn.Column(margin=0)
+        return pn.Column(Readout("This lesson's settings are beside its text."), margin=0)
 
     @cached_property
     def main(self) -> Any:
@@ -81,7 +81,7 @@ class Lesson(View):
             grid(*knobs, columns="1fr 1fr", gap="14px 8px"),
             self._point,
             columns="minmax(0, 1fr)",
-            gap="14px",
+            gap="18px",
         )
         return wrapping((teaching, "1 1 290px"), (super().main, "4 1 800px"), gap="12px 24px")
 

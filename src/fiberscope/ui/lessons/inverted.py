@@ -34,6 +34,10 @@ class InvertedLesson(Lesson, SearchView):
     )
     knobs = ("network",)
 
+    def introduce(self) -> None:
+        super().introduce()
+        self.caption.write(self.settings.source().description)
+
     def draw(self, snapshot: SearchSnapshot) -> None:
         super().draw(snapshot)
         verdicts, fiber = snapshot.verdicts, self.engine.fiber
@@ -42,7 +46,7 @@ class InvertedLesson(Lesson, SearchView):
             return
         gap, dominance = shortfall(snapshot, fiber), verdicts.dominance
         left = sum(event.kind == "leave" for event in snapshot.events)
-        agreed = html("<b>Dominant</b>, with R̂ = {:.3f}", dominance.rhat)
+        agreed = html("The deepest attractor seen is <b>dominant</b>")
         if dominance.holds and gap:
             tone = "bad"
             point = html("{}, <b>and wrong</b>: the true minimum is {:.2f} lower.", agreed, gap)

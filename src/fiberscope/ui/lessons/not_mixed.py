@@ -15,6 +15,13 @@ from fiberscope.ui.race import Standings
 from fiberscope.ui.sources import Source
 
 NODES, EDGES = 20, 100
+# By whether the line kernel, and the unit kernel, has passed the convergence check.
+_MORALS = {
+    (True, False): ("bad", "So far only the line kernel has converged."),
+    (True, True): ("good", "Both kernels have converged."),
+    (False, True): ("bad", "So far only the unit kernel has converged."),
+    (False, False): ("neutral", "Both kernels are exact, and neither has converged yet."),
+}
 
 
 @cache
@@ -26,6 +33,7 @@ def _weighted(weight: int) -> Source:
 class NotMixedSettings(CompareSettings):
     """One small network, with as many events on its edges as you like."""
 
+    family: Any = param.Selector(default="W")
     weight: Any = param.Selector(
         default=10_000,
         objects={f"{n:,} events per edge": n for n in (2, 10, 100, 10_000)},
@@ -55,24 +63,19 @@ class NotMixedLesson(Lesson, Comparer):
         "moves any number of events at once.",
     )
     try_this = (
-        "Look at one unit chain alone: it seems settled. Only {R̂}, across chains, gives it away. "
-        "Then choose 2 events per edge, and both kernels mix."
+        "Choose 2 events per edge, and {R̂} falls to 1 for both. Then go back to 10,000 and choose "
+        "the {family} ME, whose deep valleys trap even the line kernel."
     )
-    knobs = ("weight",)
+    defaults: ClassVar = {"trace": "sum_k2"}  # it moves only when the edges do
+    knobs = ("weight", "family")
 
     def draw(self, standings: Standings) -> None:
         super().draw(standings)
         line, unit = standings.lanes["line"], standings.lanes["unit"]
-        verdicts = line.convergence.converged, unit.convergence.converged
-        if None in verdicts:
-            self.say("Both kernels must finish warming up before they are judged.", "unknown")
+        if not (line.convergence.observables and unit.convergence.observables):
+            self.say("The chains have not reported yet.", "unknown")
             return
-        tone, moral = {
-            (True, False): ("bad", "The same law, but only the line kernel has mixed."),
-            (True, True): ("good", "Both have mixed."),
-            (False, True): ("neutral", "So far only the unit kernel has mixed."),
-            (False, False): ("neutral", "Both are exact, and neither has mixed yet."),
-        }[bool(verdicts[0]), bool(verdicts[1])]
+        tone, moral = _MORALS[bool(line.convergence.converged), bool(unit.convergence.converged)]
         self.say(
             html(
                 "<b>{}</b> The largest R̂ is {:.3f} for the line kernel, and {:.3f} for the unit "
@@ -83,6 +86,9 @@ class NotMixedLesson(Lesson, Comparer):
                 compact(unit.substeps),
             ),
             tone,
+            converged=" ".join(
+                k for k, lane in standings.lanes.items() if lane.convergence.converged
+            ),
             line_rhat=_largest_rhat(line),
             unit_rhat=_largest_rhat(unit),
         )

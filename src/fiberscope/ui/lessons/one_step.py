@@ -26,12 +26,12 @@ _LOOKS = (STATIC / "one_step.css").read_text(encoding="utf-8")
 
 
 class OneStepSettings(Settings):
-    """Bridges are frequent and short here, so that both of their endings come soon."""
+    """Bridges are frequent and short here, and the seed opens with one that returns."""
 
     rho = param.Number(0.5, bounds=(0, 1), **explained("ρ", "Bridge share ρ"))
     cap = param.Integer(4, bounds=(1, 100), **explained("cap"))
     lam = param.Number(UnitKernel.lam, bounds=(0, 10), **explained("λ", "Pull λ"))
-    seed = param.Integer(1, bounds=ChainSettings.param.seed.bounds, **explained("seed"))
+    seed = param.Integer(401, bounds=ChainSettings.param.seed.bounds, **explained("seed"))
     pace: Any = param.Selector(
         default="steady", objects={k.capitalize(): k for k in BEAT_SECONDS}, **explained("pace")
     )
@@ -72,7 +72,8 @@ class OneStepLesson(Lesson, LiveView):
             "from itertools import islice\nfrom fiberscope.kernels.narration import narrate\n\n"
             f'start = fs.Network.from_matrix({START}, "bipartite")\n'
             f"model, kernel = fs.Model.from_network(start), fs.{self.engine.kernel!r}\n"
-            f"for substep in islice(narrate(model, start, kernel, seed={self.settings.seed}), 20):\n"
+            f"substeps = narrate(model, start, kernel, seed={self.settings.seed})\n"
+            "for substep in islice(substeps, 20):\n"
             "    print(substep.corners, substep.acceptance, substep.outcome, substep.bridge)"
         )
 

@@ -12,7 +12,7 @@ from fiberscope.ui.markup import html, join
 ROW_NAMES, COLUMN_NAMES = "ABC", "WXYZ"
 WIDTH, HEIGHT = 440, 250
 _LEFT, _TOP, _CELL_WIDTH, _CELL_HEIGHT = 34, 24, 92, 66
-_BAR_STEP, _REACH = 22, 3  # of the path: its height for one edge, and the most edges shown
+_BAR_STEP, _REACH = 30, 3  # of the path: its height for one edge, and the most edges shown
 
 
 def changes(scene: Scene) -> dict[tuple[int, int], int]:
@@ -42,13 +42,13 @@ def table_picture(scene: Scene) -> Markup:
         parts += [_text(x, 16, COLUMN_NAMES[j], "name"), _text(x, HEIGHT - 9, strength, "sum")]
     (top, left), (bottom, right) = min(lit, default=(0, 0)), max(lit, default=(0, 0))
     x, y = _corner(top, left)
-    outline = '<rect class="rectangle" x="{}" y="{}" width="{}" height="{}" rx="4" opacity="{}"/>'
-    size = _CELL_WIDTH * (right - left), _CELL_HEIGHT * (bottom - top)
-    parts.append(html(outline, x + _CELL_WIDTH / 2, y + 27, *size, int(bool(lit))))
+    outline = '<rect class="rectangle" x="{}" y="{}" width="{}" height="{}" rx="11" opacity="{}"/>'
+    size = _CELL_WIDTH * (right - left + 1) + 2, _CELL_HEIGHT * (bottom - top + 1) + 2
+    parts.append(html(outline, x - 1, y - 1, *size, int(bool(lit))))
     for (i, j), place, count in _places(scene):
         x, y = _corner(i, j)
         x += _CELL_WIDTH / 2 + 15 * (place - (count - 1) / 2)
-        parts.append(html('<circle class="event" r="6" cx="{}" cy="{}"/>', x, y + 47))
+        parts.append(html('<circle class="event" r="6" cx="{}" cy="{}"/>', x, y + 44))
     return _picture(scene, f"The table {scene.table.tolist()}", parts)
 
 
@@ -89,12 +89,10 @@ def path_picture(scene: Scene, target: int) -> Markup:
     """Return the extra edges after each recent substep, and how each bridge ended."""
     left, middle = 58, 22 + _REACH * _BAR_STEP
     stride = (WIDTH - left - 12) / HISTORY
-    parts = [
-        html('<rect class="fiber" x="{}" y="{}" width="{}" height="16" rx="8"/>',
-             left - 8, middle - 8, WIDTH - left + 6),
-        html('<text class="axis" transform="translate(11 {}) rotate(-90)">Extra edges</text>', middle),
-        _text((left + WIDTH) / 2, 2 * middle + 6, f"The last {HISTORY} substeps", "axis"),
-    ]  # fmt: skip
+    band = '<rect class="fiber" x="{}" y="{}" width="{}" height="16" rx="8"/>'
+    label = '<text class="axis" transform="translate(11 {}) rotate(-90)">Extra edges</text>'
+    parts = [html(band, left - 8, middle - 8, WIDTH - left + 6), html(label, middle)]
+    parts.append(_text((left + WIDTH) / 2, 2 * middle + 6, f"The last {HISTORY} substeps", "axis"))
     for extra in range(-_REACH, _REACH + 1):
         label = f"{extra:+}".replace("-", "−") if extra else "fiber"
         parts.append(_text(34, middle - _BAR_STEP * extra + 4, label, "axis"))

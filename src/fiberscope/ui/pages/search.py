@@ -41,7 +41,7 @@ class SearchSettings(PaceSettings, ModelSettings):
     walks = param.Integer(8, bounds=(2, MAX_WALKS), **explained("walk", "Walks"))
     budget: Any = param.Integer(None, bounds=(1, MAX_STEPS), **explained("budget"))
     seed = param.Integer(1, bounds=ChainSettings.param.seed.bounds, **explained("seed"))
-    pace: Any = param.Selector(default="steady")
+    pace: Any = param.Selector(default="steady", objects=PaceSettings.param.pace.names)
 
     @param.depends("network", watch=True)
     def _suit_the_pace(self) -> None:
@@ -105,6 +105,7 @@ class SearchView(LiveView):
         "Search": ("walks", "budget", "seed", "pace"),
     }
     cosmetic = ("pace",)
+    _has_ended = False
 
     def body(self) -> Any:
         self._descents, self._best = DescentPlot(), BestPlot()
@@ -124,6 +125,8 @@ class SearchView(LiveView):
             f"{self.settings.search_code()}\nprint(found.sentence)\nprint(found.verdicts)\n"
             "print(found.catalog())\nprint(found.best.to_edge_list())"
         )
+        if self._has_ended:  # nobody paused the last search, so the new one should run too
+            self.run()
 
     def begin(self) -> None:
         fiber = self.engine.fiber
@@ -132,6 +135,7 @@ class SearchView(LiveView):
 
     def draw(self, snapshot: SearchSnapshot) -> None:
         self.engine.interval = ROUND_SECONDS[self.settings.pace]
+        self._has_ended = snapshot.status in ("finished", "failed")
         self._descents.draw(snapshot)
         self._best.show_network(snapshot.best)
         if snapshot.stopped in ("constant", "forced"):

@@ -9,16 +9,20 @@ export function render({model, view}) {
   const picker = make("select", {ariaLabel: "Page", onchange: () => { model.page = picker.value }})
   const groups = {}
   const links = model.entries.map(([slug, title, group]) => {
-    const link = make("a", {href: `?page=${slug}`}, title)
-    link.dataset.page = slug
     if (group && !groups[group]) {
-      groups[group] = [make("div", {className: "menu"}), make("optgroup", {label: group})]
-      nav.append(make("div", {className: "group"}, make("button", {}, `${group} ▾`), groups[group][0]))
+      const row = make("div", {className: "group", role: "group", ariaLabel: group}, make("span", {}, group))
+      groups[group] = [row, make("optgroup", {label: group})]
+      nav.append(row)
       picker.append(groups[group][1])
     }
-    const [menu, options] = groups[group] ?? [nav, picker]
-    menu.append(link)
-    options.append(make("option", {value: slug}, title))
+    // A group's pages are numbered, so that each is one click away and all of them fit.
+    const [row, options] = groups[group] ?? [nav, picker]
+    const number = options.children.length + 1
+    const name = group ? `${number}. ${title}` : title
+    const link = make("a", {href: `?page=${slug}`, ariaLabel: name}, group ? number : title)
+    link.dataset.page = slug
+    row.append(link)
+    options.append(make("option", {value: slug}, name))
     return [slug, link]
   })
   const mark = () => {

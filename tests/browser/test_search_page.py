@@ -1,0 +1,52 @@
+"""The Search page, as a person uses it."""
+
+import pytest
+from browser.driver import Server
+
+from fiberscope import search
+from fiberscope.optimize import PRESETS
+
+pytestmark = pytest.mark.browser
+MARKERS = "[...plot.renderers[2].data_source.data.marker]"
+
+
+def energy(tab, name):
+    return float(tab.page.locator(f"[data-{name}]").get_attribute(f"data-{name}"))
+
+
+def test_it_shows_what_the_library_finds_and_says_when_there_is_nothing_to_find(open_tab):
+    found = search(PRESETS["collapse"].model, seed=1, **PRESETS["collapse"].options)
+    tab = open_tab(page="search", pace="full")
+    tab.wait_for_state("finished")
+    assert energy(tab, "energy") == found.energy == pytest.approx(energy(tab, "minimum"))
+    assert "True minimum" in tab.card("finding")
+    assert found.verdicts.dominance.sentence in tab.card("dominance")
+    assert found.verdicts.collapse.sentence in tab.card("collapse")
+    assert "0%, saturated" in tab.card("catalog")
+    assert len(tab.data("descents")["colour"]) == found.n_attractors == 2
+    markers, kinds = tab.plot("descents", MARKERS), [event.kind for event in found.events]
+    assert markers.count("triangle") == kinds.count("leave") > 0
+    assert markers.count("x") == kinds.count("prune") > 0
+    assert sorted(filter(None, tab.data("best")["share"][0])) == sorted(found.best.edges.weights)
+    scroller = tab.page.locator(".main-scroll")
+    assert scroller.evaluate("box => box.scrollHeight - box.clientHeight") == 0
+
+    tab.choose("Problem", "Tiny: three by three")
+    tab.wait_for_text("Three by three", ".caption")
+    tab.choose("Family", "W")
+    tab.wait_for_text("all networks are equally likely", "[data-card=finding]")
+    assert tab.data("descents")["xs"] == []
+    assert "network=three-by-three" in tab.page.url
+
+
+def test_it_searches_the_command_lines_file_while_lessons_keep_their_own(open_tab, tmp_path):
+    path = tmp_path / "visits.csv"
+    path.write_text("plant,insect,count\nsage,bee,9\nsage,moth,2\nvetch,bee,3\nvetch,wasp,5\n")
+    with Server(path) as server:
+        tab = open_tab(server.url, page="search", pace="full")
+        tab.wait_for_text("visits.csv", ".caption")
+        tab.wait_for_state("finished")
+        assert "True minimum" in tab.card("finding")
+        tab.page.get_by_role("link", name="6. R̂ inverted").click()
+        tab.wait_for_text("and wrong", ".point")
+        tab.page.goto("about:blank")
