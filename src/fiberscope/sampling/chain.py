@@ -22,6 +22,7 @@ from fiberscope.sampling.stage import Stage
 Gate = Callable[[], None]
 SKETCH_WINDOW = 256
 NUDGE_WORK = 300_000
+TRIAL_POINTS = 8
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,7 @@ def run_leg(
     walker.gate = gate
     if first == 0:
         if stage.retunes and job.has_tilt:
-            steps = walker.steps
-            retune(walker)
-            walker.walk["steps"] = steps
+            _retune_within_means(walker, stage)
         walker.clear_tally()
         take_mean_excess(walker)
         chain = Chain(walker, walker.steps, walker.work)
@@ -104,6 +103,22 @@ def run_leg(
         walker.park()
     recent = np.vstack(sketches)[-SKETCH_WINDOW:]
     return Leg(chain, due, np.vstack(values), recent, draws, block, time.thread_time() - began)
+
+
+def _retune_within_means(walker: Walker, stage: Stage) -> None:
+    """Retune θ, unless steps then cost far more than the stage was planned for.
+
+    On a rugged fiber, a tilt that gets the chain to leave can also keep it from coming back.
+    """
+    steps, theta, table = walker.steps, walker.theta, walker.table()
+    retune(walker)
+    if walker.theta != theta:
+        goal = walker.steps + TRIAL_POINTS * stage.thin
+        walker.run(goal - walker.steps, work=4 * TRIAL_POINTS * stage.point_work)
+        if walker.steps < goal:
+            walker.load(table)
+            walker.set_law(theta, 1.0)
+    walker.walk["steps"] = steps
 
 
 def _tables(walker: Walker, due: np.ndarray, first: int, tuned: Stage | None) -> Iterator[Draws]:

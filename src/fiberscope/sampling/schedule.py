@@ -62,12 +62,14 @@ def next_stage(job: Job, pace: Pace, stage: Stage, check: Convergence) -> Stage 
             return _stage("pilot", pace, PILOT_POINTS, longer, retunes=True)
         if job.thin:
             return _sampling(job, pace, job.thin)
-        return _sampling(job, pace, longest, "trial")
+        # Where even the longest spacing is hopeless, a short trial supplies the run to attach.
+        return _sampling(job, pace, longest if tau < 4 * longest else stage.thin, "trial")
 
     independent = check.is_still or check.min_ess >= INDEPENDENT_SHARE * check.chains * check.points
-    if not job.thin and not (check.converged and independent) and 2 * stage.thin <= longest:
+    may_lengthen = not job.thin and stage.purpose == "sampling" and 2 * stage.thin <= longest
+    if may_lengthen and not (check.converged and independent):
         thin = min(max(2 * stage.thin, min(wanted, 4 * stage.thin)), longest)
-        return replace(_sampling(job, pace, thin, stage.purpose), retunes=not check.converged)
+        return replace(_sampling(job, pace, thin), retunes=not check.converged)
     if job.draws is None:
         return _stage("endless", pace, MAX_STEPS, stage.thin, draws=MAX_STEPS)
     if check.converged and stage.draws < job.draws:
