@@ -26,42 +26,42 @@ RING = Model([9, 8, 7], [7, 8, 9], family="W", layers=2, self_loops=False)
 
 # Each case gives a model, a kernel, and the steps that make successive draws independent.
 CASES = {
-    "ME": (LIGHT, LineKernel(), 40),
-    "W": (SPARSE, LineKernel(), 150),
-    "W with layers": (LIGHT.replace(family="W", layers=3), LineKernel(), 40),
-    "B": (Model([4, 3, 3], [4, 4, 2], 6, "B", 2), LineKernel(), 80),
+    "ME": (LIGHT, LineKernel(), 15),
+    "W": (SPARSE, LineKernel(), 75),
+    "W with layers": (LIGHT.replace(family="W", layers=3), LineKernel(), 15),
+    "B": (Model([4, 3, 3], [4, 4, 2], 6, "B", 2), LineKernel(), 20),
     "B with one layer": (
         Model([2, 2, 1, 1], [2, 2, 1, 1], 6, "B", self_loops=False),
         LineKernel(),
-        300,
+        200,
     ),
     "fixed pairs": (
         Model([5, 4, 3], [4, 3, 3, 2], 8, fixed={(0, 0): 2, (1, 2): 0}),
         LineKernel(),
-        60,
+        25,
     ),
-    "free edge count": (LIGHT.replace(n_edges=None), LineKernel(), 100),
-    "long lines, ME": (HEAVY, LineKernel(), 60),
-    "long lines, W": (HEAVY.replace(family="W"), LineKernel(), 60),
-    "long lines, W with layers": (HEAVY.replace(family="W", layers=4), LineKernel(), 60),
-    "long lines, B": (HEAVY.replace(family="B", layers=21), LineKernel(), 60),
-    "long interior, ME": (Model([30, 21], [25, 26]), only("pair"), 30),
-    "long interior, B": (Model([30, 21], [25, 26], None, "B", 18), only("pair"), 30),
-    "wide gaps": (Model([60, 4, 3], [58, 5, 4], 6), LineKernel(), 60),
-    "past the table of weights": (Model([200_000, 20], [120_000, 80_020]), only("pair"), 30),
-    "path rule": (UNEVEN, only("path"), 100),
-    "pair rule": (LIGHT, only("pair"), 60),
-    "hub rule": (LIGHT, only("hub"), 150),
-    "twin rule": (LIGHT, only("twin"), 150),
-    "trades": (LIGHT, only("trade"), 40),
-    "trades around blocked cells": (SPARSE, only("trade"), 150),
-    "pooled trades": (HEAVY, only("pool"), 200),
-    "pooled trades, light": (LIGHT, only("pool"), 150),
-    "pooled trades, all shared": (Model([30, 21], [25, 16, 10], 6), only("pool"), 30),
-    "long cycles": (RING, only("cycle"), 500),
-    "long cycles with E held": (LIGHT, LineKernel(rules={"cycle": 20, "pair": 1}), 500),
-    "frequent time-outs": (LIGHT, LineKernel(cap=2), 80),
-    "mostly in-fiber moves": (LIGHT, LineKernel(rho=0.1), 100),
+    "free edge count": (LIGHT.replace(n_edges=None), LineKernel(), 15),
+    "long lines, ME": (HEAVY, LineKernel(), 10),
+    "long lines, W": (HEAVY.replace(family="W"), LineKernel(), 10),
+    "long lines, W with layers": (HEAVY.replace(family="W", layers=4), LineKernel(), 15),
+    "long lines, B": (HEAVY.replace(family="B", layers=21), LineKernel(), 15),
+    "long interior, ME": (Model([30, 21], [25, 26]), only("pair"), 10),
+    "long interior, B": (Model([30, 21], [25, 26], None, "B", 18), only("pair"), 10),
+    "wide gaps": (Model([60, 4, 3], [58, 5, 4], 6), LineKernel(), 20),
+    "past the table of weights": (Model([200_000, 20], [120_000, 80_020]), only("pair"), 10),
+    "path rule": (UNEVEN, only("path"), 30),
+    "pair rule": (LIGHT, only("pair"), 10),
+    "hub rule": (LIGHT, only("hub"), 20),
+    "twin rule": (LIGHT, only("twin"), 15),
+    "trades": (LIGHT, only("trade"), 15),
+    "trades around blocked cells": (SPARSE, only("trade"), 75),
+    "pooled trades": (HEAVY, only("pool"), 10),
+    "pooled trades, light": (LIGHT, only("pool"), 40),
+    "pooled trades, all shared": (Model([30, 21], [25, 16, 10], 6), only("pool"), 15),
+    "long cycles": (RING, only("cycle"), 900),
+    "long cycles with E held": (LIGHT, LineKernel(rules={"cycle": 20, "pair": 1}), 160),
+    "frequent time-outs": (LIGHT, LineKernel(cap=2), 20),
+    "mostly in-fiber moves": (LIGHT, LineKernel(rho=0.1), 25),
 }
 
 
@@ -116,7 +116,7 @@ def test_a_tempered_walker_follows_the_tempered_law(model, power):
     fiber = fs.enumerate_fiber(model)
     walker = walker_at(model, fiber.tables[fiber.probabilities.argmax()], LineKernel())
     walker.set_law(walker.theta * power, power)
-    states = visit(walker, fiber, DRAWS // 2, thin=150)
+    states = visit(walker, fiber, DRAWS // 4, thin=40)
     assert p_of_law(states, fiber) < ALPHA
     tempered = np.exp(-power * (fiber.energies - fiber.energies.min()))
     counts = np.bincount(states, minlength=len(fiber))

@@ -1,0 +1,34 @@
+"""The two things that compiling.py relies on Numba for, beyond its documented options."""
+
+import subprocess
+import sys
+
+import numpy as np
+from numba import njit
+
+from fiberscope.compiling import _UNCOUNTED
+
+
+def passes_an_array_on(values):
+    kept = (values, values[1:])
+    return kept[values[0]][0]
+
+
+def test_hot_code_has_no_reference_counts():
+    def machine_code(**options):
+        function = njit(**options)(passes_an_array_on)
+        assert function(np.array([1, 5])) == 5
+        return function.inspect_llvm(function.signatures[0])
+
+    assert "NRT_decref" in machine_code()
+    assert "NRT_decref" not in machine_code(**_UNCOUNTED)
+
+
+def test_editing_a_helper_in_another_file_renews_the_cache(tmp_path):
+    header = "from fiberscope.compiling import compiled, inlined\n"
+    (tmp_path / "caller.py").write_text(
+        f"{header}from helper import number\n@compiled\ndef call(): return number()\nprint(call())"
+    )
+    for number in (1, 22):
+        (tmp_path / "helper.py").write_text(f"{header}@inlined\ndef number(): return {number}")
+        assert int(subprocess.check_output([sys.executable, tmp_path / "caller.py"])) == number
