@@ -159,6 +159,11 @@ class FreeCells:
         return np.zeros((n_tables, self.fixed.size), dtype=np.int64)
 
 
+def why_empty(model: Model, n_edges: int | None) -> str:
+    """Say which values of E are possible, given that `n_edges` is not."""
+    return _why_empty(FreeCells(model), n_edges, MAX_WORK)
+
+
 def _why_empty(free: FreeCells, n_edges: int | None, budget: int) -> str:
     opening = f"The fiber is empty: no table with these strengths has exactly {n_edges} edges."
     try:

@@ -40,7 +40,7 @@ def control(settings: Settings, name: str, report: Report) -> pn.widgets.WidgetB
         "margin": 0,
         "sizing_mode": "stretch_width",
     }
-    typed = isinstance(parameter, param.Number)
+    typed = isinstance(parameter, param.Number | param.String)
     widget: Any
     if typed:
         widget = pmui.TextInput(sx=_SAME_HEIGHT, **looks)

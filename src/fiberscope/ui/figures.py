@@ -35,6 +35,7 @@ def styled(plot: Any) -> Any:
         min_border_right=10,
     )
     plot.toolbar.update(logo=None, autohide=True, active_drag="auto")
+    plot.toolbar.stylesheets = [":host { background: none !important; }"]  # or it veils the data
     for part in (plot, plot.x_range, plot.y_range, *plot.axis, *plot.grid):
         part.syncable = False  # or the browser reports each new range back
     plot.xgrid.visible = False

@@ -1,0 +1,1 @@
+"""The parts of the Oracle page, which the lessons on tiny fibers share."""

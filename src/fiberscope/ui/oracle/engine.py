@@ -1,0 +1,23 @@
+"""The engine behind the Oracle page."""
+
+from typing import Any
+
+import numpy as np
+
+from fiberscope.audit import Audit
+from fiberscope.oracle import Fiber
+from fiberscope.ui.oracle.layout import draw_fiber
+
+# The share that a round adds to the draws, and the least seconds that it takes.
+_PACES = {"growing": (0.18, 0.18), "full": (None, 0.0), "steps": (0.0, 0.3)}
+
+
+class ShownAudit(Audit):
+    """An endless Audit, with what its plots need worked out beforehand, off the event loop."""
+
+    def __init__(self, fiber: Fiber, kernel: Any, pace: str, **options: Any) -> None:
+        super().__init__(fiber, kernel, draws=None, thin=1 if pace == "steps" else None, **options)
+        self.growth, self.interval = _PACES[pace]
+        self.ranked = np.argsort(-fiber.probabilities, kind="stable")
+        exact = self.analysis.transitions
+        self.drawing = draw_fiber(exact) if exact else None
