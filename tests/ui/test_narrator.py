@@ -9,8 +9,10 @@ import pytest
 
 from fiberscope import Model, Network, UnitKernel
 from fiberscope.kernels.narration import narrate
+from fiberscope.oracle import enumerate_fiber
 from fiberscope.ui.lessons.narrator import HISTORY, Narrator, opening, play
 from fiberscope.ui.lessons.one_step import EDGES, START
+from fiberscope.ui.lessons.step_pictures import EXTRA_EDGES
 from fiberscope.ui.lessons.step_words import commentary, ratio_card
 
 KERNEL = UnitKernel(rho=0.5, cap=4, lam=0.7)
@@ -60,3 +62,8 @@ def test_step_does_not_wait_for_the_pace():
             narrator.step()
             assert narrator.wait(100)
             assert narrator.snapshot().beat == beat
+
+
+def test_the_path_has_room_for_every_number_of_edges():
+    tables = enumerate_fiber(Model(NETWORK.row_sums, NETWORK.column_sums)).tables
+    assert set(np.count_nonzero(tables, axis=(1, 2)) - EDGES) == set(EXTRA_EDGES)

@@ -1,12 +1,14 @@
 """The Search page's logic, without a browser."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import fiberscope as fs
 from fiberscope.optimize import PRESETS, Trace
 from fiberscope.ui.pages.search import SearchView
-from fiberscope.ui.search_plots import destinations
+from fiberscope.ui.search_plots import AttractorKey, destinations
 
 
 def finished(view):
@@ -51,3 +53,16 @@ def test_a_given_model_keeps_its_law_and_a_large_one_goes_without_the_oracle():
     assert found.model.law == model.law
     assert "oracle" not in view._verdicts.markup
     assert view._best._source.data["share"][0].sum() == model.total
+
+
+def test_the_deepest_attractors_have_distinct_colours_and_keep_them():
+    def catalog(*labels):
+        return SimpleNamespace(attractors=[SimpleNamespace(label=label) for label in labels])
+
+    key = AttractorKey()
+    key.follow(catalog(0, 6, 12, 18, 24, 30, 36))
+    before = dict(key.colours)
+    key.follow(catalog(42, 0, 6, 12, 18, 24, 30))
+    assert len(set(key.colours.values())) == 6
+    assert all(key.colours[label] == before[label] for label in (0, 6, 12, 18, 24))
+    assert key(30)[1] not in key.colours.values()

@@ -7,18 +7,22 @@ from markupsafe import Markup
 from fiberscope.optimize import Basin, Findings
 from fiberscope.optimize.catalog import MIN_ARRIVALS, SATURATED_LEFTOVER
 from fiberscope.oracle import Fiber
-from fiberscope.ui.markup import badge, box, heading, html, legend, percent, table, term
-from fiberscope.ui.search_plots import attractor_key
+from fiberscope.ui.markup import badge, box, compact, heading, html, legend, percent, table, term
+from fiberscope.ui.search_plots import AttractorKey
 
-LISTED_ATTRACTORS = 7
+LISTED_ATTRACTORS = 6
+NOTHING_TO_FIND = ("constant", "forced")
 _FROZEN = "R̂ is 0 where the resting walks all have one and the same energy."
 
 
 def shortfall(found: Findings, fiber: Fiber) -> float:
-    """Return how far the lowest energy seen lies above the true minimum; rounding counts as 0."""
-    minimum = float(fiber.energies.min())
-    same = math.isclose(found.energy, minimum, rel_tol=1e-12, abs_tol=1e-9)
-    return 0.0 if same else found.energy - minimum
+    """Return how far the lowest energy seen lies above the true minimum."""
+    return _excess(found.energy, float(fiber.energies.min()))
+
+
+def _excess(energy: float, floor: float) -> float:
+    """Return a difference of energies, in which rounding counts as 0."""
+    return 0.0 if math.isclose(energy, floor, rel_tol=1e-12, abs_tol=1e-9) else energy - floor
 
 
 def finding_card(found: Findings, fiber: Fiber | None) -> Markup:
@@ -27,7 +31,7 @@ def finding_card(found: Findings, fiber: Fiber | None) -> Markup:
     if found.best is None:
         return box("finding", heading(title), html('<p class="big">–</p>'))
     ending = html('<p class="soft">{}</p>', found.sentence) if found.stopped else ""
-    if found.stopped in ("constant", "forced"):
+    if found.stopped in NOTHING_TO_FIND:
         return box("finding", heading(title), html('<p class="big">Nothing to find</p>'), ending)
     verdict = truth = html("")
     if fiber is not None:
@@ -45,7 +49,7 @@ def finding_card(found: Findings, fiber: Fiber | None) -> Markup:
     return box("finding", heading(title, verdict), energy, truth, ending)
 
 
-def catalog_card(found: Findings) -> Markup:
+def catalog_card(found: Findings, key: AttractorKey) -> Markup:
     """Return the deepest attractors, and how much may be missing from the list."""
     head = (
         term("attractor", "Name"),
@@ -58,7 +62,7 @@ def catalog_card(found: Findings) -> Markup:
     count = f"{found.n_attractors:,} found"
     if found.n_attractors > len(listed):
         count = f"the deepest {len(listed)} of {found.n_attractors:,}"
-    rows = (_row(basin, listed[0]) for basin in listed)
+    rows = (_row(basin, listed[0], key) for basin in listed)
     return box(
         "catalog",
         heading("Catalog of attractors", html('<span class="soft">{}</span>', count)),
@@ -68,10 +72,11 @@ def catalog_card(found: Findings) -> Markup:
     )
 
 
-def _row(basin: Basin, deepest: Basin) -> tuple[object, ...]:
-    depth = f"+{basin.energy - deepest.energy:,.3f}" if basin is not deepest else "deepest"
+def _row(basin: Basin, deepest: Basin, key: AttractorKey) -> tuple[object, ...]:
+    excess = _excess(basin.energy, deepest.energy)
+    depth = f"+{compact(excess)}" if excess else "deepest" if basin is deepest else "tied"
     rhat = f"{basin.occupant_rhat:.3f}" if math.isfinite(basin.occupant_rhat) else "∞"
-    name = legend([attractor_key(basin.label)], "patch")
+    name = legend([key(basin.label)], "patch")
     return name, depth, basin.occupancy, rhat, f"{basin.arrivals:,}"
 
 

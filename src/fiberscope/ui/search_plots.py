@@ -9,26 +9,49 @@ from bokeh.models.annotations.geometry import Span
 from markupsafe import Markup
 
 from fiberscope.model import Model, Network
-from fiberscope.optimize import SearchSnapshot, Trace
+from fiberscope.optimize import Findings, SearchSnapshot, Trace
 from fiberscope.optimize.report import UNPLACED
 from fiberscope.sampling.occupancy import Axis
 from fiberscope.ui.cards import PlotCard
 from fiberscope.ui.figures import clear, empty_source, format_ticks, new_figure, refill
 from fiberscope.ui.markup import compact, heading, html, join, legend, term
-from fiberscope.ui.palette import BLUE, FONT, GREEN, GREY, HEAT, INK, OLIVE, ORANGE, PINK, SKY
+from fiberscope.ui.palette import (
+    BLUE,
+    FONT,
+    GREEN,
+    GREY,
+    HEAT,
+    INK,
+    OLIVE,
+    ORANGE,
+    PINK,
+    SKY,
+    VERMILION,
+)
 from fiberscope.ui.plots import OccupancyPlot
 
 _COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, OLIVE)
 # The marker of each event on the plot, its size, and its likeness in the key.
 _EVENTS = {"leave": ("triangle", 15, "△"), "prune": ("x", 13, "✕"), "stall": ("circle", 9, "○")}
-_KEYED_ATTRACTORS = 5
 
 
-def attractor_key(label: int | None) -> tuple[str, str]:
-    """Return the name and the colour that an attractor has everywhere."""
-    if label is None or label == UNPLACED:
-        return "still cooling", GREY
-    return f"A{label + 1}", _COLOURS[label % len(_COLOURS)]
+class AttractorKey:
+    """Gives each of the deepest attractors a colour, which it keeps while it is among them."""
+
+    def __init__(self) -> None:
+        self.colours: dict[int | None, str] = {}
+
+    def follow(self, found: Findings) -> None:
+        deepest = [basin.label for basin in found.attractors[: len(_COLOURS)]]
+        kept = self.colours
+        free = (c for c in _COLOURS if c not in [kept.get(label) for label in deepest])
+        self.colours = {label: kept.get(label) or next(free) for label in deepest}
+
+    def __call__(self, label: int | None) -> tuple[str, str]:
+        """Return an attractor's name and colour."""
+        if label is None or label == UNPLACED:
+            return "cooling", VERMILION
+        return f"A{label + 1}", self.colours.get(label, GREY)
 
 
 def destinations(trace: Trace) -> np.ndarray:
@@ -49,6 +72,7 @@ class DescentPlot(PlotCard):
     def __init__(self) -> None:
         plot = new_figure("Epochs", "Energy", min_border_left=52)
         super().__init__("descents", plot, heading(self._TITLE))
+        self._layout.styles = self._layout.styles | {"grid-column": "1 / -1"}
         self._lines = empty_source("xs", "ys", "colour")
         self._rests = empty_source("time", "height", "energy", "colour", "name")
         self._events = empty_source("time", "height", "energy", "marker", "size", "name")
@@ -73,7 +97,7 @@ class DescentPlot(PlotCard):
 
     def begin(self, minimum: float | None) -> None:
         """Empty the plot. Energies are measured from the true minimum, if that is known."""
-        self._minimum = minimum
+        self._minimum, self.key = minimum, AttractorKey()
         for source in (self._lines, self._rests, self._events, self._floor):
             clear(source)
         floor = "lowest seen" if minimum is None else "true minimum"
@@ -81,6 +105,7 @@ class DescentPlot(PlotCard):
         self.foot.write(html('<span class="soft">No walk has moved yet.</span>'))
 
     def draw(self, snapshot: SearchSnapshot) -> None:
+        self.key.follow(snapshot)
         traces = {k: trace for k, trace in enumerate(snapshot.traces, 1) if trace.time.size}
         if not traces:
             return
@@ -90,25 +115,28 @@ class DescentPlot(PlotCard):
         counts = self._mark_events(snapshot, floor, first)
         refill(self._floor, time=[first], height=[0])
         self._label_axis(max(trace.energy.max() for trace in traces.values()) - floor)
-        keys = [attractor_key(a.label) for a in snapshot.attractors[:_KEYED_ATTRACTORS]]
-        key = '<div class="legend" style="justify-content:space-between">{}{}</div>'
-        self.foot.write(html(key, legend([*keys, attractor_key(None)]), _event_key(counts)))
+        keys = [*map(self.key, self.key.colours)]
+        keys += [("shallower", GREY)] * (snapshot.n_attractors > len(keys))
+        keys += [self.key(UNPLACED)] * (snapshot.stopped is None)
+        row = '<div style="display:flex;flex-wrap:wrap;justify-content:space-between">{}{}</div>'
+        self.foot.write(html(row, legend(keys), _event_key(counts)))
 
     def _draw_walks(self, traces: dict[int, Trace], floor: float) -> None:
         # One broken line for each colour is far cheaper to paint than one for each descent.
-        strokes, rests = defaultdict(list), []
+        strokes: dict[str, list[np.ndarray]] = defaultdict(list)
+        rests = []
         for walk, trace in traces.items():
             points = np.array([trace.time, _height(trace.energy - floor)], np.float32)
             ends = destinations(trace)
             firsts = np.flatnonzero(np.diff(ends, prepend=UNPLACED - 1))
             for first, last in zip(firsts, [*firsts[1:], ends.size], strict=True):
                 stroke = points[:, max(first - 1, 0) : last], np.full((2, 1), np.nan, np.float32)
-                strokes[attractor_key(ends[first])[1]] += stroke
+                strokes[self.key(ends[first])[1]] += stroke
             for k in np.flatnonzero((trace.attractor != UNPLACED) & (trace.time % 1 == 0)):
-                name, colour = attractor_key(trace.attractor[k])
+                name, colour = self.key(trace.attractor[k])
                 rests.append((*points[:, k], trace.energy[k], colour, f"{walk} rests on {name}"))
-        xs, ys = zip(*(np.hstack(parts) for parts in strokes.values()), strict=True)
-        refill(self._lines, xs=list(xs), ys=list(ys), colour=list(strokes))
+        grey_first = sorted(strokes, key=lambda colour: colour != GREY)
+        _fill_rows(self._lines, [(*np.hstack(strokes[colour]), colour) for colour in grey_first])
         _fill_rows(self._rests, rests)
 
     def _mark_events(self, snapshot: SearchSnapshot, floor: float, since: float) -> Counter:
@@ -116,7 +144,7 @@ class DescentPlot(PlotCard):
         for time, walk, kind, attractor, energy in snapshot.events:
             if time >= since:
                 counts[kind] += 1
-                name = f"{walk + 1}: {kind}, from {attractor_key(attractor)[0]}"
+                name = f"{walk + 1}: {kind}, from {self.key(attractor)[0]}"
                 rows.append((time, _height(energy - floor), energy, *_EVENTS[kind][:2], name))
         _fill_rows(self._events, rows)
         return counts
@@ -184,11 +212,11 @@ class BestPlot(OccupancyPlot):
         levels = np.ceil(255 * np.log1p(counts) / np.log1p(top)).clip(0, 255).astype(np.uint8)
         height, width = best.shape
         refill(self._source, level=[levels], share=[counts], width=[width], height=[height])
-        written = np.argwhere(counts) if max(best.shape) <= self._MOST_WRITTEN else []
+        written = np.argwhere(counts * (max(best.shape) <= self._MOST_WRITTEN))
         inks = ["#000" if levels[i, j] > 150 else "#fff" for i, j in written]
         cells = zip(written, inks, strict=True)
         _fill_rows(self._counts, [(j + 1, i + 1, compact(counts[i, j]), c) for (i, j), c in cells])
         size = f"{best.n_edges:,} edges{', binned' * (counts.shape != best.shape)}"
         self.head.write(heading(self._TITLE, html('<span class="soft">{}</span>', size)))
         scale = '<div class="scale">0<i style="background:linear-gradient(90deg,{})"></i>{}</div>'
-        self.foot.write(html(scale, ",".join(HEAT[::51]), f"{compact(top)} events, log scale"))
+        self.foot.write(html(scale, ",".join(HEAT[::51]), f"count {compact(top)}, log scale"))

@@ -68,7 +68,8 @@ class Lesson(View):
         rest = {t: [i for i in items if i not in self.knobs] for t, items in self.sections.items()}
         if sections := {title: items for title, items in rest.items() if items}:
             return control_panel(self.settings, sections, self.report)
-        return pn.Column(Readout("This lesson's settings are beside its text."), margin=0)
+        note = "This lesson's settings are beside its text." if _is_in_the_app() else ""
+        return pn.Column(Readout(note), margin=0, sizing_mode="stretch_width")
 
     @cached_property
     def main(self) -> Any:
@@ -100,9 +101,12 @@ class Lesson(View):
         )
 
 
+def _is_in_the_app() -> bool:
+    return bool(pn.state.curdoc and pn.state.curdoc.session_context)
+
+
 def _link(place: int, label: str) -> Markup:
-    in_the_app = pn.state.curdoc and pn.state.curdoc.session_context
-    if not (in_the_app and 0 <= place < len(LESSONS)):
+    if not (_is_in_the_app() and 0 <= place < len(LESSONS)):
         return html("")
     slug, title = LESSONS[place][:2]
     return html('<a href="?page={0}" data-page="{0}" title="{1}">{2}</a>', slug, title, label)

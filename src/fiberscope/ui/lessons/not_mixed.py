@@ -78,11 +78,10 @@ class NotMixedLesson(Lesson, Comparer):
         tone, moral = _MORALS[bool(line.convergence.converged), bool(unit.convergence.converged)]
         self.say(
             html(
-                "<b>{}</b> The largest R̂ is {:.3f} for the line kernel, and {:.3f} for the unit "
+                "<b>{}</b> The largest R̂ is {} for the line kernel, and {} for the unit "
                 "kernel after {} substeps.",
                 moral,
-                _largest_rhat(line),
-                _largest_rhat(unit),
+                *(f"{_largest_rhat(lane):.3f}".replace("inf", "∞") for lane in (line, unit)),
                 compact(unit.substeps),
             ),
             tone,

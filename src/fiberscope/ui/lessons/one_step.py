@@ -59,6 +59,8 @@ class OneStepLesson(Lesson, LiveView):
     knobs = ("cap", "rho", "lam", "pace")
 
     def body(self) -> Any:
+        # On a phone the buttons lie below the commentary, and must not move with its length.
+        self._point.styles = {"min-height": "92px"}
         self._stage = Readout(stylesheets=[_LOOKS])
         self._show(opening(np.array(START)), self._kernel())
         return self._stage

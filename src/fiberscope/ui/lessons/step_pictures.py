@@ -12,7 +12,8 @@ from fiberscope.ui.markup import html, join
 ROW_NAMES, COLUMN_NAMES = "ABC", "WXYZ"
 WIDTH, HEIGHT = 440, 250
 _LEFT, _TOP, _CELL_WIDTH, _CELL_HEIGHT = 34, 24, 92, 66
-_BAR_STEP, _REACH = 30, 3  # of the path: its height for one edge, and the most edges shown
+EXTRA_EDGES = range(-2, 5)  # all that the lesson's strengths allow
+_BAR_STEP = 30  # the height of one edge on the path
 
 
 def changes(scene: Scene) -> dict[tuple[int, int], int]:
@@ -87,18 +88,20 @@ def network_picture(scene: Scene) -> Markup:
 
 def path_picture(scene: Scene, target: int) -> Markup:
     """Return the extra edges after each recent substep, and how each bridge ended."""
-    left, middle = 58, 22 + _REACH * _BAR_STEP
+    left, middle = 58, 22 + EXTRA_EDGES[-1] * _BAR_STEP
+    bottom = middle - EXTRA_EDGES[0] * _BAR_STEP + 34
     stride = (WIDTH - left - 12) / HISTORY
     band = '<rect class="fiber" x="{}" y="{}" width="{}" height="16" rx="8"/>'
     label = '<text class="axis" transform="translate(11 {}) rotate(-90)">Extra edges</text>'
-    parts = [html(band, left - 8, middle - 8, WIDTH - left + 6), html(label, middle)]
-    parts.append(_text((left + WIDTH) / 2, 2 * middle + 6, f"The last {HISTORY} substeps", "axis"))
-    for extra in range(-_REACH, _REACH + 1):
+    parts = [html(band, left - 8, middle - 8, WIDTH - left + 6), html(label, bottom / 2)]
+    caption = f"The last {HISTORY} substeps: ● moved, ○ stayed"
+    parts.append(_text((left + WIDTH) / 2, bottom - 6, caption, "axis"))
+    for extra in EXTRA_EDGES:
         label = f"{extra:+}".replace("-", "−") if extra else "fiber"
         parts.append(_text(34, middle - _BAR_STEP * extra + 4, label, "axis"))
 
     def height(table: np.ndarray) -> float:
-        return middle - _BAR_STEP * np.clip(np.count_nonzero(table) - target, -_REACH, _REACH)
+        return middle - _BAR_STEP * (int(np.count_nonzero(table)) - target)
 
     for k, substep in enumerate(scene.history):
         x, y = round(left + stride * (k + 1), 1), height(reached(substep))
@@ -115,7 +118,7 @@ def path_picture(scene: Scene, target: int) -> Markup:
         moved = substep.outcome == "accepted" and substep.bridge != "stayed"
         dot = '<circle class="stop {} {}" cx="{}" cy="{}" r="3.2"/>'
         parts.append(html(dot, "away" * away, "moved" * moved, x, y))
-    return _picture(scene, "Extra edges after each recent substep", parts, 2 * middle + 12)
+    return _picture(scene, "Extra edges after each recent substep", parts, bottom)
 
 
 def _places(scene: Scene) -> Iterator[tuple[tuple[int, int], int, int]]:

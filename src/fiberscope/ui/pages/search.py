@@ -18,7 +18,7 @@ from fiberscope.ui.choices import ChainSettings, ModelSettings, PaceSettings, ex
 from fiberscope.ui.components import Readout
 from fiberscope.ui.live import LiveView
 from fiberscope.ui.markup import compact, html, term
-from fiberscope.ui.search_cards import catalog_card, finding_card
+from fiberscope.ui.search_cards import NOTHING_TO_FIND, catalog_card, finding_card
 from fiberscope.ui.search_plots import BestPlot, DescentPlot
 from fiberscope.ui.sources import NETWORK_CHOICES, TINY_CHOICES, Source
 from fiberscope.ui.verdict_cards import stack, verdict_cards
@@ -112,8 +112,7 @@ class SearchView(LiveView):
         self._catalog, self._verdicts = Readout(), Readout()
         self._catalog.styles = {"min-height": ROW_HEIGHT, "display": "grid"}
         self._judge(Findings(), None)
-        plots = grid(self._descents, grid(self._best, self._catalog), columns="minmax(0, 1fr)")
-        return beside(plots, self._verdicts)
+        return beside(grid(self._descents, self._best, self._catalog), self._verdicts)
 
     def build(self) -> CheckedSearcher:
         s = self.settings
@@ -138,7 +137,7 @@ class SearchView(LiveView):
         self._has_ended = snapshot.status in ("finished", "failed")
         self._descents.draw(snapshot)
         self._best.show_network(snapshot.best)
-        if snapshot.stopped in ("constant", "forced"):
+        if snapshot.stopped in NOTHING_TO_FIND:
             self._descents.foot.write(snapshot.sentence)
         self._judge(snapshot, self.engine.fiber)
 
@@ -154,5 +153,6 @@ class SearchView(LiveView):
         )
 
     def _judge(self, found: Findings, fiber: Fiber | None) -> None:
-        self._catalog.write(stack(catalog_card(found)))
-        self._verdicts.write(stack(finding_card(found, fiber), verdict_cards(found.verdicts)))
+        self._catalog.write(stack(catalog_card(found, self._descents.key)))
+        verdicts = html("") if found.stopped in NOTHING_TO_FIND else verdict_cards(found.verdicts)
+        self._verdicts.write(stack(finding_card(found, fiber), verdicts))
