@@ -82,7 +82,7 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
         assert {IMAGE, f"'{FORMULA}"} <= cells
         assert FORMULA not in cells
     tab.page.get_by_role("button", name="W", exact=True).click()
-    tab.wait_for_text("More of W to keep")
+    tab.wait_for_text("Downloads for W")
     assert pd.read_parquet(download(tab, "Draws (Parquet)")).weight.sum() == 44 * 1000
     assert fs.load(download(tab, "Saved run")).model.family == "W"
 

@@ -90,3 +90,16 @@ def test_a_huge_table_keeps_to_the_limit_and_follows_its_hub():
     cells = CellTally(net, limit=300_000).cells()
     assert np.unique(cells).size == cells.size <= 300_000 + n
     assert np.isin(nodes, cells).all()  # the hub's whole row
+
+
+def test_a_block_and_the_most_unusual_cells_are_rows_of_the_table():
+    web = [[0, 9, 1, 0], [8, 0, 0, 1], [1, 0, 0, 7], [0, 2, 9, 0]]
+    cells = fs.null_test(web, ["reciprocity"], kind="directed", seed=1, progress=False).cells
+    block = cells.among(np.array([3, 0]), np.array([2, 0]))
+    assert block[["row", "column", "observed"]].to_numpy().tolist() == [
+        [1, 0, 1],
+        [0, 1, 0],
+        [0, 0, 9],
+    ]  # the self-loop at (0, 0) is not tested
+    assert len(block.merge(cells.table)) == 3
+    assert list(cells.most_unusual(5).p_two_sided) == sorted(cells.table.p_two_sided)[:5]

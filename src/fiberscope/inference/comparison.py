@@ -18,6 +18,7 @@ from fiberscope.inference.result import (
 )
 from fiberscope.inference.saving import Reportable
 from fiberscope.inference.statistics import Choices, resolve
+from fiberscope.inference.wording import in_words
 from fiberscope.sampling.job import checked_seed
 
 if TYPE_CHECKING:
@@ -158,12 +159,12 @@ class NullComparison(Reportable):
         for null, result in self.results.items():
             nulls_by_status.setdefault(result.findings[name].status, []).append(null)
         parts = [
-            f"under {' and '.join(nulls)}, {claims[status]}"
+            f"under {in_words(nulls)}, {claims[status]}"
             for status, nulls in nulls_by_status.items()
         ]
         verdict = " depends on the null model" if len(parts) > 1 else ""
         if self.failures:
-            parts.append(f"{' and '.join(self.failures)} gave no result")
+            parts.append(f"{in_words(self.failures)} gave no result")
         return f"{statistic.title}{verdict}: {'; '.join(parts)}."
 
     def to_html(self, *, title: str | None = None) -> str:

@@ -1,6 +1,7 @@
 """How figures are written in sentences and tables."""
 
 import math
+from collections.abc import Iterable
 
 MISSING = "–"
 
@@ -29,6 +30,12 @@ def fixed(value: float, layout: str) -> str:
 def probability(p: float) -> str:
     """Write a p-value. Three digits keep 0.0504 from reading as 0.05."""
     return fixed(p, ".2g" if p < 0.001 else ".3g")
+
+
+def in_words(names: Iterable[str]) -> str:
+    """Write 'ME', 'ME and W' or 'ME, W and B'."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def counted(count: int, noun: str) -> str:

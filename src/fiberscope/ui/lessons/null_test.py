@@ -3,6 +3,7 @@
 from typing import Any
 
 import param
+from markupsafe import Markup
 
 from fiberscope.inference.comparison import NullComparison
 from fiberscope.inference.methods import describe_null
@@ -62,12 +63,15 @@ class NullTestLesson(Lesson, LiveView):
         s, source = self.settings, example("pollination")
         test = NullSettings(family=s.family, edges=s.edges, seed=s.seed)
         network: Any = source.data
-        return Batch(Order(source, [s.statistic], test.nulls(network), test.options(network.kind)))
+        options = test.options(network.kind) | {"cells": False}
+        return Batch(Order(source, [s.statistic], test.nulls(network), options))
 
     def introduce(self) -> None:
         self.offer_python(self.engine.order.code)
+        self.run()  # the last test had finished, which leaves a view at rest
 
     def begin(self) -> None:
+        self._cards.styles = {"opacity": "0.35"}  # they are of the last test
         self.say("No p-value is given until the chains have converged.", "unknown")
 
     def describe(self, snapshot: Snapshot) -> object:
@@ -76,6 +80,7 @@ class NullTestLesson(Lesson, LiveView):
     def draw(self, snapshot: Snapshot) -> None:
         if snapshot.status == "finished":
             self._conclude(self.engine.outcome())
+            self._cards.styles = {"opacity": "1"}
 
     def _conclude(self, outcome: NullComparison) -> None:
         for error in outcome.failures.values():
@@ -88,11 +93,13 @@ class NullTestLesson(Lesson, LiveView):
             observed = (
                 f"A synthetic web of {network.shape[0]} plants and {network.shape[1]} visitors has "
                 f"{network.total} visits on {network.n_edges} links. Its {finding.statistic.title} "
-                f"is {finding.shown()['Observed']}. {finding.statistic.meaning}"
+                f"is {finding.shown()['Observed']}."
             )
             drawn = f"{describe_null(result.model)} Its draws have {edges:.0f} links on average."
             figure = histogram_figure(finding.statistic, result.histogram(finding.statistic.name))
-            first = _card(1, "Measure", observed) + _card(2, "Draw from the null", drawn)
+            first = _card(1, "Measure", observed, finding.statistic.meaning) + _card(
+                2, "Draw from the null", drawn
+            )
             second = box("compare", heading(step(3, "Compare")), figure)
             second += convergence_card(result.run.convergence)
             self._cards.write(html(_LAYOUT, first, second, _card(4, "Report", result.methods)))
@@ -107,5 +114,9 @@ class NullTestLesson(Lesson, LiveView):
             )
 
 
-def _card(number: int, title: str, text: str) -> Any:
-    return box(title.lower(), heading(step(number, title)), html("<p>{}</p>", text))
+def _card(number: int, title: str, text: str, aside: str = "") -> Markup:
+    return box(
+        title.lower(),
+        heading(step(number, title)),
+        html('<p>{}</p><p class="soft">{}</p>', text, aside),
+    )

@@ -13,7 +13,7 @@ from fiberscope.ui.palette import HEAT
 
 MEASURES = {"mean": "Null mean", "occupancy": "Occupancy", "p_two_sided": "p two-sided"}
 MOST_ROWS, MOST_COLUMNS = 20, 30
-SIDE, LEFT, TOP, LONGEST_LABEL = 14, 104, 96, 18
+SIDE, LETTER, LONGEST_LABEL = 14, 5.6, 18
 
 
 def cell_map(result: NullResult, measure: str) -> Markup:
@@ -37,26 +37,28 @@ def cell_map(result: NullResult, measure: str) -> Markup:
     colours = (HEAT[round(shade * (len(HEAT) - 1))] for shade in shades.clip(0, 1))
     parts = list(map(_square, frame.to_dict("records"), colours))
     for k, row in enumerate(rows):
-        place = f"translate({LEFT - 4} {TOP + SIDE * k + 10})"
+        place = f"translate(-4 {SIDE * k + 10})"
         parts.append(_label(model.row_labels[row], place, "end"))
     for k, column in enumerate(columns):
-        place = f"translate({LEFT + SIDE * k + 10} {TOP - 4}) rotate(-90)"
+        place = f"translate({SIDE * k + 10} -4) rotate(-90)"
         parts.append(_label(model.column_labels[column], place, "start"))
+    left, top = _room(model.row_labels, rows), _room(model.column_labels, columns)
+    frame_size = f"{-left} {-top} {left + SIDE * columns.size} {top + SIDE * rows.size}"
     return html(
-        '{}<svg class="map" viewBox="0 0 {} {}" font-size="9.5" role="img" aria-label="{} of each '
+        '{}<svg class="map" viewBox="{}" font-size="9.5" role="img" aria-label="{} of each '
         'cell">{}</svg><div class="scale">{}<i style="background:linear-gradient(to right,{})"></i>'
         '{}</div><p class="soft">The strongest {} sources (rows) and {} targets. A dot marks an '
         "observed edge, and a blank a cell that is not tested.</p>",
         line(
             *(button(title, "measure", key, on=key == measure) for key, title in MEASURES.items())
         ),
-        *(LEFT + SIDE * columns.size, TOP + SIDE * rows.size, MEASURES[measure], join(parts)),
+        *(frame_size, MEASURES[measure], join(parts)),
         *(ends[0], ",".join(HEAT[::51]), ends[1], rows.size, columns.size),
     )
 
 
 def _square(cell: Any, colour: str) -> Markup:
-    x, y = LEFT + SIDE * cell["column"], TOP + SIDE * cell["row"]
+    x, y = SIDE * cell["column"], SIDE * cell["row"]
     story = (
         f"{str(cell['source'])[:80]} → {str(cell['target'])[:80]}: observed {cell['observed']:,}, "
         f"null mean {figure(cell['mean'], 3)}, occupancy {cell['occupancy']:.1%}, "
@@ -65,6 +67,10 @@ def _square(cell: Any, colour: str) -> Markup:
     square = '<rect x="{0}" y="{1}" width="{2}" height="{2}" fill="{3}" data-help="{4}"/>'
     dot = html('<circle cx="{}" cy="{}" r="1.8"/>', x + (SIDE - 1) / 2, y + (SIDE - 1) / 2)
     return html(square, x, y, SIDE - 1, colour, story) + (dot if cell["observed"] else "")
+
+
+def _room(labels: Any, shown: np.ndarray) -> int:
+    return round(12 + LETTER * min(LONGEST_LABEL, max(len(str(labels[k])) for k in shown)))
 
 
 def _label(label: object, place: str, anchor: str) -> Markup:

@@ -26,7 +26,7 @@ def prepare(title: str, outcome: NullComparison, null: str, which: str) -> tuple
         assert table is not None
         file.write(str(table.to_csv()).encode(errors="backslashreplace"))
     elif which in DRAWS:
-        outcome.results[null].run.export(file, format=which.split(".")[1])  # type: ignore[arg-type]
+        outcome.results[null].run.export(file, format=which.split(".")[1])
     else:
         with TemporaryDirectory() as folder:
             outcome.results[null].run.save(path := Path(folder, "run.nc"))

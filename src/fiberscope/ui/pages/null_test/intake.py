@@ -56,6 +56,11 @@ _FIELDS: dict[str, tuple[str, str, Mapping[str, Any] | None]] = {
 _FIRST = ("sheet", "kind", "layout", "source", "target", "weight", "drop")
 _UNSET = {"totals": "leave out", "missing_as_zero": "no", "drop": "choose…"}
 _COLUMNS = ("source", "target", "weight")
+_QUOTATION = r"""'[^']*'|"[^"]*\""""
+_OPTION = re.compile(
+    rf"(?<!\w)(?:{_QUOTATION})|(?P<flag> \(--[a-z, -]+\))"
+    rf"|\b(?P<name>[a-z_]+)=(?P<value>{_QUOTATION}|True|False)?"
+)
 
 
 @dataclass(frozen=True)
@@ -113,20 +118,32 @@ def reading_card(intake: Intake, is_busy: bool) -> Markup:
     for note in map(_for_the_page, reading.notes):
         if note.startswith("CHECK"):
             told.append(notice(note, "neutral"))
+            standing = standing if reading.error else badge("neutral", "Read, with a doubt")
         else:
             told.append(html('<p class="soft">{}</p>', note))
     return box(
         "reading",
         heading(step(2, "Check the reading"), badge("unknown", "Reading") if is_busy else standing),
-        html(
-            '<div class="halves"><div><div>{}</div>{}</div>{}</div>',
-            *(join(told), _corrections(intake) if intake.upload else "", _preview(intake)),
-        ),
+        html('<div class="halves"><div>{}</div>{}</div>', join(told), _preview(intake)),
+        _corrections(intake) if intake.upload else "",
     )
 
 
 def _for_the_page(message: str) -> str:
-    return re.sub(r" \(--[a-z, -]+\)", "", message)
+    """Name the page's fields where a message names the options of `read`. Quotations stay."""
+
+    def reworded(found: re.Match) -> str:
+        name, value = found["name"], found["value"]
+        if name not in _FIELDS:
+            return "" if found["flag"] else found[0]
+        label, _, values = _FIELDS[name]
+        if not value or name == "drop":
+            return f"the {'Drop fields' if name == 'drop' else f'{label} field'}"
+        titles = {repr(each): title for title, each in (values or {}).items()}
+        titles |= {"False": "1 for each row"} if name == "weight" else {}
+        return f"{label} “{titles.get(value, value)}”"
+
+    return _OPTION.sub(reworded, message)
 
 
 def _facts(reading: Reading) -> Markup:
@@ -150,7 +167,8 @@ def _preview(intake: Intake) -> Markup:
 
 
 def _corrections(intake: Intake) -> Markup:
-    error = str(intake.reading.error or "")
+    doubts = [note for note in intake.reading.notes if note.startswith("CHECK")]
+    error = " ".join([str(intake.reading.error or ""), *doubts])
     names = [name for name in _FIELDS if name in intake.options or _applies(name, intake.reading)]
     asked = [name for name in names if re.search(rf"\b{name}=", error)]
     first = [name for name in names if name in (*_FIRST, *asked, *intake.options)]
@@ -160,7 +178,7 @@ def _corrections(intake: Intake) -> Markup:
     undo += [button("Undo all corrections", "guess", looks="chip")] * bool(intake.options)
     return html(
         '<div class="fields">{}</div><details><summary>More corrections</summary>'
-        '<div class="fields">{}</div></details><p></p>{}',
+        '<div class="fields">{}</div></details>{}',
         join(fields[name] for name in first),
         join(fields[name] for name in names if name not in first),
         line(*undo),
@@ -182,6 +200,8 @@ def _field(name: str, intake: Intake, is_asked: bool) -> Markup:
     label, meaning, values = _FIELDS[name]
     reading, value = intake.reading, None if name == "drop" else intake.options.get(name)
     guess = getattr(reading.network if name == "kind" else reading, name, None)
+    if name == "weight" and guess is None and reading.network is not None:
+        guess = False
     if values is None:
         control = html(
             '<input type="text" data-change="correct" name="{}" value="{}" placeholder="{}">',
@@ -194,7 +214,11 @@ def _field(name: str, intake: Intake, is_asked: bool) -> Markup:
             values |= {ONCE: False} if name == "weight" else {}
         titles = {text: "1 for each row" if text == ONCE else text for text in values}
         guessed = [titles[text] for text in values if values[text] == guess and value is None]
-        unset = f"{guessed[0]} (guessed)" if guessed else _UNSET.get(name, "guess")
+        unset = (
+            f"{guessed[0]} (guessed)"
+            if guessed
+            else _UNSET.get(name, "choose…" if is_asked else "guess")
+        )
         option = '<option value="{}"{}>{}</option>'
         options = (html(option, t, " selected" * (values[t] == value), titles[t]) for t in values)
         control = html(

@@ -1,5 +1,7 @@
 """A result as cards: the table, histograms, cells, convergence, methods and downloads."""
 
+from dataclasses import replace
+
 from markupsafe import Markup
 
 from fiberscope.errors import FiberscopeError
@@ -7,6 +9,7 @@ from fiberscope.inference.comparison import NullComparison
 from fiberscope.inference.report import sections, summary_rows
 from fiberscope.inference.result import NullResult, network_line
 from fiberscope.inference.statistics import Statistic
+from fiberscope.sampling import Run
 from fiberscope.ui.markup import badge, box, heading, html, join, table, term
 from fiberscope.ui.pages.null_test import downloads
 from fiberscope.ui.pages.null_test.batch import MAX_KEPT_EDGES
@@ -41,7 +44,7 @@ def result_cards(title: str, outcome: NullComparison, null: str, measure: str) -
         cards.append(line(html("<h2>In detail</h2>"), *choices))
     shown = outcome.outcomes[null]
     if isinstance(shown, NullResult):
-        check = convergence_card(shown.run.convergence)
+        check = _convergence(shown.run, outcome)
         methods = box(
             "methods",
             heading("Methods"),
@@ -53,7 +56,7 @@ def result_cards(title: str, outcome: NullComparison, null: str, measure: str) -
         ]
         cards.append(_own_downloads(null, shown))
     elif run := getattr(shown, "run", None):
-        cards.append(convergence_card(run.convergence))
+        cards.append(_convergence(run, outcome))
     return join(cards)
 
 
@@ -110,6 +113,14 @@ def histogram_figure(statistic: Statistic, svg: str, above: str = "", below: str
     )
 
 
+def _convergence(run: Run, outcome: NullComparison) -> Markup:
+    titles = {name: each.title for name, each in outcome.statistics.items()}
+    rows = (
+        row._replace(name=titles.get(row.name, row.name)) for row in run.convergence.observables
+    )
+    return convergence_card(replace(run.convergence, observables=tuple(rows)))
+
+
 def _failure(null: str, error: FiberscopeError) -> Markup:
     advice = str(error)
     for option, control in _CONTROLS.items():
@@ -134,7 +145,7 @@ def _cells_card(result: NullResult, measure: str) -> Markup:
         "cells",
         heading("Cells", standing if cells.can_discover else badge("unknown", "Too few draws")),
         html(
-            '<p>{}</p><p></p><div class="halves"><div>{}</div><div><p class="soft">The cells with '
+            '<p>{}</p><div class="halves"><div>{}</div><div><p class="soft">The cells with '
             "the smallest p. Only those with q of at most {} are significant.</p>{}</div></div>",
             *(cells.sentence, cell_map(result, measure), cells.alpha, _figures(listed, "cells")),
         ),
@@ -159,7 +170,7 @@ def _own_downloads(null: str, result: NullResult) -> Markup:
     return box(
         "downloads",
         line(
-            html("<h2>More of {} to keep</h2>", null),
+            html("<h2>Downloads for {}</h2>", null),
             *(button(f"↓ {label}", "download", name) for name, label in files.items()),
         ),
         "" if kept else html('<p class="soft">{}</p>', missing),

@@ -36,6 +36,8 @@ from fiberscope.ui.sources import example
 from fiberscope.ui.view import View
 
 TICK_MILLISECONDS = 100
+# However long the reading is, the Run button stays on the screen.
+_IN_SIGHT = {"position": "sticky", "bottom": "0", "z-index": "1", "background": "var(--paper)"}
 # Where the failure of each errand or action is shown. The others' go beside the Run button.
 _PLACE_OF = {"read": "network", "network": "network", "pairs": "pairs", "tick": "pairs"}
 
@@ -81,6 +83,7 @@ class NullTestView(View):
         self._loaded, self._changed = False, True
         self._errands = Errands(self._fail)
         self._setup, self._launch, self._results = (Form(self._act) for _ in range(3))
+        self._launch.styles = _IN_SIGHT
         self._heartbeat = Heartbeat()
         self._timer = PeriodicCallback(
             callback=self.tick, period=TICK_MILLISECONDS, background=True, log=False
