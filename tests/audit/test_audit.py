@@ -22,6 +22,16 @@ def test_a_right_kernel_agrees_and_one_without_its_hastings_term_does_not():
     assert Audit(model, Uncorrected(), draws=60_000, seed=1).finish().verdict.outcome == "disagrees"
 
 
+def test_chains_that_miss_a_few_rare_tables_never_agree():
+    model = fs.examples.TINY_FIBERS["larger"].model
+    verdicts = [
+        Audit(model, fs.UnitKernel(rho=rho), draws=4000, chains=1, seed=1).finish().verdict
+        for rho in (0.05, 0)
+    ]
+    assert [verdict.outcome for verdict in verdicts] == ["agrees", "too early to tell"]
+    assert "can never reach" in verdicts[1].reason
+
+
 def test_every_chain_starts_at_the_chosen_table():
     start = [[2, 0], [0, 2]]
     audit = Audit(ISLANDS, fs.UnitKernel(rho=0), start=start, draws=500, chains=3, seed=1)

@@ -80,7 +80,7 @@ def test_limits_and_the_line_kernel_are_explained_in_place():
 
 def test_a_large_fiber_is_shown_from_its_first_rank_to_its_last():
     ranks = shown_ranks(200_000)
-    assert (len(np.unique(ranks)), ranks[0], ranks[-1]) == (MAX_SHOWN, 0, 199_999)
+    assert (len(np.unique(ranks)), ranks[0], ranks[-1]) == (MAX_SHOWN // 2, 0, 199_999)
 
 
 def test_the_graph_tells_bridges_from_local_moves_and_keeps_neighbours_close():
@@ -94,6 +94,7 @@ def test_the_graph_tells_bridges_from_local_moves_and_keeps_neighbours_close():
 @pytest.mark.parametrize("name", ["Oracle", "FiberLesson", "IslandsLesson", "ShortCapLesson"])
 def test_each_view_lays_itself_out_and_is_restored_by_its_address(name):
     view = getattr(fs.ui, name)()
-    assert view.controls.objects and view.main.objects
+    assert view.controls.objects
+    assert view.main.objects
     query = view.settings.query()
     assert type(view)(**query).build().fiber.model.facts() == view.build().fiber.model.facts()

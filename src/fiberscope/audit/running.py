@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ class Reading(NamedTuple):
     verdict: Verdict
     chain_verdicts: list[Verdict]
     noise_floor: float
+    chain_noise_floor: float  # for one chain's draws
 
 
 class BridgeShare(NamedTuple):
@@ -106,8 +108,11 @@ class Audit(Sampler):
         if thin is None and exact:
             thin = math.ceil(min(exact.relaxation_time(self.start_state), MAX_THIN))
         self.thin = BLIND_THIN[kernel.name] if thin is None else thin
-        relaxation = exact.relaxation_time(self.start_state, self.thin) if exact else None
-        self._tally = _Tally(lambda: Comparison(fiber, chains, relaxation))
+        self._tally = _Tally(
+            partial(self.analysis.comparison, chains, self.start_state, self.thin)
+            if exact
+            else partial(Comparison, fiber, chains)
+        )
         super().__init__(
             fiber.model,
             draws=(DRAWS if exact else BLIND_DRAWS) if draws == "enough" else draws,
@@ -200,4 +205,5 @@ class _Tally:
             verdict,
             comparison.chain_verdicts(),
             comparison.noise_floor(max(verdict.draws, 1)),
+            comparison.noise_floor(max(verdict.draws // comparison.chains, 1)),
         )

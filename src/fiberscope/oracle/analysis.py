@@ -86,8 +86,12 @@ class Analysis:
 
     def comparison(self, chains: int = 1, start: object = None, thin: int = 1) -> Comparison:
         """Return an accumulator for chains of this kernel that knows how slow they should be."""
-        exact = self.transitions
-        return Comparison(self.fiber, chains, exact.relaxation_time(start, thin) if exact else None)
+        if (exact := self.transitions) is None:
+            return Comparison(self.fiber, chains)
+        masses = np.bincount(exact.classes, self.fiber.probabilities)
+        own = masses.argmax() if start is None else exact.classes[self.fiber.state_of(start)]
+        out_of_reach = float(np.delete(masses, own).sum())
+        return Comparison(self.fiber, chains, exact.relaxation_time(start, thin), out_of_reach)
 
     def facts(self) -> dict[str, str]:
         """Return the main results as text, for display."""

@@ -67,6 +67,9 @@ class Comparison:
         alone cannot tell a stuck chain from a slow one; this can. `Analysis.comparison` supplies
         it. Without it, a chain is given the benefit of a relaxation time of 500 draws, or of the
         one that it shows if that is longer.
+    out_of_reach : float
+        The probability of the tables that the chains are known never to reach. Above 0 the verdict
+        is never "agrees", though the draws may take long to show the fault.
 
     Examples
     --------
@@ -77,7 +80,13 @@ class Comparison:
     'disagrees'
     """
 
-    def __init__(self, fiber: Fiber, chains: int = 1, relaxation: float | None = None) -> None:
+    def __init__(
+        self,
+        fiber: Fiber,
+        chains: int = 1,
+        relaxation: float | None = None,
+        out_of_reach: float = 0.0,
+    ) -> None:
         fiber.require_tables()
         self.fiber, self.chains = fiber, whole_number("chains", chains, 1, MAX_CHAINS)
         require_at_most(
@@ -85,7 +94,7 @@ class Comparison:
         )
         if relaxation is not None and not (isinstance(relaxation, Real) and relaxation > 0):
             raise InputError(f"relaxation must be a positive number of draws, not {relaxation!r}.")
-        self.relaxation = relaxation
+        self.relaxation, self.out_of_reach = relaxation, out_of_reach
         self._groups = Groups(fiber.probabilities)
         self._batches = [Batches(self._groups) for _ in range(self.chains)]
         self._visits = np.zeros((self.chains, len(fiber)), dtype=np.int64)
@@ -240,6 +249,11 @@ class Comparison:
             )
 
         # Agreement gets no benefit of the doubt.
+        if self.out_of_reach:
+            return "too early to tell", (
+                "The draws do not show it yet, but the chains can never reach tables that hold "
+                f"{100 * self.out_of_reach:.2g}% of the probability."
+            )
         relaxation = max(shown, self.relaxation or 1)
         needed = _RELAXATIONS_TO_AGREE * relaxation
         if not np.isfinite(needed):

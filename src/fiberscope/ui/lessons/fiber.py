@@ -18,7 +18,7 @@ from fiberscope.ui.palette import SKY
 
 MAX_LISTED = 12
 _WEIGHTS = {
-    "ME": "Under ME, each cell with count t multiplies a table's weight by 1/t!.",
+    "ME": "Under ME, each cell with count t multiplies a table's weight by 1/(t!).",
     "W": "Under W, each cell with count t multiplies a table's weight by C(M + t − 1, t).",
     "B": "Under B, each cell with count t multiplies a table's weight by C(M, t).",
 }

@@ -12,10 +12,12 @@ from fiberscope.ui.cards import ROW_HEIGHT, PlotCard
 from fiberscope.ui.figures import COMPACT, clear, empty_source, format_ticks, new_figure, refill
 from fiberscope.ui.markup import heading, html, legend, term
 from fiberscope.ui.oracle.engine import ShownAudit
-from fiberscope.ui.palette import GREY, INK, SKY, VERMILION, chain_colour
+from fiberscope.ui.palette import BLUE, GREY, INK, SKY, VERMILION, chain_colour
 
 MAX_SHOWN = 800  # tables on the plot of probabilities
 MAX_APART = 70  # up to this many, bars have gaps between them
+_RANKED = "Tables, most probable first"
+_RANK_AT = "return source.data.rank[tick - 1]?.toLocaleString('en') ?? ''"
 _SHORT = "return String(+tick.toPrecision(3))"
 _SHORT_PERCENT = "return +(100 * tick).toPrecision(3) + '%'"
 
@@ -48,57 +50,61 @@ def table_hover(glyph: Any, more: str, **options: Any) -> HoverTool:
 
 
 def shown_ranks(n_tables: int) -> np.ndarray:
-    """Return every rank from 0 or, in a large fiber, the first ones and a spread of the rest."""
+    """Return every rank from 0 or, in a large fiber, ranks that lie ever farther apart."""
     if n_tables <= MAX_SHOWN:
         return np.arange(n_tables)
-    head = MAX_SHOWN // 8
-    spread = np.linspace(head, n_tables - 1, MAX_SHOWN - head).astype(int)
-    return np.append(np.arange(head), spread)
+    places = np.arange(MAX_SHOWN // 2)
+    return places + np.geomspace(1, n_tables - places[-1], places.size).round().astype(int) - 1
 
 
 class LawPlot(PlotCard):
     """Each table's exact probability as a bar, and its sampled one as a dot with a band."""
 
     _TITLE = html("{} and sampled probability", term("exact law", "Exact"))
-    _STILL = ("left", "right", "rank", "state", "table", "exact")
+    _STILL = ("left", "right", "place", "rank", "state", "table", "exact")
 
     def __init__(self, height: str = ROW_HEIGHT) -> None:
-        plot = new_figure("Tables, most probable first", "Probability", min_border_left=58)
+        plot = new_figure(_RANKED, "Probability", min_border_left=58)
         super().__init__("law", plot, heading(self._TITLE), height)
         self._source = source = empty_source(*self._STILL, "sampled", "low", "high")
         bars = plot.quad("left", "right", "exact", 0, color=SKY, line_width=0, source=source)
         bars.glyph.fill_alpha = 0.6
-        self._bands = plot.segment("rank", "low", "rank", "high", color=VERMILION, source=source)
-        self._dots = plot.scatter("rank", "sampled", color=VERMILION, line_width=0, source=source)
+        self._bands = plot.segment("place", "low", "place", "high", color=VERMILION, source=source)
+        self._dots = plot.scatter("place", "sampled", color=VERMILION, line_width=0, source=source)
+        self._outline = plot.line("place", "exact", color=BLUE, width=2, source=source)
         sampled = "sampled @sampled{%}<br>band @low{%} to @high{%}"
         plot.add_tools(table_hover(bars, sampled, mode="vline"))
         plot.x_range.range_padding, plot.y_range.start = 0.02, 0
         # Early bands are wide, and would squash everything else.
         plot.y_range.update(renderers=[bars, self._dots], range_padding=0.3)
         plot.xaxis.ticker.min_interval = 1
-        format_ticks(plot)
+        plot.xaxis.formatter = CustomJSTickFormatter(args={"source": source}, code=_RANK_AT)
         plot.yaxis.formatter = CustomJSTickFormatter(code=_SHORT_PERCENT)
 
     def begin(self, audit: ShownAudit) -> None:
         ranked = audit.ranked
         n, ranks = len(ranked), shown_ranks(len(ranked))
         self._states, apart = ranked[ranks], n <= MAX_APART
+        places = np.arange(1, ranks.size + 1)
         gap, nothing = 0.1 * apart, np.full(ranks.size, np.nan, np.float32)
         refill(
             self._source,
-            left=ranks + 0.5 + gap,
-            right=np.append(ranks[1:], n) + 0.5 - gap,
+            left=places - 0.5 + gap,
+            right=places + 0.5 - gap,
+            place=places,
             rank=ranks + 1,
             **table_columns(audit.fiber, self._states),
             sampled=nothing,
             low=nothing,
             high=nothing,
         )
+        self._outline.visible = not apart
         self._dots.glyph.size = 8 if n <= 20 else 6 if apart else 3
         self._bands.glyph.update(line_width=2 if apart else 1, line_alpha=0.8 if apart else 0.16)
         count = html('<b data-tables="{0}">{0:,}</b> table{1}', n, "s" * (n != 1))
         self.head.write(heading(self._TITLE, count))
         keys = [("exact", SKY), (html("sampled, with its {}", term("95% band")), VERMILION)]
+        self.figure.xaxis.axis_label = _RANKED + ", thinning out" * (ranks.size < n)
         part = f"{ranks.size} shown, all judged. " * (ranks.size < n)
         hint = f"{part}Hover to see a table{'' if apart else ', drag to zoom'}."
         self.foot.write(legend([*keys, (hint, "none;width:0")], "patch"))
@@ -121,6 +127,7 @@ class VariationPlot(PlotCard):
         plot.line("draws", "distance", color=INK, width=3.5, source=pool)
         plot.line("draws", "floor", color=GREY, width=2, line_dash="dashed", source=pool)
         plot.multi_line("xs", "ys", color="colour", width=1.2, alpha=0.85, source=self._chains)
+        plot.scatter([1, 1], [0.1, 0.5], alpha=0)  # the axis always spans some ticks
         format_ticks(plot, x=COMPACT)
         # Bokeh's own ticks desert a logarithmic axis that spans less than two decades.
         plot.yaxis.ticker = FixedTicker(ticks=[m / 10**k for k in range(7) for m in (1, 0.3)])

@@ -21,11 +21,13 @@ def agreement_card(audit: Audit) -> Markup:
         (
             html('<span style="color:{}">◆</span> {}', chain_colour(k), k + 1),
             f"{verdict.distance:.3f}",
+            f"{reading.chain_noise_floor:.3f}",
             html("{} {}", _mark(TONES[verdict.outcome]), verdict.outcome),
         )
         for k, verdict in enumerate(reading.chain_verdicts)
     )
-    head = term("chain", "Chain"), term("total variation", "Distance"), "Judged alone"
+    distances = term("total variation", "Distance"), term("noise floor", "Floor")
+    head = term("chain", "Chain"), *distances, "Judged alone"
     return box(
         "agreement",
         heading(title, _outcome(reading.verdict.outcome)),

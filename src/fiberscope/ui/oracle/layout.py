@@ -66,5 +66,8 @@ def _spread(moves: csr_array) -> np.ndarray:
         points = (lengths * apart / np.maximum(abs(apart), 1e-9)).mean(axis=1)
     points *= np.exp(-0.5j * np.angle((points**2).sum()))  # the long side lies flat
     plane = np.column_stack([points.real, points.imag])
+    if n > 4:
+        # Halfway to even spacing, or a few far islands would squeeze the rest into a corner.
+        plane += np.ptp(plane, axis=0) * plane.argsort(axis=0).argsort(axis=0) / n
     plane -= (plane.max(axis=0) + plane.min(axis=0)) / 2
     return plane / np.maximum(abs(plane).max(axis=0), 0.3)
