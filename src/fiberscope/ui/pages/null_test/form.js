@@ -39,6 +39,17 @@ function wire({model, el}) {
     else model.send_msg({do: "more"})
   })
 
+  // JupyterLab cannot see a field inside a shadow root, and could take its keys for commands.
+  content.addEventListener("focusin", () => {
+    let host = content
+    while (host.getRootNode().host) host = host.getRootNode().host
+    host.dataset.lmSuppressShortcuts = "true"
+  })
+  content.addEventListener("keydown", ({key, target}) => {
+    if (key !== "Enter" || target.type !== "text") return
+    target.blur() // in a notebook, Enter alone commits nothing
+    target.focus()
+  })
   content.addEventListener("input", ({target}) => { typing = target })
   content.addEventListener("change", ({target}) => {
     typing = null

@@ -215,7 +215,7 @@ def _field(name: str, intake: Intake, is_asked: bool) -> Markup:
         titles = {text: "1 for each row" if text == ONCE else text for text in values}
         guessed = [titles[text] for text in values if values[text] == guess and value is None]
         unset = (
-            f"{guessed[0]} (guessed)"
+            f"{guessed[0]} (guess)"
             if guessed
             else _UNSET.get(name, "choose…" if is_asked else "guess")
         )
