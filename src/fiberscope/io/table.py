@@ -135,6 +135,8 @@ def guess_layout(grid: Grid, options: Options) -> str:
     text_at_right = width > 3 and not numeric[-1] and all(numeric[:-1])
     could_be_matrix = text_at_right or (all(numeric[1:]) and not repeats and width > 2)
     is_named = names_edge_list(head, body.spell(starts)) if could_be_matrix else known_ends(head)
+    if could_be_matrix and not head[0] and not numeric[0] and max(map(len, head)) == 1:
+        is_named = False  # beside labelled rows, u, v and w are nodes
     if options.names_columns or (may_have_header and is_named):
         return "edges"
     if text_at_right and any(map(is_text, head)) and not known_weights(head):
