@@ -103,8 +103,8 @@ def _connect(address: str) -> Any:
     try:
         host, port = get_address_host_port(address)
     except (ValueError, NotImplementedError):
-        host = port = None
-    if not host or not port or not 0 < port < 2**16:
+        host, port = "", 0
+    if not host or not 0 < port < 2**16:
         raise InputError(f"{address!r} is no scheduler's address. Write it as tcp://HOST:PORT.")
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -37,7 +37,7 @@ ENDINGS = {"report": (".html", ".htm"), "table": (".csv",), "cell_table": (".csv
 
 
 class _ListStatistics(Action):
-    def __call__(self, parser: ArgumentParser, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: ArgumentParser, *_: Any) -> None:
         print_blocks(*describe_statistics())
         parser.exit()
 

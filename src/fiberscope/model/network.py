@@ -141,6 +141,8 @@ class Network:
         summed = Edges(*np.divmod(cells, len(targets)), sum_by(cell_of, counts, cells.size))
         edges = summed.select(summed.weights > 0)
         require_at_most(edges.rows.size, MAX_EDGES, "edges", "Merge or leave out some nodes.")
+        heaviest = edges.weights.max(initial=0)
+        require_at_most(heaviest, MAX_WEIGHT, "events on one pair", "Use a coarser unit.")
         network = cls(chosen, sources, targets, Edges(*map(read_only, edges)))
         return network._guessed(guess) if guess else network
 
