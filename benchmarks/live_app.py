@@ -108,8 +108,17 @@ def soak(browser, server, minutes, stretches=6):
     tab = Tab(browser, server.url)
     tab.wait_for_state("sampling")
     tools = tab.page.context.new_cdp_session(tab.page)
+    # A frame's processor time in the browser does not depend on what else the machine is doing.
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def browser_seconds():
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
     for stretch in range(1, stretches + 1):
-        frame = 1000 / rate(lambda: tab.frames, 60 * minutes / stretches)
+        seconds, frames = browser_seconds(), tab.frames
+        tab.page.wait_for_timeout(60_000 * minutes / stretches)
+        frame = 1000 * (browser_seconds() - seconds) / (tab.frames - frames)
         tools.send("HeapProfiler.collectGarbage")
         heap = tools.send("Runtime.getHeapUsage")["usedSize"] / 1e6
         memory = server.process.memory_info().rss / 1e6
@@ -126,6 +135,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=10, help="of each measured rate")
     parser.add_argument("--tabs", type=int, default=10)
     parser.add_argument("--no-cold", action="store_true", help="skip the start that compiles")
+    parser.add_argument("--only-soak", action="store_true")
     arguments = parser.parse_args()
     files = [arguments.file] if arguments.file else []
     model = fs.Model.from_network(fs.read(*files) if files else fs.examples.air_routes())
@@ -134,6 +144,9 @@ def main():
     print("| Measure | Result | Target |\n|---|---|---|")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as no_cache:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        if arguments.only_soak:
+            with Server(*files) as server:
+                return soak(browser, server, arguments.minutes)
         start_up(browser, files, "cached", "6 s")
         if not arguments.no_cold:
             start_up(browser, files, "cold", "30 s", os.environ | {"NUMBA_CACHE_DIR": no_cache})
