@@ -92,6 +92,10 @@ CALLS = {
     "strength": ("1,000,000,000,000,000", lambda: fs.Model([10**30], [10**30])),
     "example": ("1,000,000", lambda: fs.examples.heavy_tailed(10**9)),
     "dense table": ("100,000,000", lambda: permutations(10**5).nodes.to_numpy()),
+    "free edges": (
+        "10,000,000",
+        lambda: fs.sample(fs.Model([10**5] * 10**4, [10**5] * 10**4), 1, 1),
+    ),
     "chains": ("64", lambda: fs.sample(small(), chains=10**9)),
     "draws": ("10,000,000", lambda: fs.null_test(WEB, draws=10**12)),
     "memory": ("stream=", lambda: fs.sample(permutations(10**4, 2), draws=10**5)),

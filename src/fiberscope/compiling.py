@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -18,12 +19,12 @@ _UNCOUNTED = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def compiled(function: Function) -> Function:
     """Compile an entry point that may allocate. It is cached on disk and releases the GIL."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(_stamped(function)))
+    return _entry_point(function, {"error_model": "numpy"})
 
 
 def hot_loop(function: Function) -> Function:
     """Compile an entry point like `compiled`, but without reference counts."""
-    return cast(Function, njit(cache=True, nogil=True, **_UNCOUNTED)(_stamped(function)))
+    return _entry_point(function, _UNCOUNTED)
 
 
 def inlined(function: Function) -> Function:
@@ -36,11 +37,15 @@ def outlined(function: Function) -> Function:
     return cast(Function, njit(no_cpython_wrapper=True, **_UNCOUNTED)(function))
 
 
-def _stamped(function: Function) -> Function:
+def _entry_point(function: Function, options: dict[str, Any]) -> Function:
     # Numba's cache notices edits to a function's own file only. Naming the cache entry after the
     # whole folder keeps an edited helper from leaving stale machine code in use.
     function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
-    return function
+    dispatcher = njit(nogil=True, **options)(function)
+    # With no writable folder at all, each process compiles for itself.
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
 
 
 @cache

@@ -37,13 +37,17 @@ def add_sampling_options(parser: ArgumentParser) -> Any:
         "--effort": "multiplies the steps that tuning may spend; default: 1",
     }.items():
         group.add_argument(name, type=whole, metavar="N", help=text)
+    group.add_argument(
+        "--checkpoint", metavar="PATH", help="save progress; the same command resumes"
+    )
     return group
 
 
 def sampling_options(arguments: Namespace) -> dict[str, Any]:
     """Return the options that were given, as arguments of `sample` or `null_test`."""
-    names = ("draws", "chains", "seed", "warmup", "thin", "effort", "stream", "overwrite")
-    return given(arguments, *names) | {"kernel": kernel_of(arguments)}
+    names = ("draws", "chains", "seed", "warmup", "thin", "effort")
+    files = ("stream", "overwrite", "checkpoint")
+    return given(arguments, *names, *files) | {"kernel": kernel_of(arguments)}
 
 
 def starts_of(arguments: Namespace, network: Network) -> Any:

@@ -27,7 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_model_options(parser)
     add = running.add_sampling_options(parser).add_argument
     add("--start", action="append", metavar="NETWORK", help="a file; give one, or one per chain")
-    add("--checkpoint", metavar="PATH", help="save progress there; the same command resumes")
     add("--no-draws", action="store_true", help="leave the networks out of --save and --checkpoint")
     add_output_options(parser, **running.RUN_FILES)
     running.add_worker_options(parser)
@@ -47,7 +46,7 @@ def run(arguments: Namespace) -> None:
     model, start = model_of(network, arguments), running.starts_of(arguments, network)
     has_files = any((arguments.save, arguments.stream, arguments.export, arguments.checkpoint))
     options = running.sampling_options(arguments)
-    options |= {"keep": has_files and not arguments.no_draws, "checkpoint": arguments.checkpoint}
+    options["keep"] = has_files and not arguments.no_draws
     with running.workers_of(arguments) as workers:
         sampler = Sampler(model, start=start, **options, **workers)
         drawn = run_to_end(sampler, arguments.progress)

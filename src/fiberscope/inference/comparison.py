@@ -64,8 +64,11 @@ def plan_nulls(
                 f"{name}= would have no effect, because each null model sets its own. Choose them "
                 "with nulls=, as in nulls={'W': {'family': 'W', 'keep': ('strengths',)}}."
             )
-    if options.get("stream") is not None and len(chosen) > 1:
-        raise InputError("One stream file cannot hold several runs. Give each its own, in nulls=.")
+    for file in ("stream", "checkpoint"):
+        if options.get(file) is not None and len(chosen) > 1:
+            raise InputError(
+                f"One {file} file cannot hold several runs. Give each its own, in nulls=."
+            )
     reading = {name: options.pop(name) for name in reading_options() & options.keys()}
     network = as_network(net, reading)
     resolved = resolve(statistics, network.kind)

@@ -44,8 +44,8 @@ def null_test(
         Whether to test each cell too.
     keep_draws : bool
         Whether `result.run` keeps the networks. Memory then grows with their number.
-    stream, overwrite
-        As in `sample`: keeps the networks in a file instead.
+    stream, overwrite, checkpoint
+        As in `sample`: keeps the networks in a file instead, and lets a stopped test resume.
     kind, source, target, weight, sheet, drop, ...
         Passed to `read`.
 
@@ -105,6 +105,7 @@ class NullTest:
         keep_draws: bool = False,
         stream: PathLike | None = None,
         overwrite: bool = False,
+        checkpoint: PathLike | None = None,
         **reading: Any,
     ) -> None:
         _check_options(keep, draws, chains, alpha)
@@ -131,6 +132,7 @@ class NullTest:
             keep=keep_draws or stream is not None,
             stream=stream,
             overwrite=overwrite,
+            checkpoint=checkpoint,
             sinks=[*sinks, self._tally] if self._tally else sinks,
             workers=workers,
             executor=executor,

@@ -9,6 +9,7 @@ import numpy as np
 import psutil
 
 from fiberscope.errors import LimitError
+from fiberscope.limits import MAX_EDGES, require_at_most
 from fiberscope.model import Model
 from fiberscope.sampling.block import storage_types
 
@@ -61,10 +62,22 @@ def edges_per_draw(model: Model) -> int:
     """Return E, or if that is free a bound on its mean."""
     if model.n_edges is not None:
         return model.n_edges
+    return _spread_edges(model) if model.family == "ME" else model.edge_range[1]
+
+
+def require_edge_room(model: Model) -> None:
+    """Refuse a model whose free edge count would grow past the limit."""
+    if model.n_edges is None:
+        # A cell whose mean is x is occupied at least half of min(x, 1) of the time.
+        remedy = "Hold the number of edges, or merge some nodes."
+        require_at_most(_spread_edges(model) / 2, MAX_EDGES, "or more edges in a draw", remedy)
+
+
+def _spread_edges(model: Model) -> int:
+    """Return Σ min(r·c/T, 1): under ME a cell's mean is r·c/T, and bounds its occupancy."""
     fewest, most = model.edge_range
-    if model.family != "ME" or not model.total:
+    if not model.total:
         return most
-    # Under ME a cell's mean is r·c/T, and it is occupied at most that often.
     shares = np.sort(model.column_sums) / model.total
     rows = model.row_sums[model.row_sums > 0]
     n_light = np.searchsorted(shares, 1 / rows)

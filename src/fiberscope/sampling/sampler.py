@@ -17,6 +17,7 @@ from fiberscope.sampling.course import Course
 from fiberscope.sampling.crew import Crew
 from fiberscope.sampling.job import Job, plan_job
 from fiberscope.sampling.keeping import Keeper, Keeping, plan_keeping
+from fiberscope.sampling.memory import require_edge_room
 from fiberscope.sampling.monitor import Monitor
 from fiberscope.sampling.precompile import precompile
 from fiberscope.sampling.run import Run
@@ -84,6 +85,7 @@ class Sampler(Background[Snapshot, Run]):
         for name in options.keys() - plan_job.__kwdefaults__.keys():  # type: ignore[union-attr]
             raise InputError(f"A Sampler has no option {name!r}. See help(fiberscope.Sampler).")
         job = plan_job(model, **options)
+        require_edge_room(model)
         super().__init__(Snapshot("idle", "compiling"), job.chains, workers, executor, interval)
         self.batch = whole_number("batch", batch, 1, MAX_DRAWS)
         self.keeping = keeping = plan_keeping(job, keep, sinks, stream, overwrite, checkpoint)

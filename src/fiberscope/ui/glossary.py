@@ -59,8 +59,7 @@ GLOSSARY = {
     "number of edges. What they reproduce needs no other explanation.",
     "observable": "A number measured on every table, to tell whether the chains agree.",
     "occupant": "An independent walk that is on an attractor now.",
-    "oracle": "A list of every table of a tiny fiber, which gives exact answers to check "
-    "against.",
+    "oracle": "A list of every table of a tiny fiber, which gives exact answers to check against.",
     "p-value": "The share of draws at least as extreme as the observed network, which counts as "
     "one of them. The two-sided p is twice the smaller of the lower and the upper.",
     "pace": "Slows the run for the eye. It does not change the draws.",
