@@ -17,11 +17,12 @@ from pathlib import Path
 from typing import Any
 
 import fiberscope as fs
+from fiberscope.kernels.state import SAMPLE
 from fiberscope.sampling.chain import start_chain
 from fiberscope.sampling.job import plan_job
 from fiberscope.sampling.precompile import precompile
 
-STEPS = 20_000
+WORK = 30_000_000
 IMPORT = "import time; t = time.perf_counter(); import fiberscope; print(time.perf_counter() - t)"
 
 
@@ -48,11 +49,11 @@ def interrupt_latency(model: fs.Model) -> float:
     return latency
 
 
-def measure(n_edges: int, mean_weight: float, path: Path) -> str:
+def measure(n_edges: int, mean_weight: float, family: str, path: Path) -> str:
     network = fs.examples.heavy_tailed(n_edges // 10, n_edges, mean_weight)
     network.to_edge_list().to_csv(path, index=False)
     network, reading = timed(fs.read, path)
-    job, modelling = timed(lambda: plan_job(fs.Model.from_network(network), seed=1))
+    job, modelling = timed(lambda: plan_job(fs.Model.from_network(network, family), seed=1))
     chain, starting = timed(start_chain, job, 1)
     walker = chain.walker
     walker.park()
@@ -61,10 +62,12 @@ def measure(n_edges: int, mean_weight: float, path: Path) -> str:
     held, peak = (size / n_edges for size in tracemalloc.get_traced_memory())
     tracemalloc.stop()
     held, peak = (size + sum(p.nbytes for p in walker.table()) / n_edges for size in (held, peak))
-    _, sampling = timed(walker.run, STEPS)
+    walker.clear_tally()
+    _, sampling = timed(walker.run, fs.limits.MAX_STEPS, SAMPLE, WORK)
+    proposals = walker.tally["outcomes"].sum()
     return (
-        f"| {n_edges:,} | {mean_weight:g} | {reading:.2f} | {modelling:.2f} | {starting:.2f} "
-        f"| {1e6 * sampling / STEPS:.2f} | {held:.0f} | {peak:.0f} "
+        f"| {n_edges:,} | {mean_weight:g} | {family} | {reading:.2f} | {modelling:.2f} "
+        f"| {starting:.2f} | {1e9 * sampling / proposals:.0f} | {held:.0f} | {peak:.0f} "
         f"| {interrupt_latency(job.model):.3f} |"
     )
 
@@ -76,13 +79,13 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     precompile()
     print(
-        "| Edges | Mean weight | Read, s | Model, s | Start, s | Step, µs "
-        "| Bytes per edge per chain | At peak | Ctrl-C, s |\n" + "|--:" * 9 + "|"
+        "| Edges | Mean weight | Law | Read, s | Model, s | Start, s | Proposal, ns "
+        "| Bytes per edge per chain | At peak | Ctrl-C, s |\n" + "|--:" * 10 + "|"
     )
     with tempfile.TemporaryDirectory() as folder:
         for n_edges in sizes:
-            for mean_weight in (8, 1e9):
-                print(measure(n_edges, mean_weight, Path(folder) / "edges.csv"), flush=True)
+            for mean_weight, family in ((8, "ME"), (1e9, "W"), (1e9, "ME")):
+                print(measure(n_edges, mean_weight, family, Path(folder) / "edges.csv"), flush=True)
     seconds = float(subprocess.check_output([sys.executable, "-c", IMPORT]))
     print(f"\n`import fiberscope` takes {seconds:.3f} s.")
 

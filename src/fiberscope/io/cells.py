@@ -93,4 +93,4 @@ def build(cells: Cells, declared: str | None, options: Options) -> Network:
     network = Network.from_cells(*cells, options.kind or declared)
     if declared is None or options.kind is not None:
         return network
-    return network._guessed(f"Taken as {declared}, as the input declares.")
+    return network.with_guessed_kind(f"Taken as {declared}, as the input declares.")

@@ -57,13 +57,6 @@ def starting_table(
     return walker.table()
 
 
-def anneal(walker: Walker, powers: np.ndarray, blocks: int) -> None:
-    """Take a line walker through these powers of π, keeping it near the fiber."""
-    for power in powers:
-        walker.set_law(walker.theta, float(power))
-        settle(walker, blocks)
-
-
 def _flat_walker(
     problem: Problem, table: Edges, seed: np.random.SeedSequence, gate: Callable[[], None]
 ) -> Walker:

@@ -104,7 +104,7 @@ class Network:
             checked_labels(column_labels, n_columns, "column"),
             kind,
         )
-        return network._guessed(notes[0]) if notes else network
+        return network.with_guessed_kind(notes[0]) if notes else network
 
     @classmethod
     def from_cells(
@@ -144,9 +144,10 @@ class Network:
         heaviest = edges.weights.max(initial=0)
         require_at_most(heaviest, MAX_WEIGHT, "events on one pair", "Use a coarser unit.")
         network = cls(chosen, sources, targets, Edges(*map(read_only, edges)))
-        return network._guessed(guess) if guess else network
+        return network.with_guessed_kind(guess) if guess else network
 
-    def _guessed(self, note: str) -> Network:
+    def with_guessed_kind(self, note: str) -> Network:
+        """Add the note on a kind that the user did not give; refuse it if it looks undirected."""
         if self.kind == "directed" and self.n_edges > self.n_loops:
             rows, columns, weights = self.edges
             if self == self.with_edges(Edges(columns, rows, weights)):

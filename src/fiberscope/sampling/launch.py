@@ -6,8 +6,8 @@ import numpy as np
 
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.kernels.problem import single_draw
-from fiberscope.kernels.starts import Origin, anneal, origin_of, starting_table
-from fiberscope.kernels.tilt import settle
+from fiberscope.kernels.starts import Origin, origin_of, starting_table
+from fiberscope.kernels.tilt import MAX_BLOCKS, settle
 from fiberscope.kernels.walker import Walker
 from fiberscope.model import Edges, Model
 from fiberscope.sampling.job import Job
@@ -50,10 +50,20 @@ def _tuned_walker(
     walker.gate = gate
     if job.has_tilt:
         if origin in ("scrambled", "constructed") and not job.model.law.is_uniform:
-            # Energy differences grow with the weights, and so must the range of the annealing.
-            hottest = min(0.03, job.model.residual.row_sums.size / max(job.model.total, 1) * 10)
-            n_powers = int(1.5 * np.log(1 / max(hottest, 1e-12)))
-            anneal(walker, np.geomspace(max(hottest, 1e-12), 0.6, n_powers), blocks=2)
-            walker.set_law(walker.theta / 0.6, 1.0)
+            _anneal(walker, job.model)
         settle(walker, blocks=6)
     return walker, table
+
+
+def _anneal(walker: Walker, model: Model) -> None:
+    """Cool a table from near the flat law to the model's own."""
+    # Energy differences grow with the weights, and so must the range. Only where a few basins can
+    # be told apart is it worth crossing that range slowly.
+    hottest = min(0.03, max(10 * walker.problem.residual.shape[0], 1) / max(model.total, 1))
+    n_powers, patience = int(1.5 * np.log(1 / hottest)), MAX_BLOCKS
+    if not is_rugged(model):
+        n_powers, patience = min(n_powers, 8), 12
+    for power in np.geomspace(hottest, 0.6, n_powers):
+        walker.set_law(walker.theta, float(power))
+        settle(walker, blocks=2, most_blocks=patience)
+    walker.set_law(walker.theta / 0.6, 1.0)

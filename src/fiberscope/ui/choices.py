@@ -87,13 +87,13 @@ class ModelSettings(Settings):
         data = self.source().data
         law: dict[str, Any] = {"family": self.family}
         if self.family != "ME":
-            law["layers"] = self.layers or (_largest_count(data) if self.family == "B" else 1)
+            law["layers"] = self.layers or (largest_count(data) if self.family == "B" else 1)
         if self.loops != "data" and data.kind == "directed":
             law["self_loops"] = self.loops == "yes"
         return law
 
 
-def _largest_count(data: Any) -> int:
+def largest_count(data: Any) -> int:
     network = data.observed if isinstance(data, Model) else data
     if network is None:
         return max(1, int(min(data.row_sums.max(), data.column_sums.max())))

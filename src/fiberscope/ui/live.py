@@ -19,7 +19,7 @@ from fiberscope.ui.view import View
 
 TICK_MILLISECONDS = 55
 FRAME_SECONDS = 0.2
-_BEFORE_THE_FIRST_STEP = {
+BEFORE_THE_FIRST_STEP = {
     "loading": "Loading the network.",
     "compiling": "Getting the sampler ready. The very first run compiles it, which takes longer.",
     "starting": "Finding a starting table for each chain.",
@@ -186,7 +186,7 @@ class LiveView(View):
                 pass  # the settings have changed again
             elif error := built.exception():
                 kept = " The last good run is still shown." if self.engine else ""
-                self.report([_explained(error) + kept], "engine")
+                self.report([error_text(error) + kept], "engine")
             else:
                 if self.engine:
                     self.engine.close()
@@ -194,7 +194,7 @@ class LiveView(View):
                 self.introduce()
                 self._begin()
         if self._stale and not self._building:
-            self._stale, self._building = False, _in_background(self.build)
+            self._stale, self._building = False, in_background(self.build)
 
     def _begin(self) -> None:
         self._drawn = None
@@ -235,12 +235,12 @@ class LiveView(View):
                 self._drawn = moment
                 self.draw(snapshot)
             if snapshot and snapshot.error:
-                self.report([_explained(snapshot.error)], "engine")
+                self.report([error_text(snapshot.error)], "engine")
             self._show_status(snapshot)
             self._heartbeat.beat(began)
 
     def _fail(self, error: Exception) -> None:
-        self.report([_explained(error)], "engine")
+        self.report([error_text(error)], "engine")
         self.pause()
 
     def _show_status(self, snapshot: Any) -> None:
@@ -257,10 +257,10 @@ class LiveView(View):
                 f"Number {self._place} in the queue: this server runs {TURNS.capacity} samplers "
                 "at a time."
             )
-        elif active and phase in _BEFORE_THE_FIRST_STEP:
+        elif active and phase in BEFORE_THE_FIRST_STEP:
             word, detail, bar = (
                 "Preparing",
-                _BEFORE_THE_FIRST_STEP[phase],
+                BEFORE_THE_FIRST_STEP[phase],
                 progress_bar(),
             )
         elif active:
@@ -292,14 +292,14 @@ def _button(label: str, action: Callable[[], None], variant: str = "outlined") -
     )
 
 
-def _explained(error: BaseException) -> str:
+def error_text(error: BaseException) -> str:
     if isinstance(error, FiberscopeError):
         return str(error)
     log.error("A view failed.", exc_info=error)
     return f"fiberscope failed with {type(error).__name__}: {error}. The server's log has details."
 
 
-def _in_background(task: Callable[[], Any]) -> Future:
+def in_background(task: Callable[[], Any]) -> Future:
     # An executor's threads would hold up Ctrl-C until a large network has loaded.
     future: Future = Future()
 

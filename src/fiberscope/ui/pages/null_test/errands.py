@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from fiberscope.ui.live import _in_background
+from fiberscope.ui.live import in_background
 
 Then = Callable[[Any], None]
 
@@ -39,4 +39,4 @@ class Errands:
                     error = future.exception()
                     self._failed(name, error) if error else then(future.result())
         for name in self._next.keys() - self._running.keys():
-            self._running[name] = _in_background(self._next.pop(name))
+            self._running[name] = in_background(self._next.pop(name))

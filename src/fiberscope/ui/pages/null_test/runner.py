@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from fiberscope.errors import LimitError
 from fiberscope.inference.comparison import NullComparison
-from fiberscope.ui.live import _BEFORE_THE_FIRST_STEP
+from fiberscope.ui.live import BEFORE_THE_FIRST_STEP
 from fiberscope.ui.pages.null_test.batch import ELSEWHERE, MAX_RUN_SECONDS, Batch, Order
 from fiberscope.ui.pages.null_test.errands import Errands
 from fiberscope.ui.pages.null_test.form import status
@@ -59,10 +59,10 @@ class Runner:
             busy = f"this server runs {TURNS.capacity} samplers at a time"
             return status("waiting", f"Number {self._place} in the queue: {busy}.")
         if not self.batch:
-            return status("preparing", _BEFORE_THE_FIRST_STEP["compiling"])
+            return status("preparing", BEFORE_THE_FIRST_STEP["compiling"])
         now, nulls, null = self.batch.snapshot(), list(self.order.nulls), self.batch.current
-        if now.phase in _BEFORE_THE_FIRST_STEP:
-            return status("preparing", _BEFORE_THE_FIRST_STEP[now.phase])
+        if now.phase in BEFORE_THE_FIRST_STEP:
+            return status("preparing", BEFORE_THE_FIRST_STEP[now.phase])
         turn = f" ({nulls.index(null) + 1} of {len(nulls)})" * (len(nulls) > 1)
         draws = f"{now.draws:,} of {self.order.options['draws']:,} draws"
         detail = f"{null}{turn}: {now.steps:,} steps and {draws} per chain"

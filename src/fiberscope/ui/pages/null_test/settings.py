@@ -8,7 +8,7 @@ from fiberscope.errors import InputError
 from fiberscope.inference.comparison import NULLS
 from fiberscope.inference.statistics import DEFAULTS, REGISTRY, available
 from fiberscope.model import Network
-from fiberscope.ui.choices import GIVEN, ModelSettings, _largest_count, explained
+from fiberscope.ui.choices import GIVEN, ModelSettings, explained, largest_count
 from fiberscope.ui.settings import Settings
 
 EXAMPLES = {"pollination": "Pollination web (synthetic)", "air-routes": "US air routes"}
@@ -64,7 +64,7 @@ class NullSettings(Settings):
         """Return the null models by name, the chosen one first."""
         name, own = self.family, {"family": self.family}
         if self.family != "ME":
-            layers = self.layers or (_largest_count(network) if self.family == "B" else 1)
+            layers = self.layers or (largest_count(network) if self.family == "B" else 1)
             if layers > 1 or self.family == "B":
                 name, own = f"{name} (M = {layers:,})", own | {"layers": layers}
         if not self.edges:

@@ -14,7 +14,7 @@ from fiberscope.model import Network
 from fiberscope.ui.cards import GAP
 from fiberscope.ui.choices import GIVEN
 from fiberscope.ui.components import Heartbeat
-from fiberscope.ui.live import _explained
+from fiberscope.ui.live import error_text
 from fiberscope.ui.markup import badge, box, html, join
 from fiberscope.ui.pages.null_test import downloads
 from fiberscope.ui.pages.null_test.batch import Order, Pairs
@@ -147,7 +147,7 @@ class NullTestView(View):
 
     def _fail(self, what: str, error: BaseException) -> None:
         self._changed = True
-        self._alerts[_PLACE_OF.get(what, "run")] = _explained(error)
+        self._alerts[_PLACE_OF.get(what, "run")] = error_text(error)
         if what == "run":
             self.cancel()
 
