@@ -61,7 +61,7 @@ def test_a_stuck_chain_soon_disagrees():
     outcomes = watch(comparison, simulate(analysis, 1, 300, 0))
     assert "agrees" not in outcomes
     assert outcomes[-1] == "disagrees"
-    assert "State 0 has 100%" in comparison.verdict().reason
+    assert "One table (state 0) has 100%" in comparison.verdict().reason
 
 
 @pytest.mark.parametrize(("relaxation", "draws"), [(1, 300), (None, 50_000)])

@@ -242,7 +242,11 @@ class Comparison:
             worst = int(
                 strain[: singles.size if strain[: singles.size].max() > 1 else None].argmax()
             )
-            what = f"State {singles[worst]}" if worst < singles.size else "A group of states"
+            what = (
+                f"One table (state {singles[worst]})"
+                if worst < singles.size
+                else "A group of states"
+            )
             return "disagrees", (
                 f"{what} has {100 * counts[worst] / draws:.4g}% of the draws but an exact "
                 f"probability of {100 * exact[worst]:.4g}%, which chance does not explain."
