@@ -145,8 +145,9 @@ def _cells_card(result: NullResult, measure: str) -> Markup:
         "cells",
         heading("Cells", standing if cells.can_discover else badge("unknown", "Too few draws")),
         html(
-            '<p>{}</p><div class="halves"><div>{}</div><div><p class="soft">The cells with '
-            "the smallest p. Only those with q of at most {} are significant.</p>{}</div></div>",
+            '<p>{}</p><div class="halves uneven"><div>{}</div><div><p class="soft">The cells '
+            "with the smallest p. Only those with q of at most {} are significant.</p>{}"
+            "</div></div>",
             *(cells.sentence, cell_map(result, measure), cells.alpha, _figures(listed, "cells")),
         ),
     )
