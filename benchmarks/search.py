@@ -49,7 +49,7 @@ def against_enumeration(n_problems: int) -> None:
 
 def restarts(model: fs.Model, seed: int, substeps: int, n: int, chills: tuple[int, int]) -> float:
     """Return the lowest energy of n independent descents that share `substeps`."""
-    plan, sweep, energies = plan_search(model, seed=seed), model.n_edges * 2 // 3, []
+    plan, sweep, energies = plan_search(model, seed=seed), model.n_edges // 6, []
     thin = sweep // 32
     for index in range(n):
         walk = start_walk(plan, index)
@@ -83,7 +83,7 @@ if __name__ == "__main__":
     parser.add_argument("--networks", nargs="+", default=NETWORKS)
     parser.add_argument("--problems", type=int, default=200)
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--effort", type=int, default=1500, help="substeps per edge")
+    parser.add_argument("--effort", type=int, default=375, help="substeps per edge")
     arguments = parser.parse_args()
     if arguments.problems:
         against_enumeration(arguments.problems)

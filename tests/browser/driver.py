@@ -101,7 +101,11 @@ class Tab:
     def choose(self, label, option):
         field = self.page.locator(".MuiFormControl-root").filter(has_text=label)
         field.get_by_role("combobox").first.click()
-        self.page.get_by_role("menuitem", name=option, exact=True).click()
+        # The role depends on the version of Material UI.
+        item, choice = (
+            self.page.get_by_role(role, name=option, exact=True) for role in ("menuitem", "option")
+        )
+        item.or_(choice).and_(self.page.locator("li")).click()
 
     def enter(self, label, value):
         field = self.page.locator(".MuiFormControl-root").filter(has_text=label).locator("input")

@@ -82,7 +82,11 @@ class Network:
         if hasattr(counts, "columns") and hasattr(counts, "index"):
             row_labels = counts.index if row_labels is None else row_labels
             column_labels = counts.columns if column_labels is None else column_labels
-            counts = counts.astype(object).where(counts.notna(), None).infer_objects()
+            counts = counts.to_numpy()
+            if counts.dtype == object:
+                from pandas import isna
+
+                counts = np.where(isna(counts), None, counts)  # type: ignore[call-overload]
         (n_rows, n_columns), cells = _cells_of(counts)
         notes = []
         if row_labels is None or column_labels is None:

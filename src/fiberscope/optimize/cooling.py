@@ -52,7 +52,7 @@ def schedule(
 ) -> list[Level]:
     """Spread `steps` steps over rising powers, from the flat law if it `melts`."""
     sweeps = max(steps / sweep, 16)
-    n_main = int(np.clip(sweeps / 8, 4, max(64, steps // 500_000)))
+    n_main = int(np.clip(sweeps / 8, 4, max(64, steps // 125_000)))
     head = [(0.0, MELT_SWEEPS), *((chill, 1.5) for chill in WARM_IN)] * melts
     tail = [(chill, 0.5 + sweeps / 30) for chill in TAIL]
     each = (sweeps - sum(length for _, length in head + tail)) / n_main

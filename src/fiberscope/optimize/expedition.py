@@ -21,8 +21,8 @@ from fiberscope.optimize.steering import Standing, choose_occupants, dismiss
 from fiberscope.optimize.walk import REST_DRAWS, Rest, Walk, cool, rest, start_walk
 from fiberscope.sampling.crew import Crew
 
-ROUND_STEPS = 500_000
-SUBSTEP_WORK = 10  # a first guess; the walks then measure it
+ROUND_STEPS = 125_000
+SUBSTEP_WORK = 35  # a first guess; the walks then measure it
 REHEATS = (1.0, 2.5, 6.0, 15.0)  # the chills from which quick descents go down again, in turn
 COOLING_SHARE = 0.75  # of an epoch, on the time axis of the traces
 PLOTTED_DRAWS = np.linspace(0, REST_DRAWS - 1, 4).astype(int)

@@ -58,7 +58,7 @@ def plan_search(
         )
     if budget is None:
         n_edges = expected_edges(model)
-        budget = walks * max(min(500 * (n_edges + 400), 25_000_000), 100 * n_edges)
+        budget = walks * max(min(125 * (n_edges + 400), 6_000_000), 25 * n_edges)
     return Plan(
         Problem(model),
         checked_seed(seed),

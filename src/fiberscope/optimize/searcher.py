@@ -117,7 +117,7 @@ def search(
         A Network or matrix at which every walk starts, or one for each walk. The result is never
         worse than the best of them. Walks from the same table count as one occupant.
     budget : int, optional
-        Substeps (proposals) for all walks together. By default it grows with the network.
+        Substeps for all walks together. By default it grows with the network.
     hottest : float
         The lowest power of the law to which a walk is heated. At 0, an explorer that leaves forgets
         where it was; a high value keeps the search near its starts.
