@@ -3,7 +3,7 @@
 A figure is the smallest bulk ESS among energy, Σt², Σ1/t, Σk² and Σk_row·k_col, over the CPU time
 of the steps, after warm-up. MENoBiS's is the unit kernel's ESS per step over its own time per step.
 The unit kernel starts from the line kernel's equilibrium, and its figure is given only if the run
-held at least 100 effective draws.
+held at least 100 effective draws. An observable that freezes counts as none.
 """
 
 import time
@@ -61,6 +61,7 @@ def measure(walker: Walker, sweeps_apart: float, most_seconds: float) -> tuple[f
     walker.finish_step()
     thin = max(1, round((walker.steps - first) * sweeps_apart / 10))
     first, seconds, ess, values = walker.steps, 0.0, 0.0, []
+    first_observable = int(walker.problem.model.law.is_uniform)  # its energy is constant
     while seconds < most_seconds and ess < ENOUGH_ESS:
         batches = walker.draw(walker.steps + thin * np.arange(1, 201 + sum(map(len, values)) // 2))
         while seconds < most_seconds:
@@ -70,20 +71,19 @@ def measure(walker: Walker, sweeps_apart: float, most_seconds: float) -> tuple[f
             seconds += time.thread_time() - began
             values.append(walker.problem.observe(tables)[0])
         walker.finish_step()
-        series = np.vstack(values).T[: OBSERVABLES.index("projection")]
-        ess = min(
-            float(array_stats.ess(x[None], method="bulk")) for x in series if not is_constant(x)
-        )
+        series = np.vstack(values).T[first_observable : OBSERVABLES.index("projection")]
+        ess = min(0.0 if is_constant(x) else float(array_stats.ess(x[None])) for x in series)
     return ess, walker.steps - first, seconds
 
 
 def main() -> None:
     parser = arguments(__doc__, [*MENOBIS_NS, *GENERATED])
-    parser.add_argument("--seconds", type=float, default=20, help="most CPU time for one figure")
+    parser.add_argument("--seconds", type=float, default=120, help="most CPU time for one figure")
+    parser.add_argument("--families", nargs="+", default=FAMILIES, choices=FAMILIES)
     options, ratios = parser.parse_args(), {False: [], True: []}
     print_header("Set", "Law", "ESS/s", "Prototype", "MENoBiS", "Times MENoBiS")
     for name in options.sets:
-        for k, family in enumerate(FAMILIES):
+        for family in options.families:
             if name in GENERATED:
                 model = fs.Model.from_network(fs.examples.heavy_tailed(**GENERATED[name]), family)
             else:
@@ -96,11 +96,16 @@ def main() -> None:
                 walker.use(fs.UnitKernel())
                 ess, steps, _ = measure(walker, 10, options.seconds)
                 if ess >= TRUSTED_ESS:
-                    baseline = ess / steps / MENOBIS_NS.get(name, GENERATED_NS)[k] * 1e9
+                    baseline = (
+                        ess
+                        / steps
+                        / MENOBIS_NS.get(name, GENERATED_NS)[FAMILIES.index(family)]
+                        * 1e9
+                    )
                     ratios[name in GENERATED].append(own / baseline)
             figures = (
                 own,
-                PROTOTYPE.get(name, (None, None))[k],
+                PROTOTYPE.get(name, (None, None))[FAMILIES.index(family)],
                 baseline,
                 baseline and own / baseline,
             )

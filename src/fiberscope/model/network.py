@@ -86,7 +86,7 @@ class Network:
             if counts.dtype == object:
                 from pandas import isna
 
-                counts = np.where(isna(counts), None, counts)  # type: ignore[call-overload]
+                counts = np.where(isna(counts), None, counts)
         (n_rows, n_columns), cells = _cells_of(counts)
         notes = []
         if row_labels is None or column_labels is None:

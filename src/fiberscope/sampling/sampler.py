@@ -25,7 +25,7 @@ from fiberscope.sampling.snapshot import Snapshot
 from fiberscope.sampling.storage.checkpoint import job_to_resume
 
 # A round is one leg of every chain. These bounds set how often news arrives, not what is drawn.
-WATCHED_ROUND_WORK, UNWATCHED_ROUND_WORK = 16_000_000, 80_000_000
+WATCHED_ROUND_WORK, UNWATCHED_ROUND_WORK = 20_000_000, 80_000_000
 ROUND_POINTS = 8192
 CHECK_LIBRARY = "arviz_stats.base"
 
@@ -112,10 +112,8 @@ class Sampler(Background[Snapshot, Run]):
         control, job = this.control, self.job
         with Keeper(job, self.keeping, control.gate) as keeper:
             if crew.is_local:
-                # The check's library takes a second to import; the chains need not wait for it.
-                # A process pool is left alone: forked during an import, its workers could hang.
-                if CHECK_LIBRARY not in sys.modules:
-                    threading.Thread(None, import_module, args=[CHECK_LIBRARY], daemon=True).start()
+                if not self.watch:
+                    _import_check_library()
                 precompile()
             control.stop_if_closed()
             this.latest = replace(this.latest, phase="starting")
@@ -131,6 +129,8 @@ class Sampler(Background[Snapshot, Run]):
                 figures = (monitor or course).absorb(legs)
                 keeper.after_round(course)
                 this.latest = _snapshot_of(course, this.latest.rounds + 1, figures or {})
+                if crew.is_local and this.latest.rounds == 1:
+                    _import_check_library()  # a view gets its first picture before this
             return keeper.finish(course)
 
     def _reportable(self, error: BaseException) -> BaseException:
@@ -142,6 +142,15 @@ class Sampler(Background[Snapshot, Run]):
         if isinstance(error, Exception):
             return error
         return InputError(f"A statistic or a sink stopped the run by raising {error!r}.")
+
+
+def _import_check_library() -> None:
+    """Begin an import that takes a second, so that the chains need not wait for it.
+
+    Never do so beside a process pool: forked during an import, its workers could hang.
+    """
+    if CHECK_LIBRARY not in sys.modules:
+        threading.Thread(None, import_module, args=[CHECK_LIBRARY], daemon=True).start()
 
 
 def _snapshot_of(course: Course, rounds: int, figures: dict[str, Any]) -> Snapshot:
