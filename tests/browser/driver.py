@@ -59,12 +59,10 @@ class Server:
 
     def __exit__(self, *details):
         self.process.send_signal(signal.SIGINT)
-        try:
-            self.process.wait(10)
-        finally:
-            if self.process.poll() is None:
-                self.process.kill()
-            self._folder.cleanup()
+        _, lingering = psutil.wait_procs([self.process], timeout=10)
+        for process in lingering:  # JupyterLab can be slow to stop on a busy machine
+            process.kill()
+        self._folder.cleanup()
 
 
 class Tab:

@@ -66,6 +66,13 @@ def test_memory_follows_the_edges_not_the_nodes_or_the_weights(kernel):
     assert state_bytes(20_000, 10**7) < 1.5 * state_bytes(2000, 4) < 1.5 * 200 * 40_000
 
 
+def test_a_fractional_work_limit_ends():
+    problem = Problem(Model.from_network(fs.examples.pollination_web()))
+    walker = Walker(problem, UnitKernel(), problem.observed, np.random.SeedSequence(0))
+    walker.run(10**9, work=0.5)
+    assert 0 < walker.work < 100
+
+
 def test_construction_finds_the_one_table_that_tight_cells_allow():
     staircase = np.tril(np.full((30, 30), 2))
     model = Model(staircase.sum(1), staircase.sum(0), family="B", layers=2)

@@ -128,7 +128,7 @@ class Walker:
     def run(self, steps: int, mode: int = SAMPLE, work: float = np.inf) -> None:
         """Take `steps` steps, or fewer if `work` is spent or a landing mode lands."""
         self.walk["mode"] = mode
-        due, limit = np.array([self.steps + steps]), self.work + work
+        due, limit = np.array([self.steps + steps]), self.work + np.ceil(work)
         while not self._slice(due, limit, _NOWHERE) and self.work < limit:
             if mode >= LAND and self.excess == 0:
                 break
