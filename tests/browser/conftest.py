@@ -23,7 +23,8 @@ def chromium():
 def server(chromium):
     with Server() as running:
         yield running
-        assert running.log.splitlines()[1:] == []  # no warning and no traceback
+        # No warning and no traceback, but for Bokeh's remark on a browser that was slow to connect.
+        assert [line for line in running.log.splitlines()[1:] if "back to life" not in line] == []
 
 
 @pytest.fixture
