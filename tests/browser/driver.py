@@ -30,6 +30,7 @@ class Server:
     """A process that prints its address, by default `fiberscope app` on a free port."""
 
     def __init__(self, *arguments, command=None, env=None):
+        self._is_ours = command is None
         command = command or ["fiberscope", "app", "--no-browser", "--port", "0"]
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name, "log")
@@ -63,6 +64,7 @@ class Server:
         for process in lingering:  # JupyterLab can be slow to stop on a busy machine
             process.kill()
         self._folder.cleanup()
+        assert not (self._is_ours and lingering), "The app did not stop on Ctrl-C."
 
 
 class Tab:
