@@ -5,12 +5,13 @@ until it is back on the fiber, all undone if that takes too long. The loop can s
 substep and go on later, and where it stops never changes what it draws.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from fiberscope.compiling import hot_loop, inlined, outlined
 from fiberscope.kernels.cycle_move import cycle_move
+from fiberscope.kernels.picks import next_pick, rectangle_pick, rule_of
 from fiberscope.kernels.rectangle_move import rectangle_move
 from fiberscope.kernels.rng import U, scramble, uniform
 from fiberscope.kernels.state import (
@@ -64,15 +65,20 @@ def advance(state: State, due: np.ndarray, work_limit: int, out: Draws) -> int:
         censored = walk.mode == SAMPLE and walk.holds_edges != 0
         in_fiber = censored and walk.length == 0 and uniform(walk.words) >= walk.rho
         in_bridge = censored and not in_fiber
-        rule = _choose_rule(walk) if walk.is_line else UNIT
-        for _ in range(BURST if rule < TRADE else 1):
+        pick = next_pick(state) if walk.is_line else U(0)
+        rule, before = rule_of(walk, pick) if walk.is_line else UNIT, excess(state)
+        for update in range(BURST if rule < TRADE else 1):
             staged = walk.n_changes
-            outcome = _propose(state, rule, in_fiber)
+            outcome = _propose(state, rule, rectangle_pick(pick, update), in_fiber)
             for k in range(staged, walk.n_changes):
                 change = state.journal[U(k)]
                 add_to_cell(table, change.row, change.column, change.edge, change.amount)
             tally.outcomes[U(in_bridge | (walk.mode != SAMPLE)), U(outcome)] += 1
 
+        walk.gained += max(excess(state) - before, 0)
+        walk.lost += max(before - excess(state), 0)
+        if walk.mode != SAMPLE and _strays(state):
+            _undo(state)
         distance = excess(state)
         tally.distances[max(-DISTANCE_REACH, min(distance, DISTANCE_REACH)) + DISTANCE_REACH] += 1
         walk.excess_sum += distance
@@ -86,25 +92,25 @@ def advance(state: State, due: np.ndarray, work_limit: int, out: Draws) -> int:
 
 
 @inlined
-def _choose_rule(walk: Any) -> int:
-    mark, rule = uniform(walk.words), 0
-    for earlier in range(CYCLE):
-        rule += mark > walk.rule_bounds[earlier]
-    return rule
-
-
-@inlined
-def _propose(state: State, rule: int, in_fiber: bool) -> int:
+def _propose(state: State, rule: int, pick: np.uint64, in_fiber: bool) -> int:
     if state.table.header.n_edges == 0:
         state.walk.work += 1
         return INVALID
     if rule == UNIT:
         return unit_move(state, in_fiber)
     if rule < TRADE:
-        return rectangle_move(state, rule, in_fiber)
+        return rectangle_move(state, rule, pick, in_fiber)
     if rule == CYCLE:
         return cycle_move(state, in_fiber)
     return trade_move(state, rule, in_fiber)
+
+
+@inlined
+def _strays(state: State) -> bool:
+    """Whether a roaming table is past its leash or its memory, as happens while θ is far off."""
+    walk = state.walk
+    overflows = walk.holds_edges != 0 and state.table.header.n_edges > walk.edge_limit
+    return overflows or 0 < walk.leash < abs(excess(state))
 
 
 @inlined

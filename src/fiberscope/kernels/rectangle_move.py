@@ -1,7 +1,5 @@
 """The line kernel's move on one rectangle, and the three rules that choose the rectangle."""
 
-from typing import Any
-
 import numpy as np
 
 from fiberscope.compiling import inlined
@@ -12,10 +10,10 @@ from fiberscope.kernels.line import (
     line_through,
     next_position,
 )
-from fiberscope.kernels.rng import U, below, random_word
+from fiberscope.kernels.picks import hub_corners, other_place, word_of
+from fiberscope.kernels.rng import U
 from fiberscope.kernels.state import (
     ACCEPTED,
-    FAVOURITES,
     HUB,
     INVALID,
     PAIR,
@@ -26,52 +24,30 @@ from fiberscope.kernels.state import (
     excess,
     stage_rectangle,
 )
-from fiberscope.kernels.table import Table, degree, edge_at, find, random_edge
-
-# The rows of `State.favourites`; each is followed by the same table for columns.
-BROAD_HUBS, NARROW_HUBS, TRADERS, TWINS = 0, 2, 4, 6
+from fiberscope.kernels.table import degree, find, picked_edge
 
 
 @inlined
-def favourite(state: State, which: int, bits: Any) -> Any:
-    """Look a node up in a fixed table, by the low bits of a random word."""
-    return state.favourites[U(which * FAVOURITES) + (bits & U(FAVOURITES - 1))]
-
-
-@inlined
-def _other_edge(table: Table, words: np.ndarray, edge: int, side: int) -> Any:
-    node = table.edges[edge].node[side]
-    place = below(words, degree(table, node) - 1)
-    return edge_at(table, node, place + (place >= table.edges[edge].place[side]))
-
-
-@inlined
-def rectangle_move(state: State, rule: int, in_fiber: bool) -> int:
+def rectangle_move(state: State, rule: int, pick: np.uint64, in_fiber: bool) -> int:
     """Choose a rectangle by a rule, update its line, and return the outcome."""
     table, walk = state.table, state.walk
     edges = table.edges
     walk.work += 7
     if rule >= HUB:
-        bits = random_word(walk.words)
-        a, b = favourite(state, BROAD_HUBS, bits), favourite(state, BROAD_HUBS + 1, bits >> U(16))
-        # The twins' two tables list pairs, so both are read at one place.
-        second, offset = (NARROW_HUBS, 48) if rule == HUB else (TWINS, 32)
-        c, d = (
-            favourite(state, second, bits >> U(32)),
-            favourite(state, second + 1, bits >> U(offset)),
-        )
+        a, b, c, d = hub_corners(state, rule, pick)
         ab, ad, cb, cd = find(table, a, b), find(table, a, d), find(table, c, b), find(table, c, d)
     else:
-        ab = np.int64(random_edge(table, walk.words))  # type: ignore[assignment]
+        ab = np.int64(picked_edge(table, word_of(pick, 0), walk.words))  # type: ignore[assignment]
         a, b = edges[ab].node[0], edges[ab].node[1]
         if rule == PATH:
             if min(degree(table, a), degree(table, b)) < 2:
                 return INVALID
-            ad, cb = _other_edge(table, walk.words, ab, 0), _other_edge(table, walk.words, ab, 1)
+            ad = table.lists[other_place(table, ab, 0, pick)]
+            cb = table.lists[other_place(table, ab, 1, pick)]
             c, d = edges[cb].node[0], edges[ad].node[1]
             cd = find(table, c, d)
         else:
-            cd = random_edge(table, walk.words)
+            cd = picked_edge(table, word_of(pick, 1), walk.words)
             c, d = edges[cd].node[0], edges[cd].node[1]
             ad, cb = find(table, a, d), find(table, c, b)
     # The update must depend on the line alone, not on the corner from which it was found.

@@ -1,30 +1,17 @@
 """Doty-Humphrey's SFC64 generator, inlined. It yields the same stream as NumPy's."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from fiberscope.compiling import inlined
+from fiberscope.kernels.machine import high_product
 
 U = np.uint64
+GOLDEN = 0x9E3779B97F4A7C15
 
 
 def seeded_words(seed: np.random.SeedSequence) -> np.ndarray:
     """Return the four words of a generator's state."""
     return np.random.SFC64(seed).state["state"]["state"]
-
-
-@intrinsic
-def _high_product(typing_context: Any, left: Any, right: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        return builder.trunc(builder.lshr(product, ir.Constant(wide, 64)), ir.IntType(64))
-
-    return types.int64(types.uint64, types.uint64), generate
 
 
 @inlined
@@ -39,21 +26,37 @@ def random_word(words: np.ndarray) -> np.uint64:
 
 
 @inlined
+def as_uniform(word: np.uint64) -> float:
+    """Turn a random word into a point of the open interval (0, 1)."""
+    return np.int64((word >> U(11)) | U(1)) * 2.0**-53
+
+
+@inlined
+def scaled(word: np.uint64, n: int) -> int:
+    """Turn a random word into one of 0 … n − 1, with a bias under n/2⁶⁴."""
+    return high_product(word, U(n))  # type: ignore[call-arg]
+
+
+@inlined
 def uniform(words: np.ndarray) -> float:
-    """Draw from the open interval (0, 1)."""
-    return np.int64((random_word(words) >> U(11)) | U(1)) * 2.0**-53
+    return as_uniform(random_word(words))
 
 
 @inlined
 def below(words: np.ndarray, n: int) -> int:
-    """Draw from 0 … n − 1, with a bias under n/2⁶⁴."""
-    return _high_product(random_word(words), U(n))  # type: ignore[call-arg]
+    return scaled(random_word(words), n)
+
+
+@inlined
+def skip(key: np.uint64, n_words: int) -> np.uint64:
+    """Move along Steele, Lea and Flood's SplitMix64 stream, whose words `scramble` gives."""
+    return key + U(n_words) * U(GOLDEN)
 
 
 @inlined
 def scramble(key: int) -> int:
     """Hash an integer to 64 well-mixed bits (the SplitMix64 finaliser)."""
-    z = U(key) + U(0x9E3779B97F4A7C15)
+    z = U(key) + U(GOLDEN)
     z = (z ^ (z >> U(30))) * U(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> U(27))) * U(0x94D049BB133111EB)
     return np.int64(z ^ (z >> U(31)))  # type: ignore[return-value]

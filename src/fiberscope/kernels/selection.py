@@ -16,7 +16,7 @@ HEAVY_THETA = -8.0
 
 
 class Selection(NamedTuple):
-    favourites: np.ndarray  # the tables that rectangle_move.py names, end to end
+    favourites: np.ndarray  # the tables that picks.py names, end to end
     shares: np.ndarray  # of substeps, by RULES
     heavy_shares: np.ndarray  # the same below HEAVY_THETA
 

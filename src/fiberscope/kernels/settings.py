@@ -1,13 +1,15 @@
 """The two kernels, as users configure them."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from fiberscope.errors import InputError
 from fiberscope.kernels.state import RULES
 from fiberscope.limits import MAX_BRIDGE_CAP, whole_number
+
+LEAST_LINE_CAP, EDGES_PER_SUBSTEP = 20_000, 5
 
 
 @dataclass(frozen=True)
@@ -16,11 +18,18 @@ class _Frame:
     # Only the tests' negative controls turn the Hastings term off, by subclassing.
     corrected: ClassVar[bool] = True
     rho: float
-    cap: int
+    cap: int | None
 
     def __post_init__(self) -> None:
         self._keep_within("rho", 0, 1)
-        object.__setattr__(self, "cap", whole_number("cap", self.cap, 1, MAX_BRIDGE_CAP))
+        if self.cap is not None or type(self).cap is not None:
+            object.__setattr__(self, "cap", whole_number("cap", self.cap, 1, MAX_BRIDGE_CAP))
+
+    def sized(self, n_edges: int | None) -> Self:
+        """Return this kernel with its cap settled, for a model with so many edges."""
+        # E changes less often the larger a sparse table is, so its bridges are longer.
+        usual = min(max(LEAST_LINE_CAP, (n_edges or 0) // EDGES_PER_SUBSTEP), MAX_BRIDGE_CAP)
+        return replace(self, cap=self.cap or usual)
 
     def _keep_within(self, name: str, least: float, most: float) -> None:
         object.__setattr__(self, name, _number(name, getattr(self, name), least, most))
@@ -61,7 +70,7 @@ class LineKernel(_Frame):
     Parameters
     ----------
     rho, cap
-        As in `UnitKernel`.
+        As in `UnitKernel`. By default the cap is 20,000, or a fifth of the edges if that is more.
     sigma : float
         σ: off the fiber, a table's weight is multiplied by exp(θΔ − Δ²/2σ²). Warm-up tunes θ.
     rules : mapping, optional
@@ -72,7 +81,7 @@ class LineKernel(_Frame):
 
     name: ClassVar[str] = "line"
     rho: float = 0.9
-    cap: int = 20_000
+    cap: int | None = None
     sigma: float = 4.0
     rules: Mapping[str, float] | None = None
 

@@ -18,6 +18,7 @@ RULES = ("path", "pair", "hub", "twin", "trade", "pool", "cycle")
 # A power of one reversible update is reversible; a chain of different ones would not be.
 BURST = 4
 TRADE_PASSES = 2
+PLANNED_SUBSTEPS = 8
 
 # SAMPLE is the exact kernel. The other modes serve warm-up and starts: ROAM runs the auxiliary
 # chain freely, LAND does so until it is on the fiber, and REPAIR lands by biased unit moves.
@@ -71,11 +72,15 @@ WALK = np.dtype(
         ("target", "i8"),
         ("edge_limit", "i8"),
         ("journal_limit", "i8"),
+        ("leash", "i8"),  # the greatest |Δ| outside SAMPLE, or 0 for any
         # The excursion under way.
         ("length", "i8"),
         ("n_changes", "i8"),
-        ("excess_sum", "i8"),  # over the substeps since the tuner last looked
+        # What the tuner of θ reads: sums over the substeps since it last looked.
+        ("excess_sum", "i8"),
         ("excess_count", "i8"),
+        ("gained", "i8"),
+        ("lost", "i8"),
         # The law, d(t + 1)/d(t) = (α + βt)/(t + 1), raised to `power`.
         ("alpha", "f8"),
         ("beta", "f8"),
@@ -90,6 +95,8 @@ WALK = np.dtype(
         ("drops", "f8", 2 * (2 * POTENTIAL_REACH + 1)),
         # The line kernel's rules.
         ("rule_bounds", "f8", len(RULES)),
+        ("first_pick", "u8"),
+        ("picks_left", "i8"),
         ("spare_line", "f8", SHORT + 1),
         ("spare_sums", "f8", 3),
         ("zero_one", "f8", 2),
@@ -99,6 +106,8 @@ WALK = np.dtype(
 CHANGE = np.dtype([("row", "u4"), ("column", "u4"), ("edge", "u4"), ("amount", "i8")], align=True)
 # One partner of a trade, or one link of a long cycle: two cells and their counts.
 LINK = np.dtype([("node", "u4", 2), ("edge", "u4", 2), ("count", "i8", 2)])
+# A rectangle that is being fetched: its first edge, and how far the search has come on each side.
+TRAIL = np.dtype([("pick", "u8"), ("edge", "u8"), ("onward", "u8", 2)])
 
 
 class State(NamedTuple):
@@ -107,6 +116,7 @@ class State(NamedTuple):
     tally: Any  # one TALLY record
     note: Any  # one NOTE record, written while walk.noting
     journal: np.ndarray  # CHANGE: the cell changes since the step began
+    trails: np.ndarray  # TRAIL: scratch
     links: np.ndarray  # LINK: scratch
     order: np.ndarray  # uint32: scratch
     log_weights: np.ndarray  # log d(t) for small t; shared between chains, as are the next two

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fiberscope.compiling import hot_loop, inlined, outlined
-from fiberscope.kernels.rng import U, below
+from fiberscope.kernels.machine import fetch
+from fiberscope.kernels.rng import U, random_word, scaled
 from fiberscope.model import Edges, Residual
 
 # Two stand-in edges let a look-up return a weight without branching: 0 if empty, −1 if blocked.
@@ -109,12 +110,29 @@ def find(table: Table, row: int, column: int) -> int:
 
 
 @inlined
-def random_edge(table: Table, words: np.ndarray) -> Any:
-    """Draw an occupied cell uniformly. There must be one."""
+def fetch_cell(table: Table, row: int, column: int) -> None:
+    fetch(table.slots, _home(table, cell_tag(table, row, column)))
+
+
+@inlined
+def edge_for(table: Table, word: np.uint64) -> Any:
+    """Turn a random word into an edge id, which may have been released."""
+    return np.uint32(FIRST_EDGE + scaled(word, table.header.edges_end - FIRST_EDGE))
+
+
+@inlined
+def picked_edge(table: Table, word: np.uint64, words: np.ndarray) -> Any:
+    """Draw an occupied cell uniformly, trying this word first. There must be one."""
     while True:
-        edge = np.uint32(FIRST_EDGE + below(words, table.header.edges_end - FIRST_EDGE))
+        edge = edge_for(table, word)
         if table.edges[edge].weight > 0:
             return edge
+        word = random_word(words)
+
+
+@inlined
+def random_edge(table: Table, words: np.ndarray) -> Any:
+    return picked_edge(table, random_word(words), words)
 
 
 @inlined
@@ -123,8 +141,13 @@ def degree(table: Table, node: int) -> Any:
 
 
 @inlined
+def list_place(table: Table, node: int, place: int) -> Any:
+    return U(table.nodes[node].start + place)
+
+
+@inlined
 def edge_at(table: Table, node: int, place: int) -> Any:
-    return table.lists[U(table.nodes[node].start + place)]
+    return table.lists[list_place(table, node, place)]
 
 
 @inlined

@@ -3,6 +3,9 @@
 θ never affects the law on the fiber, so each chain tunes its own, and by step counts alone.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from fiberscope.kernels.state import DISTANCE_REACH, LAND, ROAM
@@ -15,6 +18,17 @@ LONGEST_BLOCK = 2_000_000  # work; θ shows in Δ long before a huge table has b
 # When E is the least or greatest possible, Δ cannot average 0. Aiming just off the fiber keeps θ
 # bounded, and the chain leaving.
 ONE_SIDED_AIM = 0.75
+# In units of σ. A large sparse table gains edges thousands of times faster than it can lose them,
+# so one that ran far from the fiber would take longer to come back than θ takes to tune.
+LEASH = 6
+TELLING_SURPLUS = 8  # edges gained beyond those lost, or the reverse
+
+
+class Drift(NamedTuple):
+    """What some substeps say of θ."""
+
+    mean: float  # of Δ
+    imbalance: float  # log(edges gained/edges lost), undone ones included
 
 
 def sweep_work(walker: Walker) -> int:
@@ -33,14 +47,17 @@ def settle(walker: Walker, blocks: int, most_blocks: int = MAX_BLOCKS) -> bool:
         return True
     refuge = walker.table() if walker.excess == 0 else None
     tuner, sweep = _Tuner(walker), min(sweep_work(walker), LONGEST_BLOCK)
-    take_mean_excess(walker)
+    if tuner.is_roomy and refuge is not None:
+        walker.walk["leash"] = math.ceil(LEASH * tuner.sigma)
+    take_drift(walker)
     for _ in range(most_blocks):
         before = walker.tally["distances"].copy()
         walker.run(MAX_STEPS, ROAM, sweep)
-        blocks -= tuner.update(walker.tally["distances"] - before, take_mean_excess(walker))
+        blocks -= tuner.update(walker.tally["distances"] - before, take_drift(walker))
         if blocks <= 0 and tuner.is_landing:
             break
     walker.run(MAX_STEPS, LAND, 20 * sweep)
+    walker.walk["leash"] = 0
     if walker.excess == 0:
         return True
     if refuge is not None:
@@ -48,19 +65,25 @@ def settle(walker: Walker, blocks: int, most_blocks: int = MAX_BLOCKS) -> bool:
     return False
 
 
-def take_mean_excess(walker: Walker) -> float:
-    """Return the mean of Δ over the substeps since the last call."""
+def take_drift(walker: Walker) -> Drift:
+    """Return the drift over the substeps since the last call."""
     walk = walker.walk
-    mean = float(walk["excess_sum"] / max(walk["excess_count"], 1))
-    walk["excess_sum"] = walk["excess_count"] = 0
-    return mean
+    gained, lost = int(walk["gained"]), int(walk["lost"])
+    drift = Drift(
+        float(walk["excess_sum"] / max(walk["excess_count"], 1)),
+        math.log((gained + TELLING_SURPLUS) / (lost + TELLING_SURPLUS)),
+    )
+    walk["excess_sum"] = walk["excess_count"] = walk["gained"] = walk["lost"] = 0
+    return drift
 
 
 def follow(walker: Walker) -> None:
     """Nudge θ after a stretch of warm-up, to keep up with a table that is still relaxing."""
-    tuner, mean = _Tuner(walker), take_mean_excess(walker)
+    tuner, drift = _Tuner(walker), take_drift(walker)
     if tuner.is_roomy:
-        walker.set_law(walker.theta - 0.4 * mean / tuner.sigma**2, walker.power)
+        # Heavy edges differ so much in cost that only a change in proportion to θ restores balance.
+        push = max(1, 0.15 * abs(walker.theta)) * drift.imbalance
+        tuner.set(walker.theta - 0.4 * (drift.mean / tuner.sigma**2 + push))
 
 
 def retune(walker: Walker) -> None:
@@ -98,24 +121,30 @@ class _Tuner:
         within_reach = on_fiber > 0.02 or (self.is_roomy and moves and abs(mean) < 2 * self.sigma)
         return bool(within_reach and on_fiber < 0.95)
 
-    def update(self, counts: np.ndarray, mean: float) -> bool:
+    def update(self, counts: np.ndarray, drift: Drift) -> bool:
         """Move θ after a block of substeps; return whether there is little left to gain."""
         self.seen_below |= bool(counts[:DISTANCE_REACH].any())
         self.seen_above |= bool(counts[DISTANCE_REACH + 1 :].any())
         if not (self.seen_below or self.seen_above):
             return self._probe()
-        error = mean - ONE_SIDED_AIM * (self.seen_above - self.seen_below)
-        near, self.is_landing = self.is_near(counts, mean), bool(counts[DISTANCE_REACH])
+        self.is_landing = bool(counts[DISTANCE_REACH])
+        if self.walker.walk["leash"]:
+            # Where Δ would come to rest. Unlike Δ itself, this does not lag behind θ.
+            error = drift.mean + self.sigma**2 * drift.imbalance
+            near = abs(error) < 3 * self.sigma and self.is_near(counts, error / 1.5)
+        else:
+            error = drift.mean - ONE_SIDED_AIM * (self.seen_above - self.seen_below)
+            near = self.is_near(counts, drift.mean)
         if near:
             self.stride, self.bracketed = 0.0, False
             variance = (
                 self.sigma**2
                 if self.is_roomy
-                else np.average((DISTANCES - mean) ** 2, weights=counts)
+                else np.average((DISTANCES - drift.mean) ** 2, weights=counts)
             )
-            self._set(self.walker.theta - 0.5 * error / max(variance, 0.5, abs(error)))
+            self.set(self.walker.theta - 0.5 * error / max(variance, 0.5, abs(error)))
         else:
-            self._set(self.walker.theta - np.sign(error) * self._next_stride(error))
+            self.set(self.walker.theta - np.sign(error) * self._next_stride(error))
         self.error = error
         return near
 
@@ -123,25 +152,29 @@ class _Tuner:
         """Try ever stronger tilts of either sign on a chain that has never left the fiber."""
         self.stride = min(max(1.0, 2 * self.stride), 2 * self.bound)
         self.streak += 1
-        self._set(self.origin + self.stride * (-1) ** self.streak)
+        self.set(self.origin + self.stride * (-1) ** self.streak)
         if self.stride < 2 * self.bound:
             return False
-        self._set(self.origin)
+        self.set(self.origin)
         return True
 
     def _next_stride(self, error: float) -> float:
         if self.stride == 0:
             self.streak = 0
             self.stride = min(max(abs(error) / self.sigma**2, 0.5), 32.0)
+            if self.walker.walk["leash"]:
+                self.stride *= max(1, 0.03 * abs(self.walker.theta))
         elif error * self.error <= 0:
             self.stride, self.streak, self.bracketed = self.stride / 2, 0, True
         elif abs(error) < 0.8 * abs(self.error):
-            return 0.0  # Δ is on its way: a further push would overshoot
+            if not self.walker.walk["leash"]:
+                return 0.0  # Δ is on its way: a further push would overshoot
+            self.stride *= min(abs(error) / (abs(self.error) - abs(error)), 1)
         else:
             self.streak += 1
             self.stride *= 0.5 if self.bracketed and self.streak < 3 else 2.0
         self.stride = min(max(self.stride, 0.25), self.bound)
         return self.stride
 
-    def _set(self, theta: float) -> None:
+    def set(self, theta: float) -> None:
         self.walker.set_law(max(-self.bound, min(theta, self.bound)), self.walker.power)

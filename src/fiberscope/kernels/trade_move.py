@@ -11,8 +11,8 @@ import numpy as np
 
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.line import Chances, empty_cells, keeping_edges, line_through, next_position
+from fiberscope.kernels.picks import TRADERS, favourite
 from fiberscope.kernels.pooled_move import deal_pool
-from fiberscope.kernels.rectangle_move import TRADERS, favourite
 from fiberscope.kernels.rng import U, below, random_word
 from fiberscope.kernels.state import (
     ACCEPTED,

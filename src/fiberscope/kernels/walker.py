@@ -18,10 +18,12 @@ from fiberscope.kernels.state import (
     LARGEST_TRADE,
     LINK,
     NOTE,
+    PLANNED_SUBSTEPS,
     POTENTIAL_REACH,
     RULES,
     SAMPLE,
     TALLY,
+    TRAIL,
     WALK,
     State,
 )
@@ -58,7 +60,8 @@ class Walker:
     def use(self, kernel: Kernel) -> None:
         """Go on with another kernel, or with other parameters. No bridge may be under way."""
         self.park()
-        self.kernel, walk = kernel, self.walk
+        self.kernel = kernel = kernel.sized(self.problem.model.n_edges)
+        walk = self.walk
         walk["rho"], walk["cap"], walk["corrected"] = kernel.rho, kernel.cap, kernel.corrected
         walk["is_line"] = isinstance(kernel, LineKernel)
         if isinstance(kernel, LineKernel):
@@ -196,12 +199,14 @@ class Walker:
         walk["edge_limit"] = n_edges + headroom + (0 if walk["holds_edges"] else n_edges // 4)
         walk["journal_limit"] = 4 * walk["cap"] + walk["is_line"] * 16 * substep_changes
         capacity = min(walk["edge_limit"], problem.edge_range[1]) + substep_changes
+        walk["picks_left"] = 0
         return State(
             build_table(problem.residual, table, int(capacity)),
             walk,
             self.tally,
             np.zeros(1, NOTE)[0],
             np.empty(walk["journal_limit"] + substep_changes + 1, CHANGE),
+            np.empty(PLANNED_SUBSTEPS * BURST, TRAIL),
             np.empty(n_links, LINK),
             np.empty(n_links, np.uint32),
             problem.log_weights,

@@ -10,7 +10,7 @@ import numpy as np
 
 from fiberscope.errors import InputError
 from fiberscope.kernels.frame import Draws
-from fiberscope.kernels.tilt import follow, retune, sweep_work, take_mean_excess
+from fiberscope.kernels.tilt import follow, retune, sweep_work, take_drift
 from fiberscope.kernels.walker import Walker
 from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Network
@@ -82,7 +82,7 @@ def run_leg(
         if stage.retunes and job.has_tilt:
             _retune_within_means(walker, stage)
         walker.clear_tally()
-        take_mean_excess(walker)
+        take_drift(walker)
         chain = Chain(walker, walker.steps, walker.work)
 
     due, is_draw = chain.first_step + stage.steps_at(first, last), stage.is_draw(first, last)

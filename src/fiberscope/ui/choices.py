@@ -105,7 +105,7 @@ class KernelSettings(Settings):
 
     kernel: Any = param.Selector(objects={"Line": "line", "Unit": "unit"}, **explained("kernel"))
     rho = param.Number(LineKernel.rho, bounds=(0, 1), **explained("ρ", "Bridge share ρ"))
-    cap = param.Integer(LineKernel.cap, bounds=(1, MAX_BRIDGE_CAP), **explained("cap"))
+    cap: Any = param.Integer(LineKernel.cap, bounds=(1, MAX_BRIDGE_CAP), **explained("cap"))
     sigma = param.Number(LineKernel.sigma, bounds=(0.5, 100), **explained("σ", "Reach σ"))
     lam = param.Number(UnitKernel.lam, bounds=(0, 100), **explained("λ", "Pull λ"))
 
@@ -120,7 +120,8 @@ class KernelSettings(Settings):
 
     def configured_kernel(self) -> Kernel:
         names = filter(self.applies, ("rho", "cap", "sigma", "lam"))
-        return KERNELS[self.kernel](**{name: getattr(self, name) for name in names})
+        given = {name: value for name in names if (value := getattr(self, name)) is not None}
+        return KERNELS[self.kernel](**given)
 
     def kernel_code(self) -> str:
         kernel = self.configured_kernel()

@@ -13,7 +13,8 @@ GLOSSARY = {
     "if it returns to the fiber, and is undone if it reaches the cap first.",
     "budget": "The most substeps that all the walks of a search may take together. Left empty, "
     "it grows with the network.",
-    "cap": "The most substeps that a bridge may take before it is undone.",
+    "cap": "The most substeps that a bridge may take before it is undone. Left empty, it is 16 for "
+    "the unit kernel. For the line kernel it is 20,000, and more on very large networks.",
     "cell occupancy": "How often a cell holds an edge, among the tables drawn. In a large network "
     "each square averages a block of cells.",
     "chain": "One walk over the fiber. Chains start far apart, so their agreement is evidence.",

@@ -33,7 +33,7 @@ class UnitFirstSettings(KernelSettings):
 
     kernel: Any = param.Selector(default="unit", objects={"Unit": "unit", "Line": "line"})
     rho = param.Number(UnitKernel.rho)
-    cap = param.Integer(UnitKernel.cap)
+    cap = param.Integer(UnitKernel.cap, allow_None=True)
 
 
 class FiberSettings(Settings):
