@@ -3,27 +3,48 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from fiberscope.errors import InfeasibleError
+from fiberscope.kernels.scatter import scatter
 from fiberscope.limits import MAX_EDGES, require_at_most
 from fiberscope.model import Edges, Model
+from fiberscope.model.counts import sum_by
+
+# A greedy table is a forest of heavy cells. Past this size, a law that weighs against them takes
+# hundreds of sweeps to break them up.
+SCATTER_FROM_EDGES = 10_000
 
 
 def construct(model: Model, rng: np.random.Generator, jitter: float) -> Edges:
-    """Return a residual table with the model's margins, or show that none exists.
+    """Return a residual table with the model's margins, or show that none exists."""
+    require_at_most(model.edge_range[0], MAX_EDGES, "edges", "Use more layers, or another family.")
+    residual = model.residual
+    n_edges, margins = residual.n_edges or 0, (residual.row_sums, residual.column_sums)
+    is_large = n_edges >= max(SCATTER_FROM_EDGES, 3 * max(residual.shape))
+    if is_large and model.family != "B" and not model.law.is_uniform:
+        most = scatter(residual, n_edges, rng)
+        left = [sums - sum_by(most[k], most.weights, sums.size) for k, sums in enumerate(margins)]
+        with suppress(InfeasibleError):  # so many cells are blocked that the rest does not fit
+            rest = _fill(_Builder(model, *left), rng, jitter)
+            return most.joined(rest).summed(residual.shape[1])
+    builder = _Builder(model, *margins)
+    if residual.n_edges is not None:
+        # A connected table has rows + columns − 1 edges at least; each separate part saves one.
+        builder.pair_equals(sum(residual.shape) - n_edges, rng)
+    return _fill(builder, rng, jitter)
+
+
+def _fill(builder: "_Builder", rng: np.random.Generator, jitter: float) -> Edges:
+    """Place all the events that are left.
 
     Large rows go first and take from the fullest columns, as in Ryser's construction; `jitter`
     blurs both orders. What blocked or full cells leave over is placed along augmenting paths.
     """
-    require_at_most(model.edge_range[0], MAX_EDGES, "edges", "Use more layers, or another family.")
-    builder = _Builder(model)
-    row_keys, column_keys = (rng.lognormal(0, jitter, size) for size in model.residual.shape)
-    rows = np.argsort(-model.residual.row_sums * row_keys).tolist()
-    if model.residual.n_edges is not None:
-        # A connected table has rows + columns − 1 edges at least; each separate part saves one.
-        builder.pair_equals(sum(model.residual.shape) - model.residual.n_edges, rng)
+    row_keys, column_keys = (rng.lognormal(0, jitter, n) for n in builder.model.residual.shape)
+    rows = np.argsort(-row_keys * builder.supplies).tolist()
     builder.fill_greedily(rows, column_keys.tolist())
     needy = {column for column, need in enumerate(builder.needs) if need}
     for row in rows:
@@ -34,10 +55,10 @@ def construct(model: Model, rng: np.random.Generator, jitter: float) -> Edges:
 
 
 class _Builder:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, row_sums: np.ndarray, column_sums: np.ndarray) -> None:
         residual = model.residual
         self.model, self.ceiling = model, model.law.ceiling
-        self.supplies, self.needs = residual.row_sums.tolist(), residual.column_sums.tolist()
+        self.supplies, self.needs = row_sums.tolist(), column_sums.tolist()
         self.held: list[dict[int, int]] = [{} for _ in self.needs]  # count by row, for each column
         pairs = (residual.blocked_rows.tolist(), residual.blocked_columns.tolist())
         self.blocked = set(zip(*pairs, strict=True))

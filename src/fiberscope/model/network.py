@@ -39,6 +39,15 @@ class Edges(NamedTuple):
         """Return the cells that a mask or an index array picks."""
         return Edges(self.rows[which], self.columns[which], self.weights[which])
 
+    def summed(self, n_columns: int) -> Edges:
+        """Return each cell once, with its counts added up, sorted by row and then by column."""
+        cells, cell_of = np.unique(self.rows * n_columns + self.columns, return_inverse=True)
+        return Edges(*np.divmod(cells, n_columns), sum_by(cell_of, self.weights, cells.size))
+
+    def joined(self, other: Edges) -> Edges:
+        """Return these cells, followed by the other's."""
+        return Edges(*map(np.concatenate, zip(self, other, strict=True)))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
@@ -141,8 +150,7 @@ class Network:
             nodes = {label: k for k, label in enumerate(dict.fromkeys(sources + targets))}
             j = np.array([nodes[label] for label in targets])[j]
             sources = targets = checked_labels(nodes, len(nodes), "node")
-        cells, cell_of = np.unique(i * len(targets) + j, return_inverse=True)
-        summed = Edges(*np.divmod(cells, len(targets)), sum_by(cell_of, counts, cells.size))
+        summed = Edges(i, j, counts).summed(len(targets))
         edges = summed.select(summed.weights > 0)
         require_at_most(edges.rows.size, MAX_EDGES, "edges", "Merge or leave out some nodes.")
         heaviest = edges.weights.max(initial=0)

@@ -30,8 +30,8 @@ class Residual(NamedTuple):
 
     def restore(self, free: Edges) -> Edges:
         """Return the model's whole table, given its free part."""
-        moved = (self.row_origin[free.rows], self.column_origin[free.columns], free.weights)
-        return Edges(*map(np.concatenate, zip(moved, self.fixed_edges, strict=True)))
+        moved = Edges(self.row_origin[free.rows], self.column_origin[free.columns], free.weights)
+        return moved.joined(self.fixed_edges)
 
     def free_part(self, table: Network) -> Edges:
         """Return the free part of a table that satisfies the model."""
