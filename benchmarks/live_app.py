@@ -6,17 +6,12 @@ Run it on a quiet machine: python benchmarks/live_app.py [FILE] [--minutes 30] [
 import argparse
 import os
 import statistics
-import sys
 import tempfile
 import time
-from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from browsing import Server, Tab, chromium, eventually
 
 import fiberscope as fs
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browser.driver import CHROMIUM, Server, Tab, eventually
 
 # Timed inside the page, from the click until the status on the screen has changed.
 TIME_A_CLICK = """(status, button) => new Promise(resolve => {
@@ -142,8 +137,7 @@ def main():
     headless = headless_speed(model, arguments.seconds)  # this also fills the cache
 
     print("| Measure | Result | Target |\n|---|---|---|")
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as no_cache:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+    with chromium() as browser, tempfile.TemporaryDirectory() as no_cache:
         if arguments.only_soak:
             with Server(*files) as server:
                 return soak(browser, server, arguments.minutes)

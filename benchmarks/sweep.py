@@ -1,7 +1,8 @@
-"""Time every feature through the library, the command line and a notebook, on fresh inputs.
+"""Time every feature through the library, the commands, the app and a notebook, on fresh inputs.
 
-Library and notebook figures are for the call alone, once its code is loaded. A command's figure is
-for its whole process. Compiled code is cached first, by an untimed pass.
+Library and notebook figures are for the call alone, once its code is loaded; a notebook also
+displays the value. A command's figure is for its whole process. The app's runs from the click, or
+from the request for the page. Compiled code is cached first, by an untimed pass.
 """
 
 import argparse
@@ -9,7 +10,6 @@ import secrets
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
@@ -17,11 +17,13 @@ from typing import NamedTuple
 import nbformat
 from nbclient import NotebookClient
 from sets import print_header, print_row
+from sweep_browser import Stopwatch, first_plots_in_jupyter, in_app
 
 import fiberscope as fs
 
 
 class Size(NamedTuple):
+    kind: str
     nodes: int
     edges: int
     margins: list[int]  # for the oracle
@@ -29,131 +31,140 @@ class Size(NamedTuple):
 
 
 SIZES = {
-    "small": Size(60, 300, [5, 4, 3], 500_000),
-    "large": Size(2_000, 10_000, [8, 7, 6, 5], 8_000_000),
+    "small": Size("bipartite", 80, 400, [5, 4, 3], 800_000),
+    "large": Size("directed", 1_200, 10_000, [8, 7, 6, 5], 10_000_000),
+    "huge": Size("directed", 100_000, 1_000_000, [], 0),
 }
-TINY = Size(12, 40, [2, 2], 10_000)
-READ_ONLY_EDGES = 1_000_000
+WARM_UPS = [Size(kind, 14, 40, [2, 2], 10_000) for kind in ("bipartite", "directed")]
+HUGE_FEATURES = ("read", "first plots")
 
-# Each feature as a Python expression and as a command. A notebook also displays the value.
+# Each feature as a Python expression and as a command.
 FEATURES = {
-    "read": ("(net := fs.read('net.csv'))", None),
-    "info": ("examine('net.csv')", "info net.csv"),
+    "read": ("(net := fs.read('net.csv'))", "info net.csv"),
+    "first plots": ("first_round(fs.Model.from_network(net), {seed})", None),
     "sample": (
-        "(run := fs.sample(fs.Model.from_network(net, 'W'), seed={seed}))",
-        "sample net.csv --family W --seed {seed}",
+        "(run := fs.sample(fs.Model.from_network(net), seed={seed}))",
+        "sample net.csv --seed {seed}",
     ),
-    "null test": (
-        "fs.null_test(net, family='W', seed={seed})",
-        "test net.csv --family W --seed {seed}",
+    "stream and checkpoint": (
+        "fs.sample(run.model, seed={seed}, stream=fresh('.nc'), checkpoint=fresh('.checkpoint'))",
+        "sample net.csv --seed {seed} --stream streamed.nc --checkpoint run.checkpoint",
     ),
-    "search": (
-        "fs.search(fs.Model.from_network(net), seed={seed}, budget={budget})",
-        "search net.csv --seed {seed} --budget {budget}",
-    ),
-    "oracle": (
-        "fs.enumerate_fiber(fs.Model({margins}, {margins}))",
-        "oracle --rows {typed_margins} --draws 0",
-    ),
+    "networks": ("sum(draw.n_edges for draw in run.networks())", None),
     "save": ("run.save('run.nc', overwrite=True)", None),
     "load": ("fs.load('run.nc')", "info run.nc"),
     "export CSV": ("run.export('draws.csv', overwrite=True)", None),
     "export Parquet": ("run.export('draws.parquet', overwrite=True)", None),
+    "null test": ("(result := fs.null_test(net, seed={seed}))", "test net.csv --seed {seed}"),
+    "report": ("result.save('report.html', overwrite=True)", None),
+    "cell table": ("result.cells.to_csv('cells.csv', overwrite=True)", None),
+    "three nulls": ("fs.compare_nulls(net, seed={seed})", "test net.csv --compare --seed {seed}"),
+    "search": (
+        "fs.search(run.model, seed={seed}, budget={budget})",
+        "search net.csv --seed {seed} --budget {budget}",
+    ),
+    "oracle": (
+        "Audit(fs.Model({margins}, {margins}), seed={seed}).finish().verdict",
+        "oracle --rows {typed_margins} --seed {seed}",
+    ),
 }
-SETUP = "import time; import fiberscope as fs; from fiberscope.io import examine"
+SETUP = """
+import secrets, time
+import fiberscope as fs
+from fiberscope.audit import Audit
+
+def fresh(suffix):
+    return secrets.token_hex() + suffix
+
+def first_round(model, seed):
+    with fs.Sampler(model, draws=None, seed=seed) as sampler:
+        sampler.step()
+        sampler.wait()
+"""
 Calls = dict[str, tuple[str, str | None]]
-
-
-def write_network(folder: Path, nodes: int, edges: int, seed: int) -> None:
-    folder.mkdir()
-    network = fs.examples.heavy_tailed(nodes, edges, mean_weight=4, seed=seed)
-    network.to_edge_list().to_csv(folder / "net.csv", index=False)
 
 
 def prepare(folder: Path, size: Size, seed: int) -> Calls:
     """Write an input, and return the calls on it."""
-    write_network(folder, size.nodes, size.edges, seed)
+    folder.mkdir()
+    network = fs.examples.heavy_tailed(size.nodes, size.edges, 4, seed, size.kind)
+    network.to_edge_list().to_csv(folder / "net.csv", index=False)
     values = size._asdict() | {"seed": seed, "typed_margins": " ".join(map(str, size.margins))}
     return {
         name: (code.format(**values), line and line.format(**values))
         for name, (code, line) in FEATURES.items()
+        if size.margins or name in HUGE_FEATURES
     }
 
 
-def in_library(calls: Calls) -> dict[str, float]:
-    scope: dict = {}
+def in_library(calls: Calls) -> Stopwatch:
+    watch, scope = Stopwatch(), {}
     exec(SETUP, scope)
-    seconds = {}
     for name, (code, _) in calls.items():
-        start = time.perf_counter()
-        exec(code, scope)
-        seconds[name] = time.perf_counter() - start
-    return seconds
+        with watch.timing(name):
+            exec(code, scope)
+    return watch
 
 
-def in_process(*arguments: str) -> float:
-    start = time.perf_counter()
-    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(f"{' '.join(arguments)} failed: {done.stderr}")
-    return time.perf_counter() - start
+def in_processes(lines: dict[str, str]) -> Stopwatch:
+    watch = Stopwatch()
+    for name, line in lines.items():
+        with watch.timing(name):
+            done = subprocess.run([sys.executable, *line.split()], capture_output=True, text=True)
+        if done.returncode:
+            raise SystemExit(f"{line} failed: {done.stderr}")
+    return watch
 
 
-def in_notebook(jobs: dict[Path, Calls]) -> dict[Path, dict[str, float]]:
-    """Run all calls in one kernel, each in a cell that displays its value."""
+def in_notebook(jobs: dict[Path, Calls]) -> dict[str, float]:
+    """Run the calls in one kernel, and return the times of the last job's."""
     timed = "start = time.perf_counter(); display({}); time.perf_counter() - start"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(SETUP)])
-    cells: dict[Path, dict] = {}
     for folder, calls in jobs.items():
-        cells[folder] = {
-            name: nbformat.v4.new_code_cell(timed.format(code)) for name, (code, _) in calls.items()
-        }
+        cells = {name: nbformat.v4.new_code_cell(timed.format(calls[name][0])) for name in calls}
         notebook.cells.append(nbformat.v4.new_code_cell(f"import os; os.chdir({str(folder)!r})"))
-        notebook.cells.extend(cells[folder].values())
-    NotebookClient(notebook, kernel_name="python3", timeout=600).execute()
+        notebook.cells.extend(cells.values())
+    NotebookClient(notebook, kernel_name="python3", timeout=900).execute()
+    return {
+        name: float(output.data["text/plain"])
+        for name, cell in cells.items()
+        for output in cell.outputs
+        if output.output_type == "execute_result"
+    }
 
-    def seconds(cell: nbformat.NotebookNode) -> float:
-        (value,) = (each for each in cell.outputs if each.output_type == "execute_result")
-        return float(value.data["text/plain"])
 
-    return {folder: {name: seconds(own[name]) for name in own} for folder, own in cells.items()}
-
-
-def sweep(root: Path, sizes: dict[str, Size], huge_edges: int, seed: int) -> None:
-    warm_up, huge = root / "warm-up", root / "huge"
-    jobs = {warm_up: prepare(warm_up, TINY, seed)}
-    with chdir(warm_up):
-        in_library(jobs[warm_up])
-    described = {}
-    for name, size in sizes.items():
-        jobs[root / name] = prepare(root / name, size, seed)
-        described[root / name] = (f"{size.edges:,} edges", f"margins {size.margins}")
-    write_network(huge, huge_edges // 10, huge_edges, seed)
-    jobs[huge] = {name: FEATURES[name] for name in ("read", "info")}
-    described[huge] = (f"{huge_edges:,} edges", "")
-    notebook = in_notebook(jobs)
-
-    print_header("Feature", "Input", "Library (s)", "Command (s)", "Notebook (s)")
-    print_row("import", "a new process", in_process("-c", "import fiberscope"), "–", "–")
-    print_row("--help", "", "–", in_process("-m", "fiberscope", "--help"), "–")
-    for folder, (network, fiber) in described.items():
+def sweep(root: Path, sizes: list[str], seed: int) -> None:
+    warm_ups = {root / size.kind: prepare(root / size.kind, size, 1) for size in WARM_UPS}
+    for folder, calls in warm_ups.items():
         with chdir(folder):
-            library = in_library(jobs[folder])
-            for name, (_, line) in jobs[folder].items():
-                command = in_process("-m", "fiberscope", *line.split()) if line else "–"
-                what = fiber if name == "oracle" else network
-                print_row(name, what, library[name], command, notebook[folder][name])
+            in_library(calls)
+    print_header("Feature", "Input", "Library", "Command", "App", "Notebook")
+    starts = in_processes({"import": "-c __import__('fiberscope')", "help": "-m fiberscope --help"})
+    print_row("import, `--help`", "", starts["import"], starts["help"], "–", "–")
+    for name in sizes:
+        folder, size = root / name, SIZES[name]
+        calls, file = prepare(folder, size, seed), folder / "net.csv"
+        lines = {feature: f"-m fiberscope {line}" for feature, (_, line) in calls.items() if line}
+        with chdir(folder):
+            times = [
+                in_library(calls),
+                in_processes(lines),
+                in_app(file, seed, size.margins, size.budget, only_live=not size.margins),
+                in_notebook(warm_ups | {folder: calls}),
+            ]
+        times[-1]["first plots"] = first_plots_in_jupyter(file, seed)
+        for feature in calls:
+            print_row(feature, name, *(seconds.get(feature, "–") for seconds in times))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="tiny inputs, to see that it runs")
+    parser.add_argument("--sizes", nargs="+", default=list(SIZES), choices=SIZES)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(2**32))
     arguments = parser.parse_args()
-    sizes, huge_edges = ({"tiny": TINY}, 1000) if arguments.quick else (SIZES, READ_ONLY_EDGES)
-    print(f"Seed {arguments.seed}. Runs and tests are 1,000 draws under W.")
+    print(f"Seed {arguments.seed}. Times are in seconds; runs and tests are 1,000 draws under ME.")
     with tempfile.TemporaryDirectory() as root:
-        sweep(Path(root), sizes, huge_edges, arguments.seed)
+        sweep(Path(root), arguments.sizes, arguments.seed)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
-"""Drives the real server and a real browser, for the tests and for benchmarks/live_app.py."""
+"""Drives the real server and a real browser, for the tests and for benchmarks."""
 
+import os
 import re
+import secrets
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+import nbformat
 import psutil
 
 PATIENCE = 120  # seconds; the first run compiles the kernels
@@ -67,6 +71,28 @@ class Server:
         assert not (self._is_ours and lingering), "The app did not stop on Ctrl-C."
 
 
+@contextmanager
+def jupyter_lab(folder, *cells):
+    """Serve a notebook of these cells, and yield its address and the token that opens it."""
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    code = list(map(nbformat.v4.new_code_cell, cells))
+    notebook = nbformat.v4.new_notebook(cells=code, metadata={"kernelspec": kernel})
+    nbformat.write(notebook, folder / "view.ipynb")
+    token = secrets.token_hex()
+    options = (
+        *("-y", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=8899"),
+        f"--IdentityProvider.token={token}",
+        f"--ServerApp.root_dir={folder}",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    )
+    folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    env = os.environ | {name: str(folder / name) for name in folders}
+    with Server(*options, command=["jupyterlab"], env=env) as lab:
+        yield f"{lab.url}lab/tree/view.ipynb", token
+
+
 class Tab:
     """One browser tab. `faults` gathers console errors and requests beyond loopback."""
 
@@ -111,6 +137,19 @@ class Tab:
         field = self.page.locator(".MuiFormControl-root").filter(has_text=label).locator("input")
         field.first.fill(str(value))
         field.first.press("Enter")
+
+    def upload(self, path, slot="network"):
+        self.page.locator(f"input[name={slot}]").set_input_files(path)
+
+    def download(self, label):
+        """Press a button, and return the path of the file that arrives."""
+        with self.page.expect_download() as arriving:
+            self.press(label)
+        return arriving.value.path()
+
+    def run_cell(self, index=0):
+        self.page.locator(".jp-Notebook .cm-content").nth(index).click()
+        self.page.keyboard.press("Control+Enter")
 
     def card(self, name):
         """Return the text of a card made by `markup.box`."""

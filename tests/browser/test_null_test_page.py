@@ -30,30 +30,20 @@ def workbook(path):
     return path
 
 
-def upload(tab, path, slot="network"):
-    tab.page.locator(f"input[name={slot}]").set_input_files(path)
-
-
 def wait_for_fact(tab, name, value):
     tab.page.locator(f"[data-fact={name}]").get_by_text(value, exact=True).wait_for()
 
 
-def download(tab, label):
-    with tab.page.expect_download() as arriving:
-        tab.press(label)
-    return arriving.value.path()
-
-
 def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
     tab = open_tab(page="null-test", beside="laws")
-    upload(tab, workbook(tmp_path / f"{IMAGE}.xlsx"))
+    tab.upload(workbook(tmp_path / f"{IMAGE}.xlsx"))
     tab.wait_for_text("The workbook has tables on the sheets")
     tab.page.locator(".asked select[name=sheet]").select_option("<img src=x>")
     wait_for_fact(tab, "Total", "204")
     tab.page.locator("select[name=drop]").select_option(f"hours {IMAGE}")
     wait_for_fact(tab, "Total", "44")
     (tmp_path / "pairs.csv").write_text(f"source,target\n{IMAGE},fly\n")
-    upload(tab, tmp_path / "pairs.csv", "pairs")
+    tab.upload(tmp_path / "pairs.csv", "pairs")
     tab.wait_for_text("1 pair forbidden")
     tab.page.locator("input[name=entropy]").check()
     eventually(lambda: "entropy" in tab.page.evaluate("location.search"))
@@ -68,23 +58,23 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
     assert f"{IMAGE} → {FORMULA}: observed 9" in tab.page.locator(".help:visible").inner_text()
     assert tab.page.locator(".readout img").count() == 0
 
-    report = download(tab, "Report (HTML)").read_text()
+    report = tab.download("Report (HTML)").read_text()
     assert "<img" not in report
     assert "&lt;img src=x" in report
-    table = pd.read_csv(download(tab, "Statistics (CSV)"), index_col=[0, 1])
+    table = pd.read_csv(tab.download("Statistics (CSV)"), index_col=[0, 1])
     web = fs.Network.from_matrix(COUNTS, "bipartite", row_labels=PLANTS, column_labels=VISITORS)
     names = list(table.index.unique(0))
     same = fs.null_test(web, names, seed=1, fixed={(IMAGE, "fly"): 0}, progress=False)
     assert list(table.xs("ME", level=1)["mean"]) == pytest.approx(list(same.table["mean"]))
     for label in ("Cells (CSV)", "Draws (CSV)"):
-        rows = csv.reader(io.StringIO(download(tab, label).read_text()))
+        rows = csv.reader(io.StringIO(tab.download(label).read_text()))
         cells = {cell for row in rows for cell in row}
         assert {IMAGE, f"'{FORMULA}"} <= cells
         assert FORMULA not in cells
     tab.page.get_by_role("button", name="W", exact=True).click()
     tab.wait_for_text("Downloads for W")
-    assert pd.read_parquet(download(tab, "Draws (Parquet)")).weight.sum() == 44 * 1000
-    assert fs.load(download(tab, "Saved run")).model.family == "W"
+    assert pd.read_parquet(tab.download("Draws (Parquet)")).weight.sum() == 44 * 1000
+    assert fs.load(tab.download("Saved run")).model.family == "W"
 
     other = open_tab(page="null-test")
     other.wait_for_text("No file at hand?")
@@ -97,11 +87,11 @@ def test_a_large_file_is_read_and_an_oversized_one_refused(open_tab, tmp_path):
     rows = "".join(f"{'plant ' * 25}{k % 7},{'bee ' * 40}{k % 5}\n" for k in range(1000))
     large.write_text("plant,visitor\n" + 100 * rows)
     assert large.stat().st_size > 30e6
-    upload(tab, large)
+    tab.upload(large)
     wait_for_fact(tab, "Total", "100,000")
     with huge.open("wb") as file:
         file.truncate(4 * MAX_UPLOAD_BYTES)
-    upload(tab, huge)
+    tab.upload(huge)
     tab.wait_for_text("huge.csv is 200.0 MB, past this page's limit of 50 MB")
     wait_for_fact(tab, "Total", "100,000")
     tab.press("Pollination web")

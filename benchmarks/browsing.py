@@ -1,0 +1,18 @@
+"""The tests' browser driver, for the benchmarks."""
+
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from browser.driver import CHROMIUM, Server, Tab, eventually, jupyter_lab
+
+__all__ = ["Server", "Tab", "chromium", "eventually", "jupyter_lab"]
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)

@@ -1,0 +1,102 @@
+"""The part of sweep.py that needs a browser: the app, and a live view in JupyterLab."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from browsing import Server, Tab, chromium, jupyter_lab
+
+DOWNLOADS = {
+    "report": "Report (HTML)",
+    "cell table": "Cells (CSV)",
+    "save": "Saved run",
+    "export CSV": "Draws (CSV)",
+    "export Parquet": "Draws (Parquet)",
+}
+PATIENCE_MILLISECONDS = 900_000
+
+
+class Stopwatch(dict[str, float]):
+    """Seconds by feature."""
+
+    @contextmanager
+    def timing(self, feature: str) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        self[feature] = time.perf_counter() - began
+
+
+def in_app(file: Path, seed: int, margins: list[int], budget: int, only_live: bool) -> Stopwatch:
+    """Time each feature from the click, or from the request for its page."""
+    watch = Stopwatch()
+    with chromium() as browser, Server(file) as server:
+
+        def open_page(page: str, **settings: object) -> Tab:
+            tab = Tab(browser, server.url, page=page, seed=seed, **settings)
+            tab.page.set_default_timeout(PATIENCE_MILLISECONDS)
+            return tab
+
+        def leave(tab: Tab) -> None:
+            if (pause := tab.page.get_by_role("button", name="Pause")).count():
+                pause.click()
+            assert not tab.faults, tab.faults
+            tab.close()
+
+        with watch.timing("sample"):
+            with watch.timing("first plots"):
+                tab = open_page("explore")
+                tab.page.wait_for_selector("[data-steps]")
+            if not only_live:
+                tab.page.wait_for_selector("[data-card=convergence] .badge.good")
+        leave(tab)
+
+        tab = open_page("null-test", network="pollination")
+        tab.wait_for_state("ready")
+        with watch.timing("read"):
+            tab.upload(file)
+            tab.wait_for_text("The first rows of the file")
+        if only_live:
+            del watch["sample"]
+            return watch
+        with watch.timing("null test"):
+            tab.press("Run the test")
+            tab.wait_for_state("finished")
+        for feature, label in DOWNLOADS.items():
+            with watch.timing(feature):
+                tab.download(label)
+        tab.choose("Side by side", "ME, W and strengths only")
+        tab.wait_for_state("changed")
+        with watch.timing("three nulls"):
+            tab.press("Run the test")
+            tab.wait_for_state("finished")
+        leave(tab)
+
+        with watch.timing("search"):
+            tab = open_page("search", budget=budget)
+            tab.wait_for_state("finished")
+        leave(tab)
+
+        typed = " ".join(map(str, margins))
+        with watch.timing("oracle"):
+            tab = open_page("oracle", rows=typed, columns=typed, edges="", pace="full")
+            tab.page.wait_for_selector("[data-verdict=agrees]")
+        leave(tab)
+    return watch
+
+
+def first_plots_in_jupyter(file: Path, seed: int) -> float:
+    """Return the seconds from running the cell of an Explorer to its first plots."""
+    cells = (
+        f"import fiberscope as fs; net = fs.read({str(file)!r}); print('It is' + ' read.')",
+        f"fs.Explorer(net, seed={seed})",
+    )
+    with chromium() as browser, jupyter_lab(file.parent, *cells) as (url, token):
+        tab = Tab(browser, url, window=(1366, 1100), token=token)
+        tab.wait_for_text("| Idle")
+        tab.run_cell(0)
+        tab.wait_for_text("It is read.")
+        began = time.perf_counter()
+        tab.run_cell(1)
+        tab.page.wait_for_selector("[data-steps]")
+        return time.perf_counter() - began
