@@ -4,18 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 import param
 
 from fiberscope.ui.cards import grid
 from fiberscope.ui.components import Readout
 from fiberscope.ui.markup import html
 from fiberscope.ui.settings import Settings
+from fiberscope.ui.widgets import field
 
 Report = Callable[[list[str]], None]
 WIDE = {"grid-column": "span 2"}
 _LONGEST_IN_HALF = 10  # characters
-_SAME_HEIGHT = {"& .MuiInputBase-root": {"height": 38}, "&.MuiInputBase-root": {"height": 38}}
 
 
 def control_panel(
@@ -33,23 +32,16 @@ def control_panel(
 def control(settings: Settings, name: str, report: Report) -> pn.widgets.WidgetBase:
     """Return the widget for one setting. `report` is told why a value was refused."""
     parameter = settings.param[name]
-    looks = {
-        "label": parameter.label,
-        "description": parameter.doc,
-        "size": "small",
-        "margin": 0,
-        "sizing_mode": "stretch_width",
-    }
+    words = {"label": parameter.label, "description": parameter.doc}
     typed = isinstance(parameter, param.Number | param.String)
-    widget: Any
     if typed:
-        widget = pmui.TextInput(sx=_SAME_HEIGHT, **looks)
+        widget = field("TextInput", placeholder="optional" * parameter.allow_None, **words)
     elif isinstance(parameter, param.Boolean):
-        widget = pmui.Switch(styles=WIDE, **looks)
+        widget = field("Switch", styles=WIDE, **words)
     else:
         options = parameter.get_range()
         wide = max(map(len, options)) > _LONGEST_IN_HALF
-        widget = pmui.Select(options=options, sx=_SAME_HEIGHT, styles=WIDE if wide else {}, **looks)
+        widget = field("Select", options=options, styles=WIDE if wide else {}, **words)
         settings.param.watch(
             lambda _: widget.param.update(options=parameter.get_range(), value=shown()),
             name,

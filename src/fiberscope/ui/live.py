@@ -8,7 +8,6 @@ from concurrent.futures import Future
 from typing import Any, ClassVar, Protocol
 
 import panel as pn
-import panel_material_ui as pmui
 from panel.io.callbacks import PeriodicCallback
 
 from fiberscope.errors import FiberscopeError
@@ -16,6 +15,7 @@ from fiberscope.ui.components import Heartbeat, Readout
 from fiberscope.ui.markup import badge, html, progress_bar
 from fiberscope.ui.turns import TURNS
 from fiberscope.ui.view import View
+from fiberscope.ui.widgets import button
 
 TICK_MILLISECONDS = 55
 FRAME_SECONDS = 0.2
@@ -26,7 +26,8 @@ BEFORE_THE_FIRST_STEP = {
 }
 # Drawn here, because the icon font does not reach an offline notebook.
 _ICONS = {
-    label: '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="'
+    label: '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
+    + '<path fill="currentColor" d="'
     + path
     + '"/></svg>'
     for label, path in {
@@ -76,7 +77,7 @@ class LiveView(View):
         self._timer = PeriodicCallback(
             callback=self.tick, period=TICK_MILLISECONDS, background=True, log=False
         )
-        self._toggle = _button("Run", self._run_or_pause, "contained")
+        self._toggle = button("Run", _ICONS["Run"], self._run_or_pause, is_main=True)
         self.settings.param.watch(self._on_settings, self.settings.names)
 
     def build(self) -> Engine:
@@ -140,8 +141,8 @@ class LiveView(View):
     def toolbar(self) -> list[tuple[Any, str]]:
         buttons = pn.Row(
             self._toggle,
-            _button("Step", self.step),
-            _button("Reset", self.reset),
+            button("Step", _ICONS["Step"], self.step),
+            button("Reset", _ICONS["Reset"], self.reset),
             self._heartbeat,
         )
         return [(buttons, "0 0 auto"), (self._status, "1 1 200px")]
@@ -274,22 +275,6 @@ class LiveView(View):
             )
         line = '<div class="status" data-state="{}">{}<span>{}</span>{}</div>'
         self._status.write(html(line, word.lower(), badge(tone, word), detail, bar))
-
-
-def _button(label: str, action: Callable[[], None], variant: str = "outlined") -> pmui.Button:
-    return pmui.Button(
-        label=label,
-        icon=_ICONS[label],
-        variant=variant,
-        color="primary",
-        size="small",
-        width=84,
-        height=32,
-        sx={"height": 32, "fontSize": 13},
-        margin=(0, 6, 0, 0),
-        disable_elevation=True,
-        on_click=lambda _: action(),
-    )
 
 
 def error_text(error: BaseException) -> str:

@@ -10,14 +10,15 @@ import panel as pn
 _closers: defaultdict[str, list[Callable[[], None]]] = defaultdict(list)
 
 
-def _kernel_shell() -> Any:
+def kernel_shell() -> Any:
+    """Return the notebook's IPython shell, or None outside a notebook."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     return shell if hasattr(shell, "kernel") else None
 
 
 def load_scripts() -> None:
     """Put Panel's scripts in the notebook itself, unless the user has loaded them already."""
-    if _kernel_shell() and not pn.extension._loaded:
+    if kernel_shell() and not pn.extension._loaded:
         pn.extension(inline=True)
         # Running this cell again wipes the scripts from the notebook, with the rest of its output.
         close_with_cell(lambda: setattr(pn.extension, "_loaded", False))
@@ -25,7 +26,7 @@ def load_scripts() -> None:
 
 def close_with_cell(close: Callable[[], None]) -> None:
     """Call `close` just before the cell that is running now is run again."""
-    if not (shell := _kernel_shell()):
+    if not (shell := kernel_shell()):
         return
     request = shell.kernel.get_parent()
     cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code", "")
