@@ -42,6 +42,8 @@ def plan_selection(residual: Residual, law: Family) -> Selection:
     work["path"], work["pair"], work["hub"] = (
         (0.48, 0.12, 0.4) if law.name == "W" else (0.5, 0.33, 0.17)
     )
+    if residual.n_edges is None:  # edges then come and go freely, which paths seldom bring about
+        work["path"], work["pair"], work["hub"] = 0.07, 0.5, 0.43
     work["trade"] = float(np.interp(n_edges / (n_rows * n_columns), [0.1, 0.35], [0, 2]))
     work["cycle"] = 0.002
     blocked_share = residual.blocked_rows.size / (n_rows * n_columns)
