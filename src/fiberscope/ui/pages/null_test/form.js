@@ -34,7 +34,7 @@ function wire({model, el}) {
   model.on("msg:custom", (message) => {
     if (message.do === "next") return message.id === sending?.id && sendPiece(message.offset)
     if (message.first) received = []
-    received.push(Uint8Array.from(atob(message.data), (letter) => letter.charCodeAt(0)))
+    received.push(message.data)
     if (message.last) save(message.name, received.splice(0))
     else model.send_msg({do: "more"})
   })

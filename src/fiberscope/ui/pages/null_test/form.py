@@ -4,7 +4,7 @@ A file travels in pieces over the tab's own connection, so it has no address tha
 could ask for, and none is large enough to break the connection.
 """
 
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from collections.abc import Callable, Mapping
 from io import BytesIO
 from pathlib import Path
@@ -18,7 +18,7 @@ from fiberscope.ui.components import Readout
 from fiberscope.ui.markup import badge, html, join, progress_bar
 
 MAX_UPLOAD_BYTES = 50 * 2**20
-PIECE_BYTES = 2**20
+PIECE_BYTES, DOWNLOAD_PIECE_BYTES = 2**20, 2**23
 _HERE = Path(__file__).parent
 
 
@@ -79,11 +79,10 @@ class Form(Readout):
     def _send_piece(self) -> None:
         if self._leaving:
             name, file = self._leaving
-            first, data = not file.tell(), file.read(PIECE_BYTES)
-            if last := len(data) < PIECE_BYTES:
+            first, data = not file.tell(), file.read(DOWNLOAD_PIECE_BYTES)
+            if last := len(data) < DOWNLOAD_PIECE_BYTES:
                 self.abandon()
-            text = b64encode(data).decode()
-            self._send_msg({"do": "save", "name": name, "data": text, "first": first, "last": last})
+            self._send_msg({"do": "save", "name": name, "data": data, "first": first, "last": last})
 
     def _handle_msg(self, data: Any) -> None:
         if data["do"] == "more":
