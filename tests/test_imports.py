@@ -12,7 +12,7 @@ import fiberscope
 
 PACKAGE = Path(fiberscope.__file__).parent
 PLOTTING = {"panel", "holoviews", "bokeh", "panel_material_ui"}
-GROUNDWORK = {"errors", "limits", "display", "files", "compiling"}
+GROUNDWORK = {"errors", "limits", "display", "files", "compiling", "lazy"}
 
 
 def imports_in(source):
@@ -31,7 +31,9 @@ def part_of(name):
     if library != "fiberscope" or not inside:
         return library
     first = inside.partition(".")[0]
-    return (fiberscope._HOME_OF | fiberscope._MODULES).get(first, first).partition(".")[0]
+    return (
+        (fiberscope._HOME_OF | fiberscope._MODULES).get(first, first).lstrip(".").partition(".")[0]
+    )
 
 
 @pytest.fixture(scope="module")

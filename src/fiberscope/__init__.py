@@ -1,11 +1,9 @@
 """Random count networks with exactly the given strengths and number of edges."""
 
-from importlib import import_module
-from typing import Any
+from fiberscope.lazy import lazy_names
 
 __version__ = "0.1.0"
 
-# Names load on first use, so that importing the package costs almost nothing.
 _HOMES = {
     "errors": [
         "FiberscopeError",
@@ -26,24 +24,13 @@ _HOMES = {
     "ui": ["Explorer"],
 }
 _MODULES = {
-    "mixing": "diagnostics.mixing",
-    "examples": "io.examples",
-    "statistics": "inference.statistics",
-    "oracle": "oracle",
-    "limits": "limits",
-    "ui": "ui",
+    "mixing": ".diagnostics.mixing",
+    "examples": ".io.examples",
+    "statistics": ".inference.statistics",
+    "oracle": ".oracle",
+    "limits": ".limits",
+    "ui": ".ui",
 }
-_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+_HOME_OF = {name: f".{home}" for home, names in _HOMES.items() for name in names}
 __all__ = [*_HOME_OF, *_MODULES]
-
-
-def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return import_module(f"{__name__}.{_MODULES[name]}")
-    if name in _HOME_OF:
-        return getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+__getattr__, __dir__ = lazy_names(__name__, _HOME_OF, _MODULES)

@@ -50,5 +50,6 @@ def _entry_point(function: Function, options: dict[str, Any]) -> Function:
 
 @cache
 def _checksum(folder: Path) -> int:
-    sources = [Path(__file__), *sorted(folder.glob("*.py"))]
+    shared = (Path(__file__).with_name(name) for name in ("compiling.py", "summation.py"))
+    sources = [*shared, *sorted(folder.glob("*.py"))]
     return zlib.crc32(b"".join(source.read_bytes() for source in sources))

@@ -1,21 +1,14 @@
 """Writing files without losing any: whole or not at all, and never over another unasked."""
 
-from __future__ import annotations
-
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from fiberscope.errors import InputError
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 PathLike = str | os.PathLike[str]
-_FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def output_path(path: PathLike, overwrite: bool = False) -> Path:
@@ -59,6 +52,13 @@ def atomic_output(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
             temporary.unlink()
 
 
+def write_bytes(content: bytes, path: PathLike, overwrite: bool) -> Path:
+    """Write a whole file, and return where it is."""
+    with atomic_output(path, overwrite) as temporary:
+        temporary.write_bytes(content)
+    return output_path(path, overwrite=True)
+
+
 @contextmanager
 def write_errors(path: PathLike) -> Iterator[None]:
     """Turn the system's refusal to write, such as a full disk, into a clear error."""
@@ -69,29 +69,3 @@ def write_errors(path: PathLike) -> Iterator[None]:
         raise InputError(
             f"Cannot write {path}: {cause}. Choose a writable folder that has room."
         ) from error
-
-
-def spreadsheet_text(value: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    is_formula = isinstance(value, str) and (
-        value.lstrip().startswith(_FORMULA_SIGNS) or value.startswith(("\t", "\r"))
-    )
-    return f"'{value}" if is_formula else value
-
-
-def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return a copy whose text, in cells, index and header, stays text in a spreadsheet.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> spreadsheet_safe(pd.DataFrame({"node": ["=1+1", "bee"], "z": [-2, 1]})).values.tolist()
-    [["'=1+1", -2], ['bee', 1]]
-    """
-    safe = frame.rename(index=spreadsheet_text, columns=spreadsheet_text)
-    safe = safe.rename_axis(index=spreadsheet_text, columns=spreadsheet_text)
-    for position, dtype in enumerate(frame.dtypes):
-        if dtype.kind in "OU":
-            cells = frame.iloc[:, position].astype(object)
-            safe.isetitem(position, cells.map(spreadsheet_text).to_numpy())
-    return safe

@@ -31,6 +31,13 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     return number
 
 
+def real_number(name: str, value: object, least: float, most: float) -> float:
+    """Return an argument as a float, or refuse it by name."""
+    if not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(f"{name} must be a number from {least:,} to {most:,}, not {value!r}.")
+    return float(value)
+
+
 def require_at_most(count: float, most: int, what: str, remedy: str) -> None:
     """Refuse an input that holds more of something than its limit."""
     if count > most:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fiberscope.diagnostics import attractors
-from fiberscope.diagnostics.attractors import AttractorCatalog, distance_ratio, summarise
+from fiberscope.diagnostics.attractors import AttractorCatalog, distance_ratios, summarise
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -22,14 +22,14 @@ def window():
 def test_the_ratio_is_squared_distance_over_variance(window):
     a, b = window(1e4).astype(float), window(1e4 + 1, 2).astype(float)
     expected = np.square(a.mean(0) - b.mean(0)).sum() / ((a.var(0).sum() + b.var(0).sum()) / 2)
-    assert distance_ratio(summarise(a), summarise(b)) == pytest.approx(expected)
+    assert distance_ratios(summarise(a), [summarise(b)])[0] == pytest.approx(expected)
 
 
 def test_frozen_chains_share_only_an_identical_support(window):
     here, there = summarise(window(0.1, 0)), summarise(window(0.2, 0))
-    assert distance_ratio(here, summarise(window(0.1, 0, draws=77))) == 0
-    assert distance_ratio(here, there) == math.inf
-    assert not attractors.share_attractor(here, there)
+    again = summarise(window(0.1, 0, draws=77))
+    assert distance_ratios(here, [again, there]).tolist() == [0, math.inf]
+    assert attractors.group_chains([here, there, again]) == [[0, 2], [1]]
 
 
 def test_short_chains_are_not_yet_known(window):

@@ -2,10 +2,10 @@ import os
 
 import numpy as np
 import pytest
+from known_minima import random_fibers
 
 import fiberscope as fs
 from fiberscope.optimize import PRESETS
-from fiberscope.optimize.trials import random_fibers
 
 pytestmark = pytest.mark.filterwarnings("error")
 each_seed = pytest.mark.parametrize("seed", range(int(os.environ.get("SEARCH_SEEDS", "2"))))

@@ -1,3 +1,4 @@
+import csv
 import errno
 import os
 
@@ -5,7 +6,8 @@ import pandas as pd
 import pytest
 
 import fiberscope as fs
-from fiberscope.files import atomic_output, spreadsheet_safe
+from fiberscope.files import atomic_output
+from fiberscope.tables import csv_bytes
 
 
 def write(path, text, **options):
@@ -50,6 +52,7 @@ def test_impossible_places_are_named(tmp_path, name, cause):
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
     frame = pd.DataFrame({"=a": pd.Categorical(["@x", "bee"]), "z": [-2, 1]}, index=["+i", " -j"])
-    lines = spreadsheet_safe(frame).to_csv().splitlines()
-    assert lines == [",'=a,z", "'+i,'@x,-2", "' -j,bee,1"]
+    written = csv_bytes(frame.rename_axis("node"))
+    lines = list(csv.reader(written.decode().splitlines()))
+    assert lines == [["node", "'=a", "z"], ["'+i", "'@x", "-2"], ["' -j", "bee", "1"]]
     assert frame.iloc[0, 0] == "@x"

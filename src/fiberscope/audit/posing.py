@@ -66,11 +66,6 @@ def table_block(table: np.ndarray) -> str:
     return "\n".join(lines + ["⋮"] * (len(table) > _SHOWN_SIDE))
 
 
-def default_layers(model: Model, family: str) -> int:
-    """Return 1 or, for B, enough layers that no table is ruled out."""
-    return max(1, int(min(model.row_sums.max(), model.column_sums.max()))) if family == "B" else 1
-
-
 def listed_fiber(model: Model, n_edges: int | None, max_tables: int = MAX_TABLES) -> Fiber:
     """Return the model's fiber at this E, or refuse an empty one with the possible values of E."""
     try:

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from fiberscope.cli.reading import add_reading_options, reading_options
+from fiberscope.cli.reading import add_reading_options, file_of, reading_options
 from fiberscope.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -104,4 +104,4 @@ def _read(arguments: Namespace) -> Any:
 
     name = Path(arguments.file).name
     given = "".join(f", {option}={value!r}" for option, value in options.items())
-    return Source(name, read(arguments.file, **options), f"fs.read({name!r}{given})")
+    return Source(name, read(file_of(arguments), **options), f"fs.read({name!r}{given})")

@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING
 from fiberscope.cli.messages import with_flags
 from fiberscope.cli.output import (
     add_output_options,
-    facts,
     flag,
-    paragraphs,
     print_blocks,
     print_json,
-    table,
 )
 from fiberscope.cli.reading import FILE_HELP, add_reading_options, file_of, reading_options
 from fiberscope.cli.runs import describe_run
 from fiberscope.errors import InputError
+from fiberscope.text import facts, paragraphs, table
 
 if TYPE_CHECKING:
     from fiberscope.io import Reading

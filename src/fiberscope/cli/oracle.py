@@ -18,6 +18,7 @@ from fiberscope.cli.options import (
 from fiberscope.cli.reading import add_reading_options, read_network, reading_options
 from fiberscope.errors import InputError
 from fiberscope.limits import whole_number
+from fiberscope.text import facts, paragraphs, table
 
 if TYPE_CHECKING:
     from fiberscope.audit import Audit, Reading
@@ -134,12 +135,12 @@ def _print(audit: Audit, reading: Reading | None, top: int) -> None:
     checks = [f"{'Pass' if ok else 'FAIL'}: {name}. {why}" for name, ok, why in analysis.checks]
     notes = [LINE_NOTE] * (audit.job.kernel.name != "unit" and bool(checks))
     output.print_blocks(
-        output.facts(analysis.facts()),
-        output.paragraphs(*audit.fiber.model.nodes.notes),
-        output.table(_table_rows(audit, reading, top), names=2),
+        facts(analysis.facts()),
+        paragraphs(*audit.fiber.model.nodes.notes),
+        table(_table_rows(audit, reading, top), names=2),
         f"These are the {top:,} likeliest of {n_tables:,} tables; --top lists more."
         * (0 < top < n_tables),
-        output.paragraphs(*(checks or [analysis.message]), *notes),
+        paragraphs(*(checks or [analysis.message]), *notes),
         *(_sample_blocks(audit, reading) if reading else ()),
     )
 
@@ -169,14 +170,14 @@ def _sample_blocks(audit: Audit, reading: Reading) -> list[str]:
         {"Chain": k, "Judged alone": alone.outcome, "Distance": f"{alone.distance:.4f}"}
         for k, alone in enumerate(reading.chain_verdicts, 1)
     ]
-    summary = output.paragraphs(
+    summary = paragraphs(
         f"Sample: {job.draws:,} draws per chain of the {job.kernel.name} kernel, from state "
         f"{audit.start_state}, with --thin {audit.thin} --seed {job.seed}.",
         f"Total-variation distance: {verdict.distance:.4f}; a perfect sampler would have about "
         f"{reading.noise_floor:.4f}.",
         f"Verdict: {verdict.outcome}. {verdict.reason}",
     )
-    return [output.table(bridges), output.table(chains, names=2), summary]
+    return [table(bridges), table(chains, names=2), summary]
 
 
 def _share(share: float | None) -> str:

@@ -1,24 +1,19 @@
-"""What commands print and write. Users' text reaches a terminal without its control codes."""
+"""What commands print and write."""
 
 import json
 import os
-import re
-import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from textwrap import fill
 from typing import Any
-from unicodedata import combining, east_asian_width
 
 from fiberscope.errors import InputError
-from fiberscope.files import output_path, write_errors
+from fiberscope.files import output_path, write_bytes, write_errors
+from fiberscope.tables import csv_bytes
+from fiberscope.text import paragraphs, printable
 
 FAILED, BAD_INPUT, NOT_CONVERGED, INTERRUPTED, BROKEN_PIPE = 1, 2, 3, 130, 141
-WIDEST_TEXT = 100
-# Control codes, line separators, and the marks that reverse the direction of text.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def add_output_options(parser: ArgumentParser, **files: str) -> None:
@@ -54,6 +49,12 @@ def check_outputs(arguments: Namespace, **endings: Sequence[str]) -> None:
         taken.add(target)
 
 
+def write_table(table: Any, path: str, overwrite: bool) -> None:
+    """Write a DataFrame as CSV, and say so."""
+    write_bytes(csv_bytes(table), path, overwrite)
+    remark(f"Wrote {path}")
+
+
 def flag(name: str) -> str:
     """Return the flag that stands for a Python argument."""
     return "--" + name.replace("_", "-")
@@ -72,51 +73,3 @@ def print_blocks(*blocks: str) -> None:
 def remark(text: str) -> None:
     """Print a line on standard error, where it does not mix with results."""
     print(paragraphs(text) if sys.stderr.isatty() else printable(text), file=sys.stderr)
-
-
-def printable(text: object) -> str:
-    """Spell out the characters that a terminal would obey."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
-
-
-def paragraphs(*texts: str) -> str:
-    """Wrap each text to the terminal, on lines of its own."""
-    width = min(shutil.get_terminal_size((WIDEST_TEXT, 0)).columns, WIDEST_TEXT)
-    return "\n".join(
-        fill(
-            printable(text),
-            width,
-            subsequent_indent="  ",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        for text in texts
-    )
-
-
-def facts(values: Mapping[str, object]) -> str:
-    """List values beside their names."""
-    return _aligned(list(values.items()), names=2)
-
-
-def table(rows: Sequence[Mapping[str, object]], names: int = 1) -> str:
-    """Set rows under the keys of the first. The first `names` columns are text, set flush left."""
-    if not rows:
-        return ""
-    header = list(rows[0])
-    return _aligned([header, *([row.get(key, "") for key in header] for row in rows)], names)
-
-
-def _aligned(rows: Sequence[Sequence[object]], names: int) -> str:
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-
-    def padded(position: int, cell: str) -> str:
-        gap = " " * (widths[position] - _width(cell))
-        return cell + gap if position < names else gap + cell
-
-    return "\n".join("  ".join(padded(*each) for each in enumerate(row)).rstrip() for row in cells)
-
-
-def _width(text: str) -> int:
-    return sum(1 + (east_asian_width(mark) in "WF") for mark in text if not combining(mark))

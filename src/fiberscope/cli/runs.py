@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from fiberscope.cli.output import facts, paragraphs, table
+from fiberscope.text import facts, paragraphs, table
 
 if TYPE_CHECKING:
     from fiberscope.sampling import Run

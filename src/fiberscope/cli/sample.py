@@ -8,13 +8,13 @@ from fiberscope.cli.options import add_kernel_options, add_model_options, model_
 from fiberscope.cli.output import (
     add_output_options,
     check_outputs,
-    paragraphs,
     print_blocks,
     print_json,
 )
 from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network
 from fiberscope.cli.runs import describe_run
 from fiberscope.errors import ConvergenceError, InputError
+from fiberscope.text import paragraphs
 
 EXAMPLES = (
     "visits.csv --seed 1 --export draws.csv",

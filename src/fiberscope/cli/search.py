@@ -10,14 +10,12 @@ from fiberscope.cli.options import add_model_options, given, model_of, whole
 from fiberscope.cli.output import (
     add_output_options,
     check_outputs,
-    facts,
-    paragraphs,
     print_blocks,
     print_json,
-    remark,
-    table,
+    write_table,
 )
 from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network
+from fiberscope.text import facts, paragraphs, table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,9 +57,9 @@ def run(arguments: Namespace) -> None:
     observed = None if model.violation(network) else model.energy(network)
     try:
         if arguments.best:
-            _write(_edge_list(found.best), arguments.best, arguments.overwrite)
+            write_table(_edge_list(found.best), arguments.best, arguments.overwrite)
         if arguments.table:
-            _write(found.catalog().reset_index(), arguments.table, arguments.overwrite)
+            write_table(found.catalog(), arguments.table, arguments.overwrite)
     finally:
         if arguments.json:
             print_json(found.to_dict() | {"observed_energy": observed})
@@ -94,19 +92,7 @@ def _describe(found: SearchResult, observed: float | None) -> list[str]:
 
 def _edge_list(network: Network) -> pd.DataFrame:
     """Begin, as exported draws do, with lines of weight 0 that keep every node in its place."""
-    import numpy as np
     import pandas as pd
 
-    from fiberscope.model import Edges
-
-    nodes = np.arange(max(network.shape))
-    rows, columns = (nodes.clip(max=size - 1) for size in network.shape)
-    roll = network.with_edges(Edges(rows, columns, np.zeros_like(nodes)))
+    roll = network.with_edges(network.roll_call())
     return pd.concat([roll.to_edge_list(), network.to_edge_list()])
-
-
-def _write(frame: pd.DataFrame, path: str, overwrite: bool) -> None:
-    from fiberscope.inference.saving import csv_text, write_text
-
-    write_text(csv_text(frame, index=False), path, overwrite)
-    remark(f"Wrote {path}")

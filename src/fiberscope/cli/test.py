@@ -16,6 +16,7 @@ from fiberscope.cli.output import (
     print_blocks,
     print_json,
     remark,
+    write_table,
 )
 from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network
 from fiberscope.errors import ConvergenceError, FiberscopeError, InputError
@@ -106,8 +107,7 @@ def _deliver_result(result: NullResult, arguments: Namespace) -> None:
     try:
         _write_tables(result, arguments)
         if arguments.cell_table and result.cells:
-            result.cells.to_csv(arguments.cell_table, overwrite=arguments.overwrite)
-            remark(f"Wrote {arguments.cell_table}")
+            write_table(result.cells.table, arguments.cell_table, arguments.overwrite)
         running.write_run(result.run, arguments)
     finally:
         if arguments.json:
@@ -145,9 +145,6 @@ def _write_tables(outcome: NullResult | NullComparison, arguments: Namespace) ->
 def _write_cells(comparison: NullComparison, arguments: Namespace) -> None:
     import pandas as pd
 
-    from fiberscope.inference.saving import csv_text, write_text
-
     tables = {name: each.cells.table for name, each in comparison.results.items() if each.cells}
     cells = pd.concat(tables, names=["null"]).droplevel(1)
-    write_text(csv_text(cells, index=True), arguments.cell_table, arguments.overwrite)
-    remark(f"Wrote {arguments.cell_table}")
+    write_table(cells, arguments.cell_table, arguments.overwrite)

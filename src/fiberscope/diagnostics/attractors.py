@@ -41,16 +41,6 @@ def distance_ratios(summary: Summary, others: Sequence[Summary]) -> np.ndarray:
     return np.divide(distances, spreads, out=np.where(distances > 0, np.inf, 0), where=spreads > 0)
 
 
-def distance_ratio(left: Summary, right: Summary) -> float:
-    """Return the ratio of `distance_ratios` for one pair."""
-    return float(distance_ratios(left, [right])[0])
-
-
-def share_attractor(left: Summary, right: Summary) -> bool:
-    """Whether two windows lie on one attractor."""
-    return distance_ratio(left, right) < SHARED_RATIO
-
-
 def group_chains(summaries: Sequence[Summary | None]) -> list[list[int]]:
     """Group the positions of the summaries so that each pair in a group shares an attractor."""
     known = {chain: summary for chain, summary in enumerate(summaries) if summary is not None}

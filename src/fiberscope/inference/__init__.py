@@ -1,7 +1,8 @@
 """Network statistics, and their test against a null model."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from fiberscope.lazy import lazy_names
 
 if TYPE_CHECKING:
     from fiberscope.inference.cells import CellTest
@@ -24,15 +25,10 @@ __all__ = [
 
 # Loaded on first use, so that the statistics come without the sampler.
 _HOME_OF = {
-    "CellTest": "cells",
-    "Finding": "findings",
-    "NullResult": "result",
-    **dict.fromkeys(("NullTest", "null_test"), "procedure"),
-    **dict.fromkeys(("NULLS", "NullComparison", "compare_nulls", "plan_nulls"), "comparison"),
+    "CellTest": ".cells",
+    "Finding": ".findings",
+    "NullResult": ".result",
+    **dict.fromkeys(("NullTest", "null_test"), ".procedure"),
+    **dict.fromkeys(("NULLS", "NullComparison", "compare_nulls", "plan_nulls"), ".comparison"),
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+__getattr__, __dir__ = lazy_names(__name__, _HOME_OF)

@@ -11,7 +11,7 @@ import numpy as np
 from fiberscope.display import facts_card
 from fiberscope.files import PathLike
 from fiberscope.inference.pvalues import p_values, q_values, require_convergence
-from fiberscope.inference.saving import csv_text, deliver
+from fiberscope.inference.saving import deliver_csv
 from fiberscope.inference.tally import CellTally
 from fiberscope.inference.wording import counted, figure, probability
 from fiberscope.model import Edges
@@ -230,7 +230,7 @@ class CellTest:
 
     def to_csv(self, path: PathLike | None = None, *, overwrite: bool = False) -> str | None:
         """Write `table` as CSV, with its labels, or return that text if no path is given."""
-        return deliver(csv_text(self.table, index=False), path, overwrite)
+        return deliver_csv(self.table, path, overwrite)
 
     def to_dict(self, limit: int = 1000) -> dict[str, Any]:
         """Return the summary and the `limit` most significant cells, for strict JSON."""

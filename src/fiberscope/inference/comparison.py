@@ -9,13 +9,7 @@ from typing import TYPE_CHECKING, Any
 from fiberscope.errors import FiberscopeError, InputError
 from fiberscope.inference.findings import COLUMNS
 from fiberscope.inference.procedure import NullTest, as_network, as_pairs, reading_options
-from fiberscope.inference.result import (
-    NullResult,
-    failure_status,
-    network_line,
-    plain_table,
-    wrapped,
-)
+from fiberscope.inference.result import NullResult, failure_status
 from fiberscope.inference.saving import Reportable
 from fiberscope.inference.statistics import Choices, resolve
 from fiberscope.inference.wording import in_words
@@ -187,23 +181,9 @@ class NullComparison(Reportable):
         return {"nulls": nulls, "sentences": self.sentences}
 
     def __repr__(self) -> str:
-        from fiberscope.inference.report import summary_rows
+        from fiberscope.inference.printing import comparison_blocks
 
-        settings = [
-            f"{name}: {each.setting if isinstance(each, NullResult) else each}"
-            for name, each in self.outcomes.items()
-        ]
-        blocks = [
-            wrapped(
-                f"Null-model tests of {network_line(self.network)}.", *self.network.notes, *settings
-            )
-        ]
-        if self.results:
-            blocks += [
-                plain_table(summary_rows(self.outcomes, titled=False), names=2),
-                wrapped(*self.sentences.values()),
-            ]
-        return "\n\n".join(blocks)
+        return "\n\n".join(comparison_blocks(self, with_advice=True))
 
     def _repr_html_(self) -> str:
         from fiberscope.inference.report import card

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 from fiberscope.errors import ConvergenceError, InputError
@@ -16,11 +15,10 @@ from fiberscope.inference.pvalues import require_convergence
 from fiberscope.inference.saving import Reportable
 from fiberscope.model import Model, Network
 from fiberscope.sampling import Run
+from fiberscope.text import paragraphs
 
 if TYPE_CHECKING:
     import pandas as pd
-
-TEXT_WIDTH = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,17 +102,10 @@ class NullResult(Reportable):
         }
 
     def __repr__(self) -> str:
-        setting = f"Null model {null_name(self.model)}: {self.setting}"
-        rows = [{"": name} | finding.shown() for name, finding in self.findings.items()]
-        blocks = [
-            wrapped(
-                f"Null-model test of {network_line(self.network)}.", *self.network.notes, setting
-            ),
-            plain_table(rows, names=1),
-            wrapped(*self.sentences.values()),
-            *([wrapped(self.cells.sentence)] if self.cells else []),
-        ]
-        return "\n\n".join(blocks)
+        from fiberscope.inference.printing import result_blocks
+
+        cells = [paragraphs(self.cells.sentence)] if self.cells else []
+        return "\n\n".join([*result_blocks(self), *cells])
 
     def _repr_html_(self) -> str:
         from fiberscope.inference.report import card
@@ -132,17 +123,3 @@ def network_line(network: Network) -> str:
 def failure_status(error: Exception) -> str:
     """Return the word that stands in a table for a null model without a result."""
     return "not converged" if isinstance(error, ConvergenceError) else "failed"
-
-
-def wrapped(*paragraphs: str) -> str:
-    """Return paragraphs for a terminal, each on lines of its own."""
-    return "\n".join(fill(text, TEXT_WIDTH, subsequent_indent="  ") for text in paragraphs)
-
-
-def plain_table(rows: list[dict[str, str]], names: int) -> str:
-    """Return rows of text in columns that fit a terminal. The first `names` columns name a row."""
-    import pandas as pd
-
-    frame = pd.DataFrame(rows).drop(columns=["Middle 95%", "p lower", "p upper"], errors="ignore")
-    frame = frame.set_index(list(frame.columns[:names])).rename_axis([None] * names)
-    return frame.rename(columns={"R̂": "R-hat"}).to_string()

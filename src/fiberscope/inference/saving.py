@@ -8,24 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fiberscope.errors import InputError
-from fiberscope.files import PathLike, atomic_output, output_path, spreadsheet_safe
+from fiberscope.files import PathLike, output_path, write_bytes
+from fiberscope.tables import csv_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def csv_text(frame: pd.DataFrame, index: bool) -> str:
-    """Return a table as CSV in which no label can act as a formula."""
-    flat = frame.reset_index() if index else frame
-    return spreadsheet_safe(flat).to_csv(index=False, lineterminator="\r\n")
-
-
-def write_text(text: str, path: PathLike, overwrite: bool) -> Path:
-    """Write a whole file, and return where it is."""
-    target = output_path(path, overwrite)
-    with atomic_output(path, overwrite) as temporary:
-        temporary.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
-    return target
 
 
 class Reportable(ABC):
@@ -46,7 +33,7 @@ class Reportable(ABC):
 
     def to_csv(self, path: PathLike | None = None, *, overwrite: bool = False) -> str | None:
         """Write `table` as CSV, or return that text if no path is given."""
-        return deliver(csv_text(self.table, index=True), path, overwrite)
+        return deliver_csv(self.table, path, overwrite)
 
     def save(self, path: PathLike, *, overwrite: bool = False, title: str | None = None) -> Path:
         """Write the report (.html), the table (.csv) or `to_dict` (.json), and return the path."""
@@ -55,7 +42,7 @@ class Reportable(ABC):
             case ".html" | ".htm":
                 text = self.to_html(title=title)
             case ".csv":
-                text = csv_text(self.table, index=True)
+                text = csv_bytes(self.table).decode()
             case ".json":
                 text = json.dumps(self.to_dict(), indent=2, allow_nan=False)
             case _:
@@ -63,12 +50,12 @@ class Reportable(ABC):
                     f"The name {Path(path).name!r} does not say what to write. End it in .html for "
                     "the report, .csv for the table or .json."
                 )
-        return write_text(text, path, overwrite)
+        return write_bytes(text.encode(errors="backslashreplace"), path, overwrite)
 
 
-def deliver(text: str, path: PathLike | None, overwrite: bool) -> str | None:
-    """Write the text to a path; or, as pandas does without one, return it."""
+def deliver_csv(table: pd.DataFrame, path: PathLike | None, overwrite: bool) -> str | None:
+    """Write a table to a path; or, as pandas does without one, return the text."""
     if path is None:
-        return text
-    write_text(text, path, overwrite)
+        return csv_bytes(table).decode()
+    write_bytes(csv_bytes(table), path, overwrite)
     return None

@@ -1,7 +1,8 @@
 """Reading networks from files and objects, and the built-in examples."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from fiberscope.lazy import lazy_names
 
 if TYPE_CHECKING:
     from fiberscope.io.files import MAX_FILE_BYTES
@@ -13,16 +14,11 @@ __all__ = ["MAX_FILE_BYTES", "Options", "Reading", "examine", "read", "read_pair
 
 # Loaded on first use, so that the examples come without the readers.
 _HOME_OF = {
-    "MAX_FILE_BYTES": "files",
-    "Options": "reading",
-    "Reading": "reading",
-    "examine": "reader",
-    "read": "reader",
-    "read_pairs": "pairs",
+    "MAX_FILE_BYTES": ".files",
+    "Options": ".reading",
+    "Reading": ".reading",
+    "examine": ".reader",
+    "read": ".reader",
+    "read_pairs": ".pairs",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+__getattr__, __dir__ = lazy_names(__name__, _HOME_OF)

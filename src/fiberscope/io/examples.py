@@ -4,13 +4,19 @@ import csv
 import gzip
 from functools import cache
 from itertools import product
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
 from fiberscope.errors import InputError
-from fiberscope.limits import MAX_EDGES, MAX_NODES, MAX_TOTAL, require_at_most, whole_number
+from fiberscope.limits import (
+    MAX_EDGES,
+    MAX_NODES,
+    MAX_TOTAL,
+    real_number,
+    require_at_most,
+    whole_number,
+)
 from fiberscope.model import Model, Network
 from fiberscope.model.labels import checked_kind
 
@@ -79,9 +85,7 @@ def heavy_tailed(
             f"{n_nodes:,} nodes have room for {n_pairs:,} edges, not {n_edges:,}. Ask for fewer "
             "edges or more nodes."
         )
-    if not isinstance(mean_weight, Real) or not 1 <= float(mean_weight) <= MAX_MEAN_WEIGHT:
-        raise InputError(f"mean_weight must be from 1 to {MAX_MEAN_WEIGHT:,}, not {mean_weight!r}.")
-    total = round(float(mean_weight) * n_edges)
+    total = round(real_number("mean_weight", mean_weight, 1, MAX_MEAN_WEIGHT) * n_edges)
     require_at_most(total, MAX_TOTAL, "events in all", "Lower mean_weight or n_edges.")
 
     rng = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED))

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fiberscope.compiling import compiled, inlined
+from fiberscope.compiling import compiled
 from fiberscope.diagnostics.attractors import SKETCH_SIZE
 from fiberscope.kernels.frame import Draws
 from fiberscope.kernels.rng import U, scramble
 from fiberscope.kernels.weights import log_weight_ratio
 from fiberscope.model import Edges
+from fiberscope.summation import add_exactly
 
 # The last is a fixed random projection of the table. It varies whenever the table does, even on
 # fibers whose tables are all relabellings of one another.
@@ -42,14 +43,6 @@ def restore_draws(
     return whole
 
 
-@inlined
-def _add(total: tuple[float, float], term: float) -> tuple[float, float]:
-    """Add with Knuth's two-sum, so that the result does not depend on the order of the edges."""
-    value = total[0] + term
-    part = value - total[0]
-    return value, total[1] + (total[0] - (value - part)) + (term - part)
-
-
 @compiled
 def observe(
     draws: Draws, n_rows: int, n_columns: int, walk: Any, log_weights: np.ndarray
@@ -76,13 +69,19 @@ def observe(
             if t < SMALL_COUNTS:
                 frequency[U(t)] += 1
             else:
-                energy = _add(energy, log_weight_ratio(walk, log_weights, 0, t))
-                squares, inverses = _add(squares, float(t) * t), _add(inverses, 1 / t)
+                energy = add_exactly(
+                    energy[0], energy[1], log_weight_ratio(walk, log_weights, 0, t)
+                )
+                squares = add_exactly(squares[0], squares[1], float(t) * t)
+                inverses = add_exactly(inverses[0], inverses[1], 1 / t)
         for count in range(1, SMALL_COUNTS):
             n, frequency[count] = frequency[count], 0
             if n:
-                energy = _add(energy, n * log_weight_ratio(walk, log_weights, 0, count))
-                squares, inverses = _add(squares, n * count**2.0), _add(inverses, n / count)
+                energy = add_exactly(
+                    energy[0], energy[1], n * log_weight_ratio(walk, log_weights, 0, count)
+                )
+                squares = add_exactly(squares[0], squares[1], n * count**2.0)
+                inverses = add_exactly(inverses[0], inverses[1], n / count)
 
         # Σk² counts each node's degree once for each of its edges.
         degree_squares = degree_products = 0

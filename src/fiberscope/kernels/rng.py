@@ -34,7 +34,7 @@ def as_uniform(word: np.uint64) -> float:
 @inlined
 def scaled(word: np.uint64, n: int) -> int:
     """Turn a random word into one of 0 … n − 1, with a bias under n/2⁶⁴."""
-    return high_product(word, U(n))  # type: ignore[call-arg]
+    return high_product(word, U(n))
 
 
 @inlined
@@ -54,7 +54,7 @@ def skip(key: np.uint64, n_words: int) -> np.uint64:
 
 
 @inlined
-def scramble(key: int) -> int:
+def scramble(key: int | np.uint64) -> int:
     """Hash an integer to 64 well-mixed bits (the SplitMix64 finaliser)."""
     z = U(key) + U(GOLDEN)
     z = (z ^ (z >> U(30))) * U(0xBF58476D1CE4E5B9)

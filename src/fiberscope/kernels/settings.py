@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from numbers import Real
 from typing import Any, ClassVar, Self
 
 from fiberscope.errors import InputError
 from fiberscope.kernels.state import RULES
-from fiberscope.limits import MAX_BRIDGE_CAP, whole_number
+from fiberscope.limits import MAX_BRIDGE_CAP, real_number, whole_number
 
 LEAST_LINE_CAP, EDGES_PER_SUBSTEP = 20_000, 5
 
@@ -22,7 +21,7 @@ class _Frame:
 
     def __post_init__(self) -> None:
         self._keep_within("rho", 0, 1)
-        if self.cap is not None or type(self).cap is not None:
+        if self.cap is not None or self.name == "unit":
             object.__setattr__(self, "cap", whole_number("cap", self.cap, 1, MAX_BRIDGE_CAP))
 
     def sized(self, n_edges: int | None) -> Self:
@@ -32,7 +31,7 @@ class _Frame:
         return replace(self, cap=self.cap or usual)
 
     def _keep_within(self, name: str, least: float, most: float) -> None:
-        object.__setattr__(self, name, _number(name, getattr(self, name), least, most))
+        object.__setattr__(self, name, real_number(name, getattr(self, name), least, most))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the name and the parameters, which `as_kernel` accepts."""
@@ -92,7 +91,7 @@ class LineKernel(_Frame):
             return
         if not isinstance(self.rules, Mapping) or not set(self.rules) <= set(RULES):
             raise InputError(f"rules must give shares for some of {RULES}, not {self.rules!r}.")
-        shares = {rule: _number(rule, share, 0, 1e6) for rule, share in self.rules.items()}
+        shares = {rule: real_number(rule, share, 0, 10**6) for rule, share in self.rules.items()}
         if not sum(shares.values()):
             raise InputError("rules must give at least one rule a positive share.")
         object.__setattr__(self, "rules", shares)
@@ -113,9 +112,3 @@ def as_kernel(kernel: Any) -> Kernel:
             f"There is no kernel {kernel!r}. Use 'line', 'unit', a LineKernel or a UnitKernel."
         )
     return KERNELS[name](**parameters)
-
-
-def _number(name: str, value: Any, least: float, most: float) -> float:
-    if not isinstance(value, Real) or not least <= float(value) <= most:
-        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
-    return float(value)

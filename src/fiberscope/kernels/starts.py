@@ -1,6 +1,5 @@
 """Dispersed starting tables. Every table that leaves this module is exactly on the fiber."""
 
-from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -11,7 +10,7 @@ from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.settings import LineKernel, UnitKernel
 from fiberscope.kernels.state import REPAIR
 from fiberscope.kernels.tilt import settle, sweep_work
-from fiberscope.kernels.walker import Walker
+from fiberscope.kernels.walker import Gate, Walker
 from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Edges
 
@@ -28,7 +27,7 @@ def origin_of(problem: Problem, chain: int) -> Origin:
 
 
 def starting_table(
-    problem: Problem, origin: Origin, seed: np.random.SeedSequence, gate: Callable[[], None]
+    problem: Problem, origin: Origin, seed: np.random.SeedSequence, gate: Gate
 ) -> Edges:
     """Return a residual table on the fiber.
 
@@ -58,7 +57,7 @@ def starting_table(
 
 
 def _flat_walker(
-    problem: Problem, table: Edges, seed: np.random.SeedSequence, gate: Callable[[], None]
+    problem: Problem, table: Edges, seed: np.random.SeedSequence, gate: Gate
 ) -> Walker:
     walker = Walker(problem, LineKernel(), table, seed.spawn(1)[0])
     walker.gate = gate
@@ -66,9 +65,7 @@ def _flat_walker(
     return walker
 
 
-def _build(
-    problem: Problem, seed: np.random.SeedSequence, gate: Callable[[], None], attempts: int
-) -> Edges:
+def _build(problem: Problem, seed: np.random.SeedSequence, gate: Gate, attempts: int) -> Edges:
     rng, misses = np.random.default_rng(seed.spawn(1)[0]), []
     for attempt in range(attempts):
         table = construct(problem.model, rng, jitter=0.3 * (attempt + 1) / 2)

@@ -35,6 +35,7 @@ from fiberscope.model import Edges, Network
 # Compiled code returns to Python about this often (in units of WALK's `work`: some 30 ms).
 SLICE_WORK = 3_000_000
 SLICE_CELLS = 1 << 19
+Gate = Callable[[], None]
 _NOWHERE = Draws(*np.zeros((2, 0), np.uint32), *np.zeros((2, 0), np.int64))
 
 
@@ -49,7 +50,7 @@ class Walker:
         self, problem: Problem, kernel: Kernel, table: Edges, seed: np.random.SeedSequence
     ) -> None:
         self.problem = problem
-        self.gate: Callable[[], None] = _carry_on
+        self.gate: Gate = open_gate
         self.walk = problem.blank_walk()[0]
         self.walk["words"] = seeded_words(seed)
         self.tally = np.zeros(1, TALLY)[0]
@@ -111,7 +112,7 @@ class Walker:
 
     def network(self) -> Network:
         """Return the present table as one of the model's, fixed pairs included."""
-        return self.problem.model.nodes.with_edges(self.problem.residual.restore(self.table()))
+        return self.problem.model.restore(self.table())
 
     def load(self, table: Edges) -> None:
         """Go on from another residual table."""
@@ -217,7 +218,7 @@ class Walker:
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle is parked, and shares nothing that can change."""
         records = {"walk": self.walk.tobytes(), "tally": self.tally.tobytes()}
-        return vars(self) | records | {"_parked": self.table(), "_state": None, "gate": _carry_on}
+        return vars(self) | records | {"_parked": self.table(), "_state": None, "gate": open_gate}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
@@ -225,5 +226,5 @@ class Walker:
         self.tally = np.frombuffer(fields["tally"], TALLY).copy()[0]
 
 
-def _carry_on() -> None:
-    """The gate of a walker that nobody pauses."""
+def open_gate() -> None:
+    """The gate of work that nobody pauses, as on a remote worker."""

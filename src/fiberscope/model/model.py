@@ -164,6 +164,11 @@ class Model:
         return dict(zip(zip(rows, columns, strict=True), counts, strict=True))
 
     @property
+    def heaviest_possible(self) -> int:
+        """The largest count that the margins leave room for."""
+        return int(min(self.row_sums.max(), self.column_sums.max()))
+
+    @property
     def loop_rule(self) -> str:
         """The rule on self-loops, in words."""
         if self.kind == "bipartite":
@@ -173,6 +178,10 @@ class Model:
     def energy(self, network: Network) -> float:
         """Return −Σ log d(t): the lower, the more probable the network."""
         return self.law.energy(network.edges.weights)
+
+    def restore(self, free: Edges) -> Network:
+        """Return a table of the residual problem as a network, with the fixed pairs."""
+        return self.nodes.with_edges(self.residual.restore(free))
 
     def member(self, table: Any) -> Network:
         """Return a Network or a matrix as a network of this fiber, or say why it is none."""
@@ -253,6 +262,15 @@ class Model:
 
     def _repr_html_(self) -> str:
         return facts_card("Model", self.facts(), *self.nodes.notes)
+
+
+def require_model(model: object) -> None:
+    """Refuse anything but a Model."""
+    if not isinstance(model, Model):
+        raise InputError(
+            f"Expected a Model, not a {type(model).__name__}. Build one with "
+            "Model.from_network(network) or Model(row_sums, column_sums, n_edges)."
+        )
 
 
 def _checked_margin(sums: ArrayLike, side: str) -> np.ndarray:

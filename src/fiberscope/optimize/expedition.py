@@ -16,7 +16,7 @@ from fiberscope.optimize.catalog import Catalog, Visitor
 from fiberscope.optimize.floor import Floor, lower
 from fiberscope.optimize.journal import Journal
 from fiberscope.optimize.plan import Plan
-from fiberscope.optimize.report import UNPLACED, Event, Findings, Phase, Stop, as_network
+from fiberscope.optimize.report import UNPLACED, Event, Findings, Phase, Stop
 from fiberscope.optimize.steering import Standing, choose_occupants, dismiss
 from fiberscope.optimize.walk import REST_DRAWS, Rest, Walk, cool, rest, start_walk
 from fiberscope.sampling.crew import Crew
@@ -222,7 +222,7 @@ class Expedition:
                 self._show_best()
 
     def _show_best(self) -> None:
-        best = as_network(self.plan.model, self._best.table)
+        best = self.plan.model.restore(self._best.table)
         self.findings = replace(self.findings, best=best, energy=self._best.energy)
 
     def _substeps(self) -> int:

@@ -1,16 +1,15 @@
 """What a search has been asked to do, checked once."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
-from fiberscope.errors import InputError
 from fiberscope.kernels.problem import Problem
-from fiberscope.limits import MAX_CHAINS, MAX_STEPS, whole_number
+from fiberscope.limits import MAX_CHAINS, MAX_STEPS, real_number, whole_number
 from fiberscope.model import Edges, Model
-from fiberscope.sampling.job import checked_seed, checked_starts, require_model
+from fiberscope.model.model import require_model
+from fiberscope.sampling.job import checked_seed, checked_starts
 
-MAX_POWER = 1e9
+MAX_POWER = 10**9
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,6 @@ def plan_search(
     """Check the arguments of `search`, which describes them."""
     require_model(model)
     walks = whole_number("walks", walks, 2, MAX_CHAINS)
-    if not isinstance(hottest, Real) or not 0 <= float(hottest) <= MAX_POWER:
-        raise InputError(
-            f"hottest must be a power of the law from 0 to {MAX_POWER:g}, not {hottest!r}."
-        )
     if budget is None:
         n_edges = expected_edges(model)
         budget = walks * max(min(125 * (n_edges + 400), 6_000_000), 25 * n_edges)
@@ -64,7 +59,7 @@ def plan_search(
         checked_seed(seed),
         walks,
         whole_number("budget", budget, 1, MAX_STEPS),
-        float(hottest),
+        real_number("hottest", hottest, 0, MAX_POWER),
         checked_starts(model, start, walks),
     )
 

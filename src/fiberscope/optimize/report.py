@@ -164,7 +164,7 @@ class SearchResult(Findings):
                 f"No network is kept for attractor {label!r}. The {KEPT_TABLES} deepest have one: "
                 f"choose from {list(self._tables)}."
             )
-        return as_network(self.model, self._tables[label])
+        return self.model.restore(self._tables[label])
 
     def facts(self) -> dict[str, str]:
         """Return the model's and the search's main figures as text, for display."""
@@ -207,8 +207,3 @@ class SearchResult(Findings):
             table += self.verdicts._repr_html_()
         notes = (self.sentence, *self.model.nodes.notes)
         return facts_card("Search", self.facts(), *notes, table=table)
-
-
-def as_network(model: Model, table: Edges) -> Network:
-    """Return a residual table as one of the model's networks."""
-    return model.nodes.with_edges(model.residual.restore(table))

@@ -1,7 +1,7 @@
 """The work of one walk. These functions run in a thread here, or on a worker elsewhere."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,12 +10,11 @@ import numpy as np
 from fiberscope.diagnostics.attractors import MIN_DRAWS, Summary, summarise
 from fiberscope.kernels import LineKernel
 from fiberscope.kernels.starts import starting_table
-from fiberscope.kernels.walker import Walker
+from fiberscope.kernels.walker import Gate, Walker, open_gate
 from fiberscope.optimize.cooling import Level, Thermostat, energy_scale, resting_power
 from fiberscope.optimize.floor import Floor, hash_tables, lower, tolerance
 from fiberscope.optimize.plan import Plan
 
-Gate = Callable[[], None]
 REST_DRAWS = MIN_DRAWS
 # Draws that are thrown away while a walk slides to the bottom of its basin.
 SLIDE_DRAWS = 32
@@ -38,7 +37,7 @@ class Walk:
         return replace(self, walker=walker, thermostat=replace(self.thermostat))
 
     def moved_to(self, home: Floor) -> "Walk":
-        walk = self.copied(_open_gate)
+        walk = self.copied(open_gate)
         walk.walker.load(home.table)
         return replace(walk, home=home)
 
@@ -51,11 +50,7 @@ class Rest(NamedTuple):
     summary: Summary
 
 
-def _open_gate() -> None:
-    """The gate on a remote worker, which nothing pauses."""
-
-
-def start_walk(plan: Plan, index: int, gate: Gate = _open_gate) -> Walk:
+def start_walk(plan: Plan, index: int, gate: Gate = open_gate) -> Walk:
     """Put a walk on the fiber."""
     problem = plan.problem
     start_seed, own_seed = np.random.SeedSequence(plan.seed, spawn_key=(index,)).spawn(2)
@@ -69,7 +64,7 @@ def start_walk(plan: Plan, index: int, gate: Gate = _open_gate) -> Walk:
 
 
 def cool(
-    plan: Plan, walk: Walk, levels: Sequence[Level], sweep: int, gate: Gate = _open_gate
+    plan: Plan, walk: Walk, levels: Sequence[Level], sweep: int, gate: Gate = open_gate
 ) -> tuple[Walk, list[float]]:
     """Go through some levels, and return the energy after each: NaN if it did not land."""
     walk = walk.copied(gate)
@@ -85,7 +80,7 @@ def cool(
     return replace(walk, lowest=lowest), energies
 
 
-def rest(plan: Plan, walk: Walk, thin: int, gate: Gate = _open_gate) -> Rest:
+def rest(plan: Plan, walk: Walk, thin: int, gate: Gate = open_gate) -> Rest:
     """Go to the lowest point of the descent, and draw there in the cold."""
     walk = walk.copied(gate)
     walker, problem = walk.walker, plan.problem

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fiberscope.errors import InputError, LimitError
+from fiberscope.errors import LimitError
 from fiberscope.limits import require_at_most, whole_number
 from fiberscope.model import Model
+from fiberscope.model.model import require_model
 from fiberscope.oracle.by_cells import search_by_cells
 from fiberscope.oracle.by_supports import search_by_supports
 from fiberscope.oracle.fiber import Fiber
@@ -69,11 +70,7 @@ class FreeCells:
     """What is left to choose once the fixed pairs and the rule on loops are applied."""
 
     def __init__(self, model: Model) -> None:
-        if not isinstance(model, Model):
-            raise InputError(
-                f"Expected a Model, not a {type(model).__name__}. Build one with "
-                "Model(row_sums, column_sums, ...) or Model.from_network(network)."
-            )
+        require_model(model)
         n_rows, n_columns = model.shape
         what = f"cells ({n_rows:,} × {n_columns:,})"
         remedy = "Only tiny fibers can be listed: use fewer rows or columns, or sample instead."

@@ -1,15 +1,14 @@
 """Exact transition matrices of the unit kernel."""
 
 from functools import cached_property
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, diags_array, triu
 
-from fiberscope.errors import InputError, LimitError
-from fiberscope.limits import MAX_BRIDGE_CAP, MAX_STEPS, require_at_most, whole_number
+from fiberscope.errors import LimitError
+from fiberscope.limits import MAX_BRIDGE_CAP, MAX_STEPS, real_number, require_at_most, whole_number
 from fiberscope.model import Model
 from fiberscope.oracle.connectivity import find_links
 from fiberscope.oracle.enumeration import enumerate_fiber
@@ -190,10 +189,8 @@ class Transitions:
 
 def checked_settings(rho: float, lam: float, cap: int) -> tuple[float, float, int]:
     """Return the kernel's settings, or refuse one by name."""
-    for name, value, most in (("rho", rho, 1), ("lam", lam, 10**6)):
-        if not isinstance(value, Real) or not 0 <= float(value) <= most:
-            raise InputError(f"{name} must be a number from 0 to {most:,}, not {value!r}.")
-    return float(rho), float(lam), whole_number("cap", cap, 1, MAX_BRIDGE_CAP)
+    shares = real_number("rho", rho, 0, 1), real_number("lam", lam, 0, 10**6)
+    return *shares, whole_number("cap", cap, 1, MAX_BRIDGE_CAP)
 
 
 def _all_edge_counts(fiber: Fiber) -> Fiber:

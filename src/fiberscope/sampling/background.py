@@ -7,10 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from numbers import Real
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from fiberscope.errors import InputError
+from fiberscope.limits import real_number
 from fiberscope.sampling.control import Cancelled, Control
 from fiberscope.sampling.crew import Crew, check_crew, hire_crew
 from fiberscope.sampling.snapshot import Status
@@ -39,8 +39,7 @@ class Background(ABC, Generic[News, Result]):
         self, idle: News, width: int, workers: int | None, executor: Any, interval: float
     ) -> None:
         check_crew(workers, executor)
-        if not isinstance(interval, Real) or not 0 <= float(interval) <= 3600:
-            raise InputError(f"interval must be from 0 to 3,600 seconds, not {interval!r}.")
+        real_number("interval", interval, 0, 3600)
         self.workers, self.executor, self.interval = workers, executor, interval
         self._idle, self._width = idle, width
         self._pass: Pass[News, Result] = Pass(self._idle, after=None)

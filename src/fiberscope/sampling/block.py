@@ -84,7 +84,7 @@ def _joined(blocks: list[Block]) -> Block:
 
 def storage_types(model: Model) -> tuple[np.dtype, np.dtype]:
     """Return the types of a Block's cells and weights."""
-    heaviest = min(model.row_sums.max(), model.column_sums.max(), model.law.ceiling)
+    heaviest = min(model.heaviest_possible, model.law.ceiling)
     return np.min_scalar_type(model.shape[0] * model.shape[1]), np.min_scalar_type(heaviest)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from fiberscope.errors import InputError
 from fiberscope.kernels.frame import Draws
 from fiberscope.kernels.tilt import follow, retune, sweep_work, take_drift
-from fiberscope.kernels.walker import Walker
+from fiberscope.kernels.walker import Gate, Walker, open_gate
 from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Network
 from fiberscope.sampling.block import Block
@@ -19,7 +19,6 @@ from fiberscope.sampling.job import Job
 from fiberscope.sampling.launch import launch
 from fiberscope.sampling.stage import Stage
 
-Gate = Callable[[], None]
 SKETCH_WINDOW = 256
 NUDGE_WORK = 300_000
 TRIAL_POINTS = 8
@@ -52,11 +51,7 @@ class Leg(NamedTuple):
     cpu_seconds: float
 
 
-def _open_gate() -> None:
-    """The gate on a remote worker, which nothing pauses."""
-
-
-def start_chain(job: Job, index: int, gate: Gate = _open_gate) -> Chain:
+def start_chain(job: Job, index: int, gate: Gate = open_gate) -> Chain:
     """Put a chain on the fiber, tune its kernel, and measure what a step costs."""
     walker, table = launch(job, index, gate)
     first_step, first_work = walker.steps, walker.work
@@ -69,7 +64,7 @@ def start_chain(job: Job, index: int, gate: Gate = _open_gate) -> Chain:
 
 
 def run_leg(
-    job: Job, chain: Chain, stage: Stage, first: int, last: int, gate: Gate = _open_gate
+    job: Job, chain: Chain, stage: Stage, first: int, last: int, gate: Gate = open_gate
 ) -> Leg:
     """Record the points first … last − 1 of a stage."""
     began = time.thread_time()

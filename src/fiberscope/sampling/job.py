@@ -13,6 +13,7 @@ from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.kernels.problem import Problem
 from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, MAX_STEPS, whole_number
 from fiberscope.model import Edges, Model, Network
+from fiberscope.model.model import require_model
 
 Statistics = Mapping[str, Callable[[Network], float]]
 
@@ -87,15 +88,6 @@ def plan_job(
         checked_starts(model, start, chains),
         dict(statistics),
     )
-
-
-def require_model(model: object) -> None:
-    """Refuse anything but a Model."""
-    if not isinstance(model, Model):
-        raise InputError(
-            f"Expected a Model, not a {type(model).__name__}. Build one with "
-            "Model.from_network(network) or Model(row_sums, column_sums, n_edges)."
-        )
 
 
 def checked_seed(seed: Any) -> int:

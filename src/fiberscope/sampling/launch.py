@@ -1,14 +1,12 @@
 """Where each chain begins, chosen so that chains which cannot mix are likely to show it."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.kernels.problem import single_draw
 from fiberscope.kernels.starts import Origin, origin_of, starting_table
 from fiberscope.kernels.tilt import MAX_BLOCKS, settle
-from fiberscope.kernels.walker import Walker
+from fiberscope.kernels.walker import Gate, Walker
 from fiberscope.model import Edges, Model
 from fiberscope.sampling.job import Job
 
@@ -16,7 +14,7 @@ SCOUTS = 6
 PLAUSIBLE_ENERGY = 12.0  # above the best scout's
 
 
-def launch(job: Job, index: int, gate: Callable[[], None]) -> tuple[Walker, Edges]:
+def launch(job: Job, index: int, gate: Gate) -> tuple[Walker, Edges]:
     """Return a tuned walker, and the table at which it started."""
     seed = np.random.SeedSequence(job.seed, spawn_key=(index,))
     origin = "given" if job.starts else origin_of(job.problem, index)
@@ -41,7 +39,7 @@ def is_rugged(model: Model) -> bool:
 
 
 def _tuned_walker(
-    job: Job, index: int, origin: Origin, seed: np.random.SeedSequence, gate: Callable[[], None]
+    job: Job, index: int, origin: Origin, seed: np.random.SeedSequence, gate: Gate
 ) -> tuple[Walker, Edges]:
     start_seed, own_seed = seed.spawn(2)
     problem = job.problem

@@ -58,7 +58,6 @@ class Monitor:
             "substeps": self._substeps,
             "cpu_seconds": self._seconds,
             "ess_per_second": self._ess_per_second,
-            "thetas": tuple(chain.walker.theta for chain in course.chains),
             "counters": counters,
             "bridge_rates": self._bridge_rates(),
             "traces": self._traces(),

@@ -93,7 +93,6 @@ class Sampler(Background[Snapshot, Run]):
             has_seed = options.get("seed") is not None
             job = job_to_resume(keeping.checkpoint, job, has_seed, keeping.uses_draws)
         self.job = job
-        self.keep, self.sinks = keeping.keep, keeping.sinks
         self.watch = watch or job.draws is None
 
     def reset(self) -> None:

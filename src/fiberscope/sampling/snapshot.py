@@ -64,7 +64,6 @@ class Snapshot:
     substeps: int = 0
     cpu_seconds: float = 0.0
     ess_per_second: float | None = None
-    thetas: tuple[float, ...] = ()
     counters: Counters | None = None
     bridge_rates: BridgeRates | None = None
     traces: Traces | None = None

@@ -96,7 +96,7 @@ class ModelSettings(Settings):
 def largest_count(data: Any) -> int:
     network = data.observed if isinstance(data, Model) else data
     if network is None:
-        return max(1, int(min(data.row_sums.max(), data.column_sums.max())))
+        return max(1, data.heaviest_possible)
     return int(network.edges.weights.max(initial=1))
 
 

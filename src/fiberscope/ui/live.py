@@ -11,10 +11,11 @@ import panel as pn
 from panel.io.callbacks import PeriodicCallback
 
 from fiberscope.errors import FiberscopeError
+from fiberscope.sampling.precompile import precompile
 from fiberscope.ui.components import Heartbeat, Readout
 from fiberscope.ui.markup import badge, html, progress_bar
 from fiberscope.ui.turns import TURNS
-from fiberscope.ui.view import View
+from fiberscope.ui.view import View, is_served
 from fiberscope.ui.widgets import button
 
 TICK_MILLISECONDS = 55
@@ -121,12 +122,13 @@ class LiveView(View):
 
     def open(self) -> None:
         if not self._timer.running:
-            self._served = bool(pn.state.curdoc and pn.state.curdoc.session_context)
+            self._served = is_served()
             if self._served:
                 pn.state.on_session_destroyed(lambda _: self.close())
             pn.state.onload(self._on_load)
             self._timer.start()
             self._replace_engine()
+            in_background(precompile)  # while the browser draws the page
             self._show_status(None)
 
     def close(self) -> None:

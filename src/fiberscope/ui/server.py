@@ -9,8 +9,6 @@ from tornado.websocket import WebSocketClosedError
 
 from fiberscope.ui.shell import app_page
 
-# Files travel in base64, which adds a third.
-MAX_MESSAGE_BYTES = 150 * 2**20
 # Long enough for a slow browser to connect, and short enough that a closed tab soon stops.
 UNUSED_SESSION_MILLISECONDS = 5000
 
@@ -24,7 +22,6 @@ def make_server(data: Any, address: str, port: int, origins: Sequence[str]) -> S
         port=port,
         websocket_origin=list(origins),
         title="fiberscope",
-        websocket_max_message_size=MAX_MESSAGE_BYTES,
         check_unused_sessions_milliseconds=1000,
         unused_session_lifetime_milliseconds=UNUSED_SESSION_MILLISECONDS,
     )

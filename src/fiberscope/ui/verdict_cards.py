@@ -21,17 +21,13 @@ def stack(*cards: Markup) -> Markup:
     return html('<div class="stack">{}</div>', join(cards))
 
 
-def convergence_badge(check: Convergence) -> Markup:
-    return badge(*_STANDING[check.converged])
-
-
 def convergence_card(check: Convergence, title: str = "Convergence") -> Markup:
     """Return the check's finding, with R̂ and ESS of each observable."""
     head = (term("observable", "Observable"), term("R̂"), term("ESS"), "")
     rows = (_diagnosis_row(row, check.converged is not None) for row in check.observables)
     return box(
         title.lower(),
-        heading(term("convergence", title), convergence_badge(check)),
+        heading(term("convergence", title), badge(*_STANDING[check.converged])),
         table(head, rows) if check.observables else "",
         html('<p class="soft">{}</p>', _in_the_apps_terms(check.sentence)),
     )

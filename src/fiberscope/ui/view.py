@@ -17,6 +17,11 @@ from fiberscope.ui.settings import Settings
 from fiberscope.ui.sources import as_source
 
 
+def is_served() -> bool:
+    """Whether this code runs for a tab of a server, and not in a notebook or a script."""
+    return bool(pn.state.curdoc and pn.state.curdoc.session_context)
+
+
 class View(pn.viewable.Viewer):
     """A page of the app, which is also a notebook widget.
 

@@ -12,7 +12,7 @@ import panel as pn
 from fiberscope.ui.notebook import kernel_shell
 
 _SAME_HEIGHT = {"& .MuiInputBase-root": {"height": 38}, "&.MuiInputBase-root": {"height": 38}}
-_MATERIAL_LOOKS = {
+_MATERIAL_LOOKS: dict[str, dict[str, Any]] = {
     "TextInput": {"size": "small", "sx": _SAME_HEIGHT},
     "Select": {"size": "small", "sx": _SAME_HEIGHT},
     "Switch": {"size": "small"},

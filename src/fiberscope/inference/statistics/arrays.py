@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from fiberscope.compiling import compiled, inlined
+from fiberscope.summation import add_exactly
 
 # Most counts are small, and a look-up costs a fraction of a logarithm.
 _LOGS = np.log(np.maximum(np.arange(1024), 1))
@@ -14,18 +15,6 @@ _LOGS = np.log(np.maximum(np.arange(1024), 1))
 def log_count(count: int) -> float:
     """Return ln(count), and 0 for 0."""
     return _LOGS[count] if count < _LOGS.size else math.log(count)
-
-
-@inlined
-def add_exactly(total: float, lost: float, term: float) -> tuple[float, float]:
-    """Add a term, and collect the rounding error in `lost` (Knuth's two-sum).
-
-    Without it the order of the edges would show in the result, and a statistic that is constant on
-    a large fiber would seem to vary.
-    """
-    rounded = total + term
-    taken = rounded - total
-    return rounded, lost + ((total - (rounded - taken)) + (term - taken))
 
 
 @compiled

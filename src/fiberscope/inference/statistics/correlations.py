@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from fiberscope.compiling import compiled
-from fiberscope.inference.statistics.arrays import add_exactly, degrees, strengths
+from fiberscope.inference.statistics.arrays import degrees, strengths
 from fiberscope.inference.statistics.registry import ANY_KIND, builtin
 from fiberscope.model import Network
+from fiberscope.summation import add_exactly
 
 
 @builtin("Degree assortativity", ANY_KIND, "assortative by degree")

@@ -7,9 +7,10 @@ import numpy as np
 
 from fiberscope.compiling import compiled
 from fiberscope.errors import InputError
-from fiberscope.inference.statistics.arrays import add_exactly, degrees, offsets, strengths
+from fiberscope.inference.statistics.arrays import degrees, offsets, strengths
 from fiberscope.inference.statistics.registry import DIRECTED, builtin
 from fiberscope.model import Network
+from fiberscope.summation import add_exactly
 
 _DISTANCES_AT_ONCE = 2**20
 

@@ -9,9 +9,10 @@ import math
 import numpy as np
 
 from fiberscope.compiling import compiled, inlined
-from fiberscope.inference.statistics.arrays import add_exactly, degrees, offsets
+from fiberscope.inference.statistics.arrays import degrees, offsets
 from fiberscope.inference.statistics.registry import BIPARTITE, builtin
 from fiberscope.model import Network
+from fiberscope.summation import add_exactly
 
 
 @builtin("Weighted NODF", BIPARTITE, "nested")

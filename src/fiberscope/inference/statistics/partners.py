@@ -10,7 +10,6 @@ import numpy as np
 
 from fiberscope.compiling import compiled, inlined
 from fiberscope.inference.statistics.arrays import (
-    add_exactly,
     concentrations,
     log_count,
     offsets,
@@ -18,6 +17,7 @@ from fiberscope.inference.statistics.arrays import (
 )
 from fiberscope.inference.statistics.registry import ANY_KIND, BIPARTITE, builtin
 from fiberscope.model import Network
+from fiberscope.summation import add_exactly
 
 
 @builtin("Generality", BIPARTITE, "generalised in its columns")

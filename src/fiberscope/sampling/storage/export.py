@@ -14,10 +14,10 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from fiberscope.errors import InputError
-from fiberscope.files import PathLike, atomic_output, output_path, spreadsheet_text, write_errors
-from fiberscope.model.labels import Labels
+from fiberscope.files import PathLike, atomic_output, output_path, write_errors
 from fiberscope.sampling.block import merged
-from fiberscope.sampling.storage.labels import encode_labels, label_texts
+from fiberscope.sampling.storage.labels import encode_labels
+from fiberscope.tables import label_array, spreadsheet_text
 
 if TYPE_CHECKING:
     from fiberscope.sampling.run import Run
@@ -54,12 +54,10 @@ def export_draws(
 
 def _write_csv(run: Run, file: BinaryIO) -> None:
     sides = (run.model.row_labels, run.model.column_labels)
-    sources, targets = (_label_array(side, spreadsheet_text) for side in sides)
-    # Lines of weight 0 that belong to no draw name every node, in order, the empty ones too.
-    nodes = np.arange(max(run.model.shape))
-    ends = (side.take(nodes.clip(max=len(side) - 1)) for side in (sources, targets))
-    blank = pa.nulls(nodes.size, pa.int32())
-    roll = pa.table([blank, blank, *ends, np.zeros_like(nodes)], COLUMNS)
+    sources, targets = (label_array(side, spreadsheet_text) for side in sides)
+    rows, columns, zeros = run.model.nodes.roll_call()
+    no_draw = pa.nulls(zeros.size, pa.int32())
+    roll = pa.table([no_draw, no_draw, sources.take(rows), targets.take(columns), zeros], COLUMNS)
     with pyarrow.csv.CSVWriter(file, roll.schema) as writer:
         writer.write_table(roll)
         for table in _tables(run, sources, targets):
@@ -69,7 +67,7 @@ def _write_csv(run: Run, file: BinaryIO) -> None:
 def _write_parquet(run: Run, file: BinaryIO) -> None:
     model = run.model
     sides = (model.row_labels, model.column_labels)
-    sources, targets = (_as_categories(_label_array(side, str)) for side in sides)
+    sources, targets = (_as_categories(label_array(side, str)) for side in sides)
     types = (pa.int32(), pa.int32(), sources.type, targets.type, pa.int64())
     schema = pa.schema(zip(COLUMNS, types, strict=True))
     about = {
@@ -87,14 +85,6 @@ def _write_parquet(run: Run, file: BinaryIO) -> None:
 
 
 _WRITERS = {"csv": _write_csv, "parquet": _write_parquet}
-
-
-def _label_array(labels: Labels, spell: Any) -> pa.Array:
-    if all(type(label) is int and abs(label) < 2**63 for label in labels):
-        return pa.array(labels, pa.int64())
-    return pa.array(
-        [text.encode(errors="backslashreplace") for text in label_texts(labels, spell)], pa.string()
-    )
 
 
 def _as_categories(labels: pa.Array) -> pa.Array:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fiberscope.model.labels import Labels
+from fiberscope.tables import label_texts
 
 
 def encode_labels(labels: Labels) -> list[Any]:
@@ -24,12 +25,6 @@ def encode_labels(labels: Labels) -> list[Any]:
 def decode_labels(saved: list[Any]) -> Labels:
     """Undo `encode_labels`."""
     return tuple(map(_decode, saved))
-
-
-def label_texts(labels: Labels, spell: Callable[[Any], Any] = str) -> list[str]:
-    """Return a different text for each label, even for 1 and '1'."""
-    texts = [str(spell(label)) for label in labels]
-    return texts if len(set(texts)) == len(texts) else list(map(repr, labels))
 
 
 def _encode(label: Any) -> Any:

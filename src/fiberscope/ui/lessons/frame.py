@@ -32,7 +32,7 @@ from fiberscope.ui.components import Readout
 from fiberscope.ui.controls import control, control_panel
 from fiberscope.ui.markup import MARKS, html, join, term
 from fiberscope.ui.pages import LESSONS
-from fiberscope.ui.view import View
+from fiberscope.ui.view import View, is_served
 
 _TERM = re.compile(r"\{([^{}]+)\}")
 
@@ -68,7 +68,7 @@ class Lesson(View):
         rest = {t: [i for i in items if i not in self.knobs] for t, items in self.sections.items()}
         if sections := {title: items for title, items in rest.items() if items}:
             return control_panel(self.settings, sections, self.report)
-        note = "This lesson's settings are beside its text." if _is_in_the_app() else ""
+        note = "This lesson's settings are beside its text." if is_served() else ""
         return pn.Column(Readout(note), margin=0, sizing_mode="stretch_width")
 
     @cached_property
@@ -101,12 +101,8 @@ class Lesson(View):
         )
 
 
-def _is_in_the_app() -> bool:
-    return bool(pn.state.curdoc and pn.state.curdoc.session_context)
-
-
 def _link(place: int, label: str) -> Markup:
-    if not (_is_in_the_app() and 0 <= place < len(LESSONS)):
+    if not (is_served() and 0 <= place < len(LESSONS)):
         return html("")
     slug, title = LESSONS[place][:2]
     return html('<a href="?page={0}" data-page="{0}" title="{1}">{2}</a>', slug, title, label)

@@ -7,7 +7,6 @@ import param
 
 from fiberscope.audit.posing import (
     counts_text,
-    default_layers,
     listed_fiber,
     table_text,
     typed_counts,
@@ -119,7 +118,8 @@ class FiberSettings(Settings):
     def _law(self) -> dict[str, Any]:
         model = self._preset_model()
         layers = self.layers if self.family != "ME" else None
-        law = {"family": self.family, "layers": layers or default_layers(model, self.family)}
+        ample = max(1, model.heaviest_possible) if self.family == "B" else 1
+        law = {"family": self.family, "layers": layers or ample}
         return law | ({"self_loops": self.loops == "yes"} if model.kind == "directed" else {})
 
     def _parsed(self, name: str, value: Any) -> Any:

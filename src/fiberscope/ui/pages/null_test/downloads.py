@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from fiberscope.inference.comparison import NullComparison
+from fiberscope.tables import csv_bytes
 
 # Those of the whole comparison, those of one null model, and those that need its draws.
 SHARED = {"report.html": "Report (HTML)", "statistics.csv": "Statistics (CSV)"}
@@ -22,9 +23,9 @@ def prepare(title: str, outcome: NullComparison, null: str, which: str) -> tuple
         page = outcome.to_html(title=f"Null-model test of {title}")
         file.write(page.encode(errors="backslashreplace"))
     elif which in ("statistics.csv", "cells.csv"):
-        table = outcome if which in SHARED else outcome.results[null].cells
-        assert table is not None
-        file.write(str(table.to_csv()).encode(errors="backslashreplace"))
+        owner = outcome if which in SHARED else outcome.results[null].cells
+        assert owner is not None
+        file.write(csv_bytes(owner.table))
     elif which in DRAWS:
         outcome.results[null].run.export(file, format=which.split(".")[1])
     else:

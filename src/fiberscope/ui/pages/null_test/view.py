@@ -33,7 +33,7 @@ from fiberscope.ui.pages.null_test.runner import Runner
 from fiberscope.ui.pages.null_test.settings import NullSettings
 from fiberscope.ui.pages.null_test.setup_cards import network_card, statistics_card, step_ahead
 from fiberscope.ui.sources import example
-from fiberscope.ui.view import View
+from fiberscope.ui.view import View, is_served
 
 TICK_MILLISECONDS = 100
 # However long the reading is, the Run button stays on the screen.
@@ -100,7 +100,7 @@ class NullTestView(View):
 
     def open(self) -> None:
         if not self._timer.running:
-            if pn.state.curdoc and pn.state.curdoc.session_context:
+            if is_served():
                 pn.state.on_session_destroyed(lambda _: self.close())
             pn.state.onload(lambda: setattr(self, "_loaded", True))
             self._read()

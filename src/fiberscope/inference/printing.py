@@ -1,0 +1,61 @@
+"""Results as plain text, for `print` and for the command line."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from fiberscope.inference.methods import null_name
+from fiberscope.inference.report import Outcomes, summary_rows
+from fiberscope.inference.result import NullResult, failure_status, network_line
+from fiberscope.text import paragraphs, table
+
+if TYPE_CHECKING:
+    from fiberscope.inference.comparison import NullComparison
+
+# They would not fit a terminal.
+_LEFT_OUT = ("Middle 95%", "p lower", "p upper")
+
+
+def result_blocks(result: NullResult) -> list[str]:
+    """Return the setting, the table and the sentences of one null model."""
+    network, name = result.network, null_name(result.model)
+    return [
+        paragraphs(
+            f"Null-model test of {network_line(network)}.",
+            *network.notes,
+            f"Null model {name}: {result.setting}",
+        ),
+        _summary({name: result}),
+        paragraphs(*result.sentences.values()),
+    ]
+
+
+def comparison_blocks(comparison: NullComparison, with_advice: bool) -> list[str]:
+    """Return the same for null models side by side, with or without advice on those that failed."""
+    network, results = comparison.network, comparison.results
+    failures = (
+        f"{name}: {error}" if with_advice else f"{name}: {failure_status(error)}."
+        for name, error in comparison.failures.items()
+    )
+    blocks = [
+        paragraphs(
+            f"Null-model tests of {network_line(network)}.",
+            *network.notes,
+            *(f"{name}: {result.setting}" for name, result in results.items()),
+            *failures,
+        )
+    ]
+    if results:
+        blocks += [_summary(comparison.outcomes), paragraphs(*comparison.sentences.values())]
+    return blocks
+
+
+def _summary(outcomes: Outcomes) -> str:
+    rows = [
+        {heading.replace("R̂", "R-hat"): row[heading] for heading in row if heading not in _LEFT_OUT}
+        for row in summary_rows(outcomes, titled=False)
+    ]
+    for position, row in enumerate(rows):
+        if position % len(outcomes):
+            row["Statistic"] = ""
+    return table(rows, names=2 + (len(outcomes) > 1))
