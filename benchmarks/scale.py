@@ -1,34 +1,60 @@
-"""Time and memory of each step, from a file to running chains, as networks grow.
+"""Time and memory of each step, from a file to a converged run, as networks grow.
 
-Usage: python benchmarks/scale.py [--edges N [N ...]]
+Each row is measured in a process of its own. Memory is the peak of that process above what it held
+with the network read, while four chains start and make their first points.
 """
 
 import argparse
 import contextlib
 import signal
-import subprocess
-import sys
 import tempfile
 import threading
 import time
-import tracemalloc
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
+
+import psutil
+from sets import print_header, print_row
 
 import fiberscope as fs
 from fiberscope.kernels.state import SAMPLE
 from fiberscope.sampling.chain import start_chain
-from fiberscope.sampling.job import plan_job
 from fiberscope.sampling.precompile import precompile
+from fiberscope.sampling.sampler import CHECK_LIBRARY
 
-WORK = 30_000_000
-IMPORT = "import time; t = time.perf_counter(); import fiberscope; print(time.perf_counter() - t)"
+CHAINS, POINTS, WORK = 4, 4, 30_000_000
+CASES = ((8, "ME"), (8, "W"), (1e9, "W"), (1e9, "ME"))
 
 
-def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
     began = time.perf_counter()
-    return function(*arguments), time.perf_counter() - began
+    return function(*arguments, **options), time.perf_counter() - began
+
+
+def first_points(sampler: fs.Sampler) -> tuple[float, int]:
+    """Return the seconds until the chains have started, and the most memory that they took."""
+    process, began, seconds = psutil.Process(), time.perf_counter(), 0.0
+    before = peak = process.memory_info().rss
+    with sampler:
+        sampler.start()
+        while (now := sampler.snapshot()).rounds < POINTS:
+            if now.phase in ("compiling", "starting"):
+                seconds = time.perf_counter() - began
+            peak = max(peak, process.memory_info().rss)
+            sampler.wait(0.005)
+    return seconds, peak - before
+
+
+def proposal_nanoseconds(sampler: fs.Sampler) -> float:
+    walker = start_chain(sampler.job, 0).walker
+    walker.run(1)
+    walker.clear_tally()
+    _, seconds = timed(walker.run, fs.limits.MAX_STEPS, SAMPLE, WORK)
+    return 1e9 * seconds / walker.tally["outcomes"].sum()
 
 
 def interrupt_latency(model: fs.Model) -> float:
@@ -39,55 +65,58 @@ def interrupt_latency(model: fs.Model) -> float:
         sent.append(time.perf_counter())
         signal.raise_signal(signal.SIGINT)
 
-    threading.Timer(2, interrupt).start()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(1, interrupt).start()
     with contextlib.suppress(KeyboardInterrupt):
         fs.sample(model, warmup=10**14, thin=1, keep=False, progress=False)
-    latency = time.perf_counter() - sent[0]
-    for thread in threading.enumerate():
-        if thread.name == "fiberscope":
-            thread.join()
-    return latency
+    return time.perf_counter() - sent[0]
 
 
-def measure(n_edges: int, mean_weight: float, family: str, path: Path) -> str:
-    network = fs.examples.heavy_tailed(n_edges // 10, n_edges, mean_weight)
-    network.to_edge_list().to_csv(path, index=False)
-    network, reading = timed(fs.read, path)
-    job, modelling = timed(lambda: plan_job(fs.Model.from_network(network, family), seed=1))
-    chain, starting = timed(start_chain, job, 1)
-    walker = chain.walker
-    walker.park()
-    tracemalloc.start()
-    walker.run(1)
-    held, peak = (size / n_edges for size in tracemalloc.get_traced_memory())
-    tracemalloc.stop()
-    held, peak = (size + sum(p.nbytes for p in walker.table()) / n_edges for size in (held, peak))
-    walker.clear_tally()
-    _, sampling = timed(walker.run, fs.limits.MAX_STEPS, SAMPLE, WORK)
-    proposals = walker.tally["outcomes"].sum()
+def default_run(model: fs.Model) -> str:
+    began = time.perf_counter()
+    try:
+        fs.sample(model, seed=1, keep=False, progress=False)
+    except fs.ConvergenceError:
+        return f"not converged, {time.perf_counter() - began:.0f}"
+    return f"{time.perf_counter() - began:.0f}"
+
+
+def measure(path: Path, family: str, runs_to_the_end: bool) -> tuple[Any, ...]:
+    precompile()
+    import_module(CHECK_LIBRARY)
+    model, reading = timed(lambda: fs.Model.from_network(fs.read(path), family))
+    sampler = fs.Sampler(model, draws=None, chains=CHAINS, seed=1, batch=1)
+    starting, memory = first_points(sampler)
     return (
-        f"| {n_edges:,} | {mean_weight:g} | {family} | {reading:.2f} | {modelling:.2f} "
-        f"| {starting:.2f} | {1e9 * sampling / proposals:.0f} | {held:.0f} | {peak:.0f} "
-        f"| {interrupt_latency(job.model):.3f} |"
+        reading,
+        starting,
+        proposal_nanoseconds(sampler),
+        memory / 1e6,
+        memory / CHAINS / model.n_edges,
+        default_run(model) if runs_to_the_end else "–",
+        interrupt_latency(model),
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--edges", type=int, nargs="+", default=[10**4, 10**5, 10**6])
-    sizes = parser.parse_args().edges
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    parser.add_argument("--run-up-to", type=int, default=10**5, help="edges of a whole default run")
+    options = parser.parse_args()
     precompile()
-    print(
-        "| Edges | Mean weight | Law | Read, s | Model, s | Start, s | Proposal, ns "
-        "| Bytes per edge per chain | At peak | Ctrl-C, s |\n" + "|--:" * 10 + "|"
+    print_header(
+        *("Edges", "Mean weight", "Law", "Read, s", "Start, s", "Proposal, ns", "Memory, MB"),
+        *("Bytes per edge per chain", "Default run, s", "Ctrl-C, s"),
     )
     with tempfile.TemporaryDirectory() as folder:
-        for n_edges in sizes:
-            for mean_weight, family in ((8, "ME"), (1e9, "W"), (1e9, "ME")):
-                print(measure(n_edges, mean_weight, family, Path(folder) / "edges.csv"), flush=True)
-    seconds = float(subprocess.check_output([sys.executable, "-c", IMPORT]))
-    print(f"\n`import fiberscope` takes {seconds:.3f} s.")
+        path = Path(folder) / "edges.csv"
+        for n_edges in options.edges:
+            for mean_weight, family in CASES:
+                network = fs.examples.heavy_tailed(n_edges // 10, n_edges, mean_weight)
+                network.to_edge_list().to_csv(path, index=False)
+                with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+                    row = fresh.submit(measure, path, family, n_edges <= options.run_up_to).result()
+                print_row(f"{n_edges:,}", f"{mean_weight:,.0f}", family, *row)
 
 
 if __name__ == "__main__":

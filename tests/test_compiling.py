@@ -1,12 +1,13 @@
-"""The two things that compiling.py relies on Numba for, beyond its documented options."""
+"""What compiling.py relies on Numba for, beyond its documented options."""
 
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 from numba import njit
 
-from fiberscope.compiling import _UNCOUNTED
+from fiberscope.compiling import _UNCOUNTED, compiled
 
 
 def passes_an_array_on(values):
@@ -32,3 +33,12 @@ def test_editing_a_helper_in_another_file_renews_the_cache(tmp_path):
     for number in (1, 22):
         (tmp_path / "helper.py").write_text(f"{header}@inlined\ndef number(): return {number}")
         assert int(subprocess.check_output([sys.executable, tmp_path / "caller.py"])) == number
+
+
+def test_code_is_compiled_in_memory_where_no_cache_can_be_kept():
+    # Like an install with no writable folder, code that has no file leaves Numba no place.
+    scope = {}
+    exec("def double(x): return 2 * x", scope)
+    with pytest.raises(RuntimeError, match="cannot cache"):
+        njit(cache=True)(scope["double"])
+    assert compiled(scope["double"])(4) == 8

@@ -7,7 +7,6 @@ import contextlib
 import gzip
 import io
 import json
-import os
 import resource
 import signal
 import subprocess
@@ -17,12 +16,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from capped import LEAN_ENVIRONMENT, MEMORY_CAP
 
 import fiberscope as fs
 from fiberscope import limits
 from fiberscope.cli import main
 
-MEMORY_CAP, SECONDS_CAP = 3 * 2**30, 120
+SECONDS_CAP = 120
 MB = 2**20
 WEB = b"plant,bee,fly,moth\nsage,5,1,0\nvetch,2,4,1\nthyme,0,2,6\n"
 MATRIX_MARKET = b"%%MatrixMarket matrix coordinate integer general\n"
@@ -99,7 +99,12 @@ CALLS = {
     "chains": ("64", lambda: fs.sample(small(), chains=10**9)),
     "draws": ("10,000,000", lambda: fs.null_test(WEB, draws=10**12)),
     "memory": ("stream=", lambda: fs.sample(permutations(10**4, 2), draws=10**5)),
-    "disk": ("of disk", lambda: fs.sample(permutations(10**6, 2), 10**5, 16, stream="run.nc")),
+    "disk": ("of disk", lambda: fs.sample(permutations(10**6, 2), 10**6, 2, stream="run.nc")),
+    "chains' memory": (
+        "fewer chains",
+        lambda: fs.Sampler(permutations(10**6), chains=64, draws=None),
+    ),
+    "walks' memory": ("fewer walks", lambda: fs.search(permutations(10**6), walks=64)),
     "oracle tables": ("tables", lambda: fs.enumerate_fiber(fs.Model([60] * 4, [60] * 4))),
     "oracle cells": ("10,000", lambda: fs.enumerate_fiber(permutations(10**5))),
     "oracle entries": ("tables", lambda: fs.enumerate_fiber(permutations(100))),
@@ -166,10 +171,7 @@ def provoke_all():
 @pytest.fixture(scope="module")
 def outcomes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("limits")
-    # Thread pools and their heaps reserve address space by the core, which is not our use of it.
-    lean = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "2", "MALLOC_ARENA_MAX": "2"}
-    lean["ARROW_DEFAULT_MEMORY_POOL"] = "system"
-    subprocess.run([sys.executable, __file__], cwd=folder, env=os.environ | lean, check=False)
+    subprocess.run([sys.executable, __file__], cwd=folder, env=LEAN_ENVIRONMENT, check=False)
     return dict(map(json.loads, (folder / "outcomes").read_text().splitlines()))
 
 

@@ -19,6 +19,10 @@ def test_explorer_streams_in_an_idle_notebook_and_a_rerun_stops_the_old_one(open
         tab.wait_for_state("sampling")
         before = tab.data("trace")
         eventually(lambda: tab.data("trace") != before)
+        scripts = "[...document.scripts].reduce((size, script) => size + script.text.length, 0)"
+        assert 1e6 < tab.page.evaluate(scripts) < 6e6, "each script is in the notebook once"
+        tab.page.get_by_label("Family").select_option("W")
+        tab.wait_for_text("W with 1 layer", ".caption")
         tab.press("Pause")
         tab.wait_for_state("paused")
         tab.run_cell()

@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 import fiberscope as fs
 from fiberscope.kernels.frame import advance
+from fiberscope.kernels.picks import FETCH_FROM_EDGES
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.state import ROAM, RULES
 from fiberscope.kernels.table import EMPTY, FIRST_EDGE
@@ -84,8 +85,10 @@ def test_any_model_and_kernel(table, options, kernel):
 
 @pytest.mark.parametrize("family", ["ME", "W"])
 @pytest.mark.parametrize("theta", [-1e6, -40.0, 0.0, 40.0, 1e6])
-def test_wild_tilts_on_a_hashed_table(theta, family):
-    model = fs.Model.from_network(fs.examples.heavy_tailed(600, 1500, 30, seed=1), family)
+@pytest.mark.parametrize("n_edges", [1500, FETCH_FROM_EDGES + 100])
+def test_wild_tilts_on_a_hashed_table(n_edges, theta, family):
+    network = fs.examples.heavy_tailed(n_edges * 2 // 5, n_edges, 30, seed=1)
+    model = fs.Model.from_network(network, family)
     problem = Problem(model)
     kernel = fs.LineKernel(rules=dict.fromkeys(RULES, 1))
     walker = Walker(problem, kernel, problem.observed, np.random.SeedSequence(0))

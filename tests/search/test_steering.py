@@ -4,8 +4,9 @@ from scipy.linalg import block_diag
 
 import fiberscope as fs
 from fiberscope.diagnostics.attractors import Summary
+from fiberscope.model import NO_EDGES
 from fiberscope.optimize import PRESETS
-from fiberscope.optimize.catalog import NO_TABLE, Catalog, Visitor
+from fiberscope.optimize.catalog import Catalog, Visitor
 from fiberscope.optimize.floor import Floor
 from fiberscope.optimize.steering import Standing, choose_occupants, dismiss
 
@@ -16,7 +17,7 @@ def standing(label, energy, lineage=0, draws=64, stalled=False):
 
 def visitor(lineage, place, energy=None):
     energy = float(place if energy is None else energy)
-    home = Floor(energy, NO_TABLE, frozenset([place]))
+    home = Floor(energy, NO_EDGES, frozenset([place]))
     return Visitor(lineage, home, np.full(64, energy), Summary(np.full(128, float(place)), 0.0))
 
 

@@ -64,19 +64,29 @@ def build_table(residual: Residual, free: Edges, capacity: int) -> Table:
         np.zeros(n_slots, np.int64),
     )
     table.edges["weight"][BLOCKED] = -1
-    degrees = np.bincount(np.append(free.rows, free.columns + n_rows), minlength=table.nodes.size)
-    table.nodes["degree"] = degrees
+    table.nodes["degree"][:n_rows] = np.bincount(free.rows, minlength=n_rows)
+    table.nodes["degree"][n_rows:] = np.bincount(free.columns, minlength=n_columns)
     cells = (*free, residual.blocked_rows, residual.blocked_columns)
-    _fill(table, *(np.array(part, dtype=np.int64) for part in cells))
+    _fill(table, *(np.require(part, np.int64, ["C", "W"]) for part in cells))
     return table
 
 
 def cells_of(table: Table) -> Edges:
     """Return the occupied cells, by residual position and in no particular order."""
-    edges = table.edges[: table.header["edges_end"]]
-    edges = edges[edges["weight"] > 0]
-    rows, columns = edges["node"].T.astype(np.int64, order="C")
-    return Edges(rows, columns - table.header["n_rows"], edges["weight"].copy())
+    cells = Edges(*np.empty((3, table.header["n_edges"]), np.int64))
+    _copy_cells(table, *cells)
+    return cells
+
+
+@hot_loop
+def _copy_cells(table: Table, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> None:
+    k = 0
+    for edge in range(FIRST_EDGE, table.header.edges_end):
+        cell = table.edges[edge]
+        if cell.weight > 0:
+            rows[k], columns[k] = cell.node[0], cell.node[1] - table.header.n_rows
+            weights[k] = cell.weight
+            k += 1
 
 
 @inlined

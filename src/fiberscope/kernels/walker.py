@@ -30,7 +30,7 @@ from fiberscope.kernels.state import (
 from fiberscope.kernels.table import build_table, cells_of
 from fiberscope.kernels.weights import potential_drops
 from fiberscope.limits import MAX_EDGES, require_at_most
-from fiberscope.model import Edges, Network
+from fiberscope.model import NO_EDGES, Edges, Network
 
 # Compiled code returns to Python about this often (in units of WALK's `work`: some 30 ms).
 SLICE_WORK = 3_000_000
@@ -126,7 +126,7 @@ class Walker:
     @property
     def state(self) -> State:
         if self._state is None:
-            self._state = self._build_state()
+            self._state, self._parked = self._build_state(), NO_EDGES
         return self._state
 
     def run(self, steps: int, mode: int = SAMPLE, work: float = np.inf) -> None:

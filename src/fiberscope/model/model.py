@@ -15,7 +15,7 @@ from fiberscope.model.counts import as_counts, read_only
 from fiberscope.model.families import Family
 from fiberscope.model.feasibility import edge_bounds, require_possible_edges
 from fiberscope.model.labels import checked_kind, checked_labels
-from fiberscope.model.network import Edges, Network
+from fiberscope.model.network import NO_EDGES, Edges, Network
 from fiberscope.model.pairs import Pairs, by_position, checked_pairs, pair_name
 from fiberscope.model.residual import residualise
 
@@ -287,23 +287,22 @@ def _empty_network(
     column_labels: Iterable[Hashable] | None,
     observed: Network | None,
 ) -> Network:
-    no_edges = Edges(*np.zeros((3, 0), dtype=np.int64))
     if observed is not None:
         if observed.shape != shape:
             raise InputError(f"The observed network has shape {observed.shape}, not {shape}.")
-        return observed.with_edges(no_edges)
+        return observed.with_edges(NO_EDGES)
     sources = checked_labels(row_labels, shape[0], "row")
     targets = None if column_labels is None else checked_labels(column_labels, shape[1], "column")
     one_set_of_nodes = shape[0] == shape[1] and targets in (None, sources)
     chosen = checked_kind(kind or ("directed" if one_set_of_nodes else "bipartite"))
     if chosen == "bipartite":
-        return Network(chosen, sources, checked_labels(targets, shape[1], "column"), no_edges)
+        return Network(chosen, sources, checked_labels(targets, shape[1], "column"), NO_EDGES)
     if not one_set_of_nodes:
         raise InputError(
             "A directed model needs the same nodes as rows and as columns. Give margins of one "
             "length and one set of labels, or use kind='bipartite'."
         )
-    return Network(chosen, sources, sources, no_edges)
+    return Network(chosen, sources, sources, NO_EDGES)
 
 
 def _above_ceiling(nodes: Network, cells: Edges, law: Family) -> str:

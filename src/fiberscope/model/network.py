@@ -49,6 +49,9 @@ class Edges(NamedTuple):
         return Edges(*map(np.concatenate, zip(self, other, strict=True)))
 
 
+NO_EDGES = Edges(*np.zeros((3, 0), dtype=np.int64))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
     """An immutable directed or bipartite count network.

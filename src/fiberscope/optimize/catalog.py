@@ -14,13 +14,12 @@ from fiberscope.diagnostics.attractors import (
     distance_ratios,
 )
 from fiberscope.diagnostics.verdicts import Attractor
-from fiberscope.model import Edges
+from fiberscope.model import NO_EDGES, Edges
 from fiberscope.optimize.floor import Floor
 
 MIN_ARRIVALS = 20
 SATURATED_LEFTOVER = 0.05
 KEPT_TABLES = 16
-NO_TABLE = Edges(*np.zeros((3, 0), np.int64))
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class Catalog:
     def tables(self) -> dict[int, Edges]:
         """Return the best residual table of each of the deepest attractors."""
         tables = {label: entry.floor.table for label, entry in self._by_depth()}
-        return {label: table for label, table in tables.items() if table is not NO_TABLE}
+        return {label: table for label, table in tables.items() if table is not NO_EDGES}
 
     @property
     def singletons(self) -> int:
@@ -136,6 +135,6 @@ class Catalog:
     def _trim(self) -> None:
         for rank, (label, entry) in enumerate(self._by_depth()):
             if rank >= KEPT_TABLES:
-                entry.floor = entry.floor._replace(table=NO_TABLE)
+                entry.floor = entry.floor._replace(table=NO_EDGES)
             if rank >= MAX_REPRESENTATIVES and not entry.walks:
                 self._forgotten_singletons += self._entries.pop(label).arrivals == 1

@@ -11,6 +11,7 @@ from fiberscope.optimize.plan import plan_search
 from fiberscope.optimize.report import SearchResult, SearchSnapshot
 from fiberscope.sampling.background import Background, Pass
 from fiberscope.sampling.crew import Crew
+from fiberscope.sampling.memory import require_chain_memory, require_edge_room
 from fiberscope.sampling.precompile import precompile
 from fiberscope.sampling.sample import run_to_end
 
@@ -51,6 +52,9 @@ class Searcher(Background[SearchSnapshot, SearchResult]):
         for name in options.keys() - signature(plan_search).parameters.keys():
             raise InputError(f"A Searcher has no option {name!r}. See help(fiberscope.search).")
         self.plan = plan_search(model, **options)
+        require_edge_room(model)
+        if executor is None:
+            require_chain_memory(model, self.plan.walks, "walks")
         idle = SearchSnapshot(status="idle", phase="compiling")
         super().__init__(idle, self.plan.walks, workers, executor, interval)
 

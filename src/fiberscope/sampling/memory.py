@@ -14,6 +14,7 @@ from fiberscope.model import Model
 from fiberscope.sampling.block import storage_types
 
 USABLE_SHARE = 0.8
+CHAIN_BYTES_PER_EDGE = 120  # benchmarks/scale.py measures it
 CHECK_COPIES = 12  # of one observable's trace, which R̂ and ESS hold while they rank it
 CGROUP_ROOT, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # The folder, limit file, usage file and reclaimable cache of cgroups v2 and v1.
@@ -21,6 +22,18 @@ _CGROUP_LAYOUTS = {
     "": ("memory.max", "memory.current", "inactive_file"),
     "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
 }
+
+
+def require_chain_memory(model: Model, chains: int, noun: str) -> None:
+    """Refuse more chains, or walks, than there is working memory for."""
+    n_edges = model.n_edges or _spread_edges(model)
+    entries = n_edges + model.residual.blocked_rows.size // 4 + sum(model.shape) // 4
+    needed, available = chains * CHAIN_BYTES_PER_EDGE * entries, available_memory()
+    if needed > available:
+        raise LimitError(
+            f"{chains} {noun} of {n_edges:,} edges need {_size(needed)}, and {_size(available)} "
+            f"of memory is free. Use fewer {noun}, or run them on a cluster with executor=."
+        )
 
 
 def require_memory(model: Model, n_draws: int, n_observables: int = 0, keep: bool = True) -> None:

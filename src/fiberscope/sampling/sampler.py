@@ -17,7 +17,7 @@ from fiberscope.sampling.course import Course
 from fiberscope.sampling.crew import Crew
 from fiberscope.sampling.job import Job, plan_job
 from fiberscope.sampling.keeping import Keeper, Keeping, plan_keeping
-from fiberscope.sampling.memory import require_edge_room
+from fiberscope.sampling.memory import require_chain_memory, require_edge_room
 from fiberscope.sampling.monitor import Monitor
 from fiberscope.sampling.precompile import precompile
 from fiberscope.sampling.run import Run
@@ -86,6 +86,8 @@ class Sampler(Background[Snapshot, Run]):
             raise InputError(f"A Sampler has no option {name!r}. See help(fiberscope.Sampler).")
         job = plan_job(model, **options)
         require_edge_room(model)
+        if executor is None:
+            require_chain_memory(model, job.chains, "chains")
         super().__init__(Snapshot("idle", "compiling"), job.chains, workers, executor, interval)
         self.batch = whole_number("batch", batch, 1, MAX_DRAWS)
         self.keeping = keeping = plan_keeping(job, keep, sinks, stream, overwrite, checkpoint)

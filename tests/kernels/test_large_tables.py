@@ -1,0 +1,60 @@
+"""Starts and tuning on tables so large and sparse that their number of edges seldom changes."""
+
+import numpy as np
+import pytest
+
+import fiberscope as fs
+from fiberscope.kernels.construct import construct
+from fiberscope.kernels.problem import Problem
+from fiberscope.kernels.state import ROAM
+from fiberscope.kernels.walker import Walker
+from fiberscope.sampling.chain import start_chain
+from fiberscope.sampling.job import plan_job
+
+EDGES = 50_000
+
+
+def model_of(mean_weight, family="ME"):
+    network = fs.examples.heavy_tailed(EDGES // 10, EDGES, mean_weight, seed=1)
+    return fs.Model.from_network(network, family)
+
+
+@pytest.mark.parametrize(("mean_weight", "family"), [(1e9, "W"), (8, "ME")])
+def test_a_constructed_chain_finds_the_tilt_of_the_observed_one(mean_weight, family):
+    job = plan_job(model_of(mean_weight, family), seed=1)
+    observed, constructed = (start_chain(job, index).walker for index in (0, 3))
+    assert job.model.violation(constructed.network()) is None
+    assert observed.theta < -5
+    assert constructed.theta == pytest.approx(observed.theta, rel=0.3)
+
+
+def test_a_tilt_that_is_far_off_does_not_grow_the_table():
+    problem = Problem(model_of(1e9))
+    walker = Walker(problem, fs.LineKernel(), problem.observed, np.random.SeedSequence(0))
+    walker.run(10**9, ROAM, work=2_000_000)
+    assert walker.walk["gained"] > EDGES
+    assert 1000 < walker.excess <= 1024
+    assert (walker.network().row_sums == problem.model.row_sums).all()
+
+
+def test_a_scattered_start_has_the_margins_and_nearly_the_edges():
+    model = model_of(1000)
+    table = model.restore(construct(model, np.random.default_rng(0), jitter=0.2))
+    assert model.replace(n_edges=None).violation(table) is None
+    assert 0.7 * EDGES < table.n_edges <= EDGES
+
+
+def test_a_start_is_found_where_blocked_cells_defeat_scattering():
+    staircase = np.tril(np.ones((150, 150), dtype=int))
+    forbidden = [(i, j, 0) for i, j in np.argwhere(staircase == 0)]
+    model = fs.Model(staircase.sum(1), staircase.sum(0), staircase.sum(), fixed=forbidden)
+    table = model.restore(construct(model, np.random.default_rng(0), jitter=0.2))
+    assert model.replace(n_edges=None).violation(table) is None
+
+
+def test_the_default_cap_grows_with_the_edges_and_a_given_one_stays():
+    caps = [fs.LineKernel().sized(n_edges).cap for n_edges in (None, 10**5, 10**6, 10**7)]
+    assert caps == [20_000, 20_000, 200_000, fs.limits.MAX_BRIDGE_CAP]
+    assert fs.LineKernel(cap=7).sized(10**6).cap == 7
+    with pytest.raises(fs.InputError, match="cap"):
+        fs.UnitKernel(cap=None)
