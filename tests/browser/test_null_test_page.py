@@ -96,6 +96,10 @@ def test_a_large_file_is_read_and_an_oversized_one_refused(open_tab, tmp_path):
     wait_for_fact(tab, "Total", "100,000")
     tab.press("Pollination web")
     wait_for_fact(tab, "Total", "663")
+    loops = tab.page.get_by_text("As in the data")
+    loops.wait_for(state="hidden")
+    tab.press("US air routes")
+    loops.wait_for()
 
 
 def test_the_lesson_reverses_its_answer_when_edges_are_kept(open_tab):

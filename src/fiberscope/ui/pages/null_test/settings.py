@@ -50,7 +50,17 @@ class NullSettings(Settings):
     seed = param.Integer(1, bounds=(0, 2**32), **explained("seed"))
     effort = param.Integer(1, bounds=(1, MAX_EFFORT), **explained("effort"))
 
+    _has_loops = True
+
+    def suit(self, kind: str) -> None:
+        """Offer the rule on self-loops for a directed network only."""
+        if self._has_loops != (kind == "directed"):
+            self._has_loops = not self._has_loops
+            self.param.trigger("loops")
+
     def applies(self, name: str) -> bool:
+        if name == "loops":
+            return self._has_loops
         if name == "layers":
             return self.family != "ME"
         return name != "statistics" or bool(self.statistics)

@@ -262,6 +262,8 @@ class NullTestView(View):
             self._errands.ask("download", self._downloads.pop(first), lambda file: deliver(*file))
         order = self._order()
         with pn.io.hold():
+            if order:
+                self.settings.suit(order.source.data.kind)
             if self._changed:
                 self._changed = False
                 self._setup.write(self._setup_cards(order))
