@@ -41,7 +41,7 @@ def parse_matrix_market(text: str, options: Options, reading: Reading) -> Any:
         entries = re.sub(r"\A(\s*%[^\n]*\n)*\s*[^\n]*", "", rest)
         if odd := re.search(rf"(?m)^(?!{entry}|[ \t]*$).+", entries):
             raise ValueError(f"the line {odd[0][:60]!r} is no entry")
-        return mmread(io.BytesIO(content))
+        return mmread(io.BytesIO(content), spmatrix=False)
     except InputError:
         raise
     except (ValueError, OverflowError, IndexError, RuntimeError) as error:

@@ -15,13 +15,14 @@ from fiberscope.limits import MAX_STEPS
 DISTANCES = np.arange(-DISTANCE_REACH, DISTANCE_REACH + 1)
 MAX_BLOCKS = 150
 LONGEST_BLOCK = 2_000_000  # work; θ shows in Δ long before a huge table has been swept
+PATIENT_BLOCK = 40_000
 # When E is the least or greatest possible, Δ cannot average 0. Aiming just off the fiber keeps θ
 # bounded, and the chain leaving.
 ONE_SIDED_AIM = 0.75
 # In units of σ. A large sparse table gains edges thousands of times faster than it can lose them,
 # so one that ran far from the fiber would take longer to come back than θ takes to tune.
 LEASH = 6
-TELLING_SURPLUS = 8  # edges gained beyond those lost, or the reverse
+TELLING_CHANGES = 8  # of E, in each direction; fewer say little of θ
 
 
 class Drift(NamedTuple):
@@ -52,7 +53,7 @@ def settle(walker: Walker, blocks: int, most_blocks: int = MAX_BLOCKS) -> bool:
     take_drift(walker)
     for _ in range(most_blocks):
         before = walker.tally["distances"].copy()
-        walker.run(MAX_STEPS, ROAM, sweep)
+        _roam_a_block(walker, sweep)
         blocks -= tuner.update(walker.tally["distances"] - before, take_drift(walker))
         if blocks <= 0 and tuner.is_landing:
             break
@@ -65,13 +66,25 @@ def settle(walker: Walker, blocks: int, most_blocks: int = MAX_BLOCKS) -> bool:
     return False
 
 
+def _roam_a_block(walker: Walker, sweep: int) -> None:
+    """Roam for a sweep or, at the model's own law, for longer if a small table's E seldom changes.
+
+    A block that ends before E has had time to change says that θ is wrong, whatever it is.
+    """
+    walk = walker.walk
+    for _ in range(max(PATIENT_BLOCK // sweep, 1) if walker.power == 1 else 1):
+        walker.run(MAX_STEPS, ROAM, sweep)
+        if min(walk["gained"], walk["lost"]) >= TELLING_CHANGES:
+            return
+
+
 def take_drift(walker: Walker) -> Drift:
     """Return the drift over the substeps since the last call."""
     walk = walker.walk
     gained, lost = int(walk["gained"]), int(walk["lost"])
     drift = Drift(
         float(walk["excess_sum"] / max(walk["excess_count"], 1)),
-        math.log((gained + TELLING_SURPLUS) / (lost + TELLING_SURPLUS)),
+        math.log((gained + TELLING_CHANGES) / (lost + TELLING_CHANGES)),
     )
     walk["excess_sum"] = walk["excess_count"] = walk["gained"] = walk["lost"] = 0
     return drift
