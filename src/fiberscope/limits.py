@@ -33,8 +33,8 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
 
 def real_number(name: str, value: object, least: float, most: float) -> float:
     """Return an argument as a float, or refuse it by name."""
-    if not isinstance(value, Real) or not least <= float(value) <= most:
-        raise InputError(f"{name} must be a number from {least:,} to {most:,}, not {value!r}.")
+    if not isinstance(value, Real) or not least <= value <= most:  # type: ignore[operator]
+        raise InputError(f"{name} must be a number from {least:,} to {most:,}, not {value!r:.40}.")
     return float(value)
 
 

@@ -89,3 +89,16 @@ def test_no_file_is_overwritten_unasked(result, tmp_path):
     assert (tmp_path / "c.csv").read_bytes() == result.to_csv().encode()
     with pytest.raises(fs.InputError, match=r"End it in \.html"):
         result.save(tmp_path / "report.pdf")
+
+
+@pytest.mark.parametrize(
+    "labels", [[None, "a", "b"], ["\udc80", "a", "b"], [2**60 + 1, 2**60 + 2, 0.5], [1, 2.5, 3]]
+)
+def test_any_labels_that_a_network_takes_reach_its_files(labels):
+    counts = [[5, 1, 0], [2, 4, 1], [0, 2, 6]]
+    web = fs.Network.from_matrix(counts, "bipartite", row_labels=labels, column_labels="xyz")
+    found = fs.null_test(web, ["h2"], seed=1)
+    cells = pd.read_csv(io.StringIO(found.cells.to_csv()), dtype=str, keep_default_na=False)
+    assert cells["source"].nunique() == 3
+    assert list(cells["source"][3::3]) == [str(label) for label in labels[1:]]
+    assert "<svg" in found.to_html()

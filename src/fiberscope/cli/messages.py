@@ -9,7 +9,8 @@ from fiberscope.cli.output import flag
 
 _PHRASES = {
     "keep=('strengths',)": "--strengths-only",
-    "keep=False": "--no-draws",
+    "keep=False; in a test, keep_draws=False": "leave out --save, --export and --checkpoint",
+    ", or map your own names to options of null_test": "",
     "executor=": "--scheduler",
     "Network.without_loops": "--drop-loops",
     "ask for it to be replaced (overwrite=True in Python, --overwrite on the command line)": (

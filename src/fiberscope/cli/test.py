@@ -96,7 +96,7 @@ def _refuse_conflicts(arguments: Namespace) -> None:
             "Each of the compared null models has its own law, so leave out --family and "
             "--strengths-only. Choose among them with --nulls, as in --nulls ME,W."
         )
-    for name in given(arguments, *running.RUN_FILES):
+    for name in given(arguments, *running.RUN_FILES, "checkpoint"):
         raise InputError(
             f"{flag(name)} holds one run, but a comparison makes several. Test one null model at "
             "a time, with the same --seed."

@@ -256,7 +256,12 @@ class Network:
         import pandas as pd
 
         def labelled(positions: np.ndarray, labels: Labels) -> Any:
-            return pd.Categorical.from_codes(positions, pd.Index(labels, tupleize_cols=False))
+            # Left to infer a type, pandas would turn a mix of labels into floats.
+            are_integers = all(type(label) is int for label in labels)
+            index = pd.Index(labels, None if are_integers else object, tupleize_cols=False)
+            return (
+                index[positions] if index.hasnans else pd.Categorical.from_codes(positions, index)
+            )
 
         rows, columns, weights = self.edges
         source, target = labelled(rows, self.row_labels), labelled(columns, self.column_labels)

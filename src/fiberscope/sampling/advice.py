@@ -25,10 +25,10 @@ def advice_for(run: Run, automatic: bool) -> str:
             f" Under {model.law}, edges this heavy (mean weight {mean_weight:,.0f}) rarely appear "
             "or vanish, so each chain can freeze on its own set of edges."
         )
-        remedies.append("use family='W', which mixes well on heavy networks")
+        remedies.append("use family='W' with one layer, which mixes well on heavy networks")
         remedies.append("keep the strengths alone, with keep=('strengths',)")
     if automatic:
-        remedies.append("allow more steps, with effort=10")
+        remedies.append("allow more steps, by raising effort=")
     return (
         f"{run.convergence.sentence}{cause} Do not use these draws. Try: {'; or '.join(remedies)}."
     )

@@ -51,7 +51,7 @@ def require_memory(model: Model, n_draws: int, n_observables: int = 0, keep: boo
         raise LimitError(
             f"{n_draws:,} draws of up to {edges_per_draw(model):,} edges need {_size(needed)}, "
             f"and {free}. Stream them to disk with stream='run.nc', keep only their statistics "
-            "with keep=False, or ask for fewer draws."
+            "(keep=False; in a test, keep_draws=False), or ask for fewer draws."
         )
 
 

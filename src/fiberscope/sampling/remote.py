@@ -78,8 +78,9 @@ class RemoteCrew:
             raise
         except Exception as error:
             self._control.stop_if_closed()
+            cause = f"{type(error).__name__}: {error}".removesuffix(": ")
             raise FiberscopeError(
-                f"The executor failed ({type(error).__name__}: {error}). Check that it is running "
+                f"The executor failed ({cause}). Check that it is running "
                 "and that its workers have this release of fiberscope. With checkpoint=, "
                 "repeating the call goes on from where it stopped."
             ) from error

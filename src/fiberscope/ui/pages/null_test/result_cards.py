@@ -32,7 +32,7 @@ _TERMS = {
 _CONTROLS = {
     "use family='W'": "set Family to W",
     "with keep=('strengths',)": "by turning off Keep the number of edges",
-    "with effort=10": "by setting Effort to 10",
+    "effort=": "Effort",
 }
 
 
