@@ -101,7 +101,12 @@ def measure(path: Path, family: str, runs_to_the_end: bool) -> tuple[Any, ...]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--edges", type=int, nargs="+", default=[10**4, 10**5, 10**6])
-    parser.add_argument("--run-up-to", type=int, default=10**5, help="edges of a whole default run")
+    parser.add_argument(
+        "--run-up-to",
+        type=int,
+        default=10**5,
+        help="most edges for a whole default run; a tenth if heavy",
+    )
     options = parser.parse_args()
     precompile()
     print_header(
@@ -114,8 +119,9 @@ def main() -> None:
             for mean_weight, family in CASES:
                 network = fs.examples.heavy_tailed(n_edges // 10, n_edges, mean_weight)
                 network.to_edge_list().to_csv(path, index=False)
+                to_the_end = n_edges * (10 if mean_weight > 8 else 1) <= options.run_up_to
                 with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-                    row = fresh.submit(measure, path, family, n_edges <= options.run_up_to).result()
+                    row = fresh.submit(measure, path, family, to_the_end).result()
                 print_row(f"{n_edges:,}", f"{mean_weight:,.0f}", family, *row)
 
 

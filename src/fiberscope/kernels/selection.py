@@ -11,21 +11,24 @@ import numpy as np
 from fiberscope.kernels.state import BURST, FAVOURITES, RULES, TRADE_PASSES
 from fiberscope.model import Family, Residual
 
-# Below this θ, a new edge under ME is too heavy for one rectangle to supply.
-HEAVY_THETA = -8.0
+# Below this θ, a new edge under ME is too heavy for one rectangle to supply. Size alone lowers θ
+# too, so past 1,000 edges the mark moves with their logarithm.
+HEAVY_THETA, HEAVY_THETA_PER_LOG = -8.0, -1.5
 
 
 class Selection(NamedTuple):
     favourites: np.ndarray  # the tables that picks.py names, end to end
     shares: np.ndarray  # of substeps, by RULES
-    heavy_shares: np.ndarray  # the same below HEAVY_THETA
+    heavy_shares: np.ndarray  # the same below `heavy_theta`
+    heavy_theta: float
 
 
 def plan_selection(residual: Residual, law: Family) -> Selection:
     """Return the fixed tables of nodes and the default shares of the rules."""
     n_rows, n_columns = residual.shape
     if not n_rows:
-        return Selection(np.zeros(0, np.uint32), *np.ones((2, len(RULES))))
+        unused = np.ones(len(RULES))
+        return Selection(np.zeros(0, np.uint32), unused, unused, HEAVY_THETA)
     sides = ((residual.row_sums, 0), (residual.column_sums, n_rows))
     weighings = (
         lambda sums: 1 / _ranks(sums),
@@ -59,7 +62,8 @@ def plan_selection(residual: Residual, law: Family) -> Selection:
         np.array([spent[rule] / costs[rule] for rule in RULES])
         for spent in (work, heavy_work if law.name == "ME" else work)
     )
-    return Selection(favourites, shares, heavy_shares)
+    heavy_theta = HEAVY_THETA + HEAVY_THETA_PER_LOG * float(np.log(max(n_edges / 1000, 1)))
+    return Selection(favourites, shares, heavy_shares, heavy_theta)
 
 
 def _partners(sums: np.ndarray, n_edges: float, most: int) -> float:

@@ -9,7 +9,6 @@ from fiberscope.kernels.frame import Draws, advance
 from fiberscope.kernels.line import tabulate_short_lines
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.rng import seeded_words
-from fiberscope.kernels.selection import HEAVY_THETA
 from fiberscope.kernels.settings import Kernel, LineKernel
 from fiberscope.kernels.state import (
     BURST,
@@ -180,8 +179,9 @@ class Walker:
     def _rule_shares(self) -> np.ndarray:
         if isinstance(self.kernel, LineKernel) and self.kernel.rules is not None:
             return np.array([self.kernel.rules.get(rule, 0.0) for rule in RULES])
-        is_heavy = self.theta < HEAVY_THETA and self.power == 1
-        return self.problem.selection.heavy_shares if is_heavy else self.problem.selection.shares
+        selection = self.problem.selection
+        is_heavy = self.theta < selection.heavy_theta and self.power == 1
+        return selection.heavy_shares if is_heavy else selection.shares
 
     def _short_lines(self) -> np.ndarray:
         tempered = self.power < 1 and not self.walk["is_flat"]
