@@ -15,7 +15,8 @@ UNUSED_SESSION_MILLISECONDS = 5000
 
 def make_server(data: Any, address: str, port: int, origins: Sequence[str]) -> Server:
     """Return a server that is bound but not yet started. `origins` are host:port names."""
-    logging.getLogger("asyncio").addFilter(_is_news)
+    for logger in ("asyncio", "panel.io.document"):
+        logging.getLogger(logger).addFilter(_is_news)
     return get_server(
         lambda: app_page(data),
         address=address,
@@ -29,4 +30,6 @@ def make_server(data: Any, address: str, port: int, origins: Sequence[str]) -> S
 
 def _is_news(record: logging.LogRecord) -> bool:
     """A frame on its way to a tab that has just closed is no fault."""
-    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+    if record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError):
+        return False
+    return "connection was closed" not in record.getMessage()
