@@ -91,24 +91,15 @@ def main() -> None:
             walker = warmed_up(model, sweeps=20_000_000 // (model.n_edges + 1000) + 100)
             ess, _, seconds = measure(walker, 2, options.seconds)
             own = ess / seconds if ess >= TRUSTED_ESS else None
-            baseline = None
+            law, baseline = FAMILIES.index(family), None
             if own:
                 walker.use(fs.UnitKernel())
                 ess, steps, _ = measure(walker, 10, options.seconds)
                 if ess >= TRUSTED_ESS:
-                    baseline = (
-                        ess
-                        / steps
-                        / MENOBIS_NS.get(name, GENERATED_NS)[FAMILIES.index(family)]
-                        * 1e9
-                    )
+                    baseline = ess / steps / MENOBIS_NS.get(name, GENERATED_NS)[law] * 1e9
                     ratios[name in GENERATED].append(own / baseline)
-            figures = (
-                own,
-                PROTOTYPE.get(name, (None, None))[FAMILIES.index(family)],
-                baseline,
-                baseline and own / baseline,
-            )
+            prototype = PROTOTYPE.get(name, (None, None))[law]
+            figures = own, prototype, baseline, baseline and own / baseline
             print_row(name, family, *(figure or "–" for figure in figures))
     for generated, found in ratios.items():
         if found:

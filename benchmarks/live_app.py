@@ -9,7 +9,7 @@ import statistics
 import tempfile
 import time
 
-from browsing import Server, Tab, chromium, eventually
+from borrowed import Server, Tab, chromium, eventually
 
 import fiberscope as fs
 

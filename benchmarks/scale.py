@@ -30,9 +30,9 @@ CHAINS, POINTS, WORK = 4, 4, 30_000_000
 CASES = ((8, "ME"), (8, "W"), (1e9, "W"), (1e9, "ME"))
 
 
-def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     began = time.perf_counter()
-    return function(*arguments, **options), time.perf_counter() - began
+    return function(*arguments), time.perf_counter() - began
 
 
 def first_points(sampler: fs.Sampler) -> tuple[float, int]:

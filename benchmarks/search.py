@@ -7,20 +7,17 @@ independent annealed restarts at equal substeps.
 """
 
 import argparse
-import sys
 from collections import Counter
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from borrowed import random_fibers
 
 import fiberscope as fs
 from fiberscope.optimize import cooling
 from fiberscope.optimize.plan import plan_search
 from fiberscope.optimize.walk import REST_SPAN, cool, rest, start_walk
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from known_minima import random_fibers
 
 NETWORKS = ("us_flights_2008", "enron", "celegans")
 RESTARTS = (8, 2, 1)

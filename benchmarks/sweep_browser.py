@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from browsing import Server, Tab, chromium, jupyter_lab
+from borrowed import Server, Tab, chromium, jupyter_lab
 
 DOWNLOADS = {
     "report": "Report (HTML)",

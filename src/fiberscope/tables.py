@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from fiberscope.files import PathLike, write_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,3 +65,8 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     written = pa.BufferOutputStream()
     pyarrow.csv.write_csv(pa.table(columns), written)
     return written.getvalue().to_pybytes()
+
+
+def write_csv(frame: pd.DataFrame, path: PathLike, overwrite: bool) -> Path:
+    """Write `csv_bytes` to a file, and return where it is."""
+    return write_bytes(csv_bytes(frame), path, overwrite)

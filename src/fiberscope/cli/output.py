@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from fiberscope.errors import InputError
-from fiberscope.files import output_path, write_bytes, write_errors
-from fiberscope.tables import csv_bytes
+from fiberscope.files import output_path, write_errors
+from fiberscope.tables import write_csv
 from fiberscope.text import paragraphs, printable
 
 FAILED, BAD_INPUT, NOT_CONVERGED, INTERRUPTED, BROKEN_PIPE = 1, 2, 3, 130, 141
@@ -51,7 +51,7 @@ def check_outputs(arguments: Namespace, **endings: Sequence[str]) -> None:
 
 def write_table(table: Any, path: str, overwrite: bool) -> None:
     """Write a DataFrame as CSV, and say so."""
-    write_bytes(csv_bytes(table), path, overwrite)
+    write_csv(table, path, overwrite)
     remark(f"Wrote {path}")
 
 

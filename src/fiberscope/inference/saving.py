@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from fiberscope.errors import InputError
 from fiberscope.files import PathLike, output_path, write_bytes
-from fiberscope.tables import csv_bytes
+from fiberscope.tables import csv_bytes, write_csv
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +42,7 @@ class Reportable(ABC):
             case ".html" | ".htm":
                 text = self.to_html(title=title)
             case ".csv":
-                text = csv_bytes(self.table).decode()
+                return write_csv(self.table, path, overwrite)
             case ".json":
                 text = json.dumps(self.to_dict(), indent=2, allow_nan=False)
             case _:
@@ -57,5 +57,5 @@ def deliver_csv(table: pd.DataFrame, path: PathLike | None, overwrite: bool) -> 
     """Write a table to a path; or, as pandas does without one, return the text."""
     if path is None:
         return csv_bytes(table).decode()
-    write_bytes(csv_bytes(table), path, overwrite)
+    write_csv(table, path, overwrite)
     return None

@@ -49,7 +49,7 @@ def settle(walker: Walker, blocks: int, most_blocks: int = MAX_BLOCKS) -> bool:
     refuge = walker.table() if walker.excess == 0 else None
     tuner, sweep = _Tuner(walker), min(sweep_work(walker), LONGEST_BLOCK)
     if tuner.is_roomy and refuge is not None:
-        walker.walk["leash"] = math.ceil(LEASH * tuner.sigma)
+        tuner, walker.walk["leash"] = _LeashedTuner(walker), math.ceil(LEASH * tuner.sigma)
     take_drift(walker)
     for _ in range(most_blocks):
         before = walker.tally["distances"].copy()
@@ -141,13 +141,7 @@ class _Tuner:
         if not (self.seen_below or self.seen_above):
             return self._probe()
         self.is_landing = bool(counts[DISTANCE_REACH])
-        if self.walker.walk["leash"]:
-            # Where Δ would come to rest. Unlike Δ itself, this does not lag behind θ.
-            error = drift.mean + self.sigma**2 * drift.imbalance
-            near = abs(error) < 3 * self.sigma and self.is_near(counts, error / 1.5)
-        else:
-            error = drift.mean - ONE_SIDED_AIM * (self.seen_above - self.seen_below)
-            near = self.is_near(counts, drift.mean)
+        error, near = self._read(counts, drift)
         if near:
             self.stride, self.bracketed = 0.0, False
             variance = (
@@ -173,21 +167,45 @@ class _Tuner:
 
     def _next_stride(self, error: float) -> float:
         if self.stride == 0:
-            self.streak = 0
-            self.stride = min(max(abs(error) / self.sigma**2, 0.5), 32.0)
-            if self.walker.walk["leash"]:
-                self.stride *= max(1, 0.03 * abs(self.walker.theta))
+            self.stride, self.streak = self._first_stride(error), 0
         elif error * self.error <= 0:
             self.stride, self.streak, self.bracketed = self.stride / 2, 0, True
         elif abs(error) < 0.8 * abs(self.error):
-            if not self.walker.walk["leash"]:
-                return 0.0  # Δ is on its way: a further push would overshoot
-            self.stride *= min(abs(error) / (abs(self.error) - abs(error)), 1)
+            return self._closing_stride(error)
         else:
             self.streak += 1
             self.stride *= 0.5 if self.bracketed and self.streak < 3 else 2.0
+        return self._bounded_stride()
+
+    def _bounded_stride(self) -> float:
         self.stride = min(max(self.stride, 0.25), self.bound)
         return self.stride
 
+    def _read(self, counts: np.ndarray, drift: Drift) -> tuple[float, bool]:
+        """Return how far Δ is from its aim, and whether that is near."""
+        aim = ONE_SIDED_AIM * (self.seen_above - self.seen_below)
+        return drift.mean - aim, self.is_near(counts, drift.mean)
+
+    def _first_stride(self, error: float) -> float:
+        return min(max(abs(error) / self.sigma**2, 0.5), 32.0)
+
+    def _closing_stride(self, error: float) -> float:
+        return 0.0  # Δ is on its way: a further push would overshoot
+
     def set(self, theta: float) -> None:
         self.walker.set_law(max(-self.bound, min(theta, self.bound)), self.walker.power)
+
+
+class _LeashedTuner(_Tuner):
+    """Reads where Δ would come to rest. Unlike Δ itself, that does not lag behind θ."""
+
+    def _read(self, counts: np.ndarray, drift: Drift) -> tuple[float, bool]:
+        error = drift.mean + self.sigma**2 * drift.imbalance
+        return error, abs(error) < 3 * self.sigma and self.is_near(counts, error / 1.5)
+
+    def _first_stride(self, error: float) -> float:
+        return super()._first_stride(error) * max(1, 0.03 * abs(self.walker.theta))
+
+    def _closing_stride(self, error: float) -> float:
+        self.stride *= min(abs(error) / (abs(self.error) - abs(error)), 1)
+        return self._bounded_stride()

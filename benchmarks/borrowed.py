@@ -1,4 +1,4 @@
-"""The tests' browser driver, for the benchmarks."""
+"""What the benchmarks borrow from the tests: the browser driver, and fibers with known minima."""
 
 import sys
 from contextlib import contextmanager
@@ -8,8 +8,9 @@ from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser.driver import CHROMIUM, Server, Tab, eventually, jupyter_lab
+from known_minima import random_fibers
 
-__all__ = ["Server", "Tab", "chromium", "eventually", "jupyter_lab"]
+__all__ = ["Server", "Tab", "chromium", "eventually", "jupyter_lab", "random_fibers"]
 
 
 @contextmanager
