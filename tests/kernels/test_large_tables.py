@@ -7,6 +7,7 @@ import fiberscope as fs
 from fiberscope.kernels.construct import construct
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.state import ROAM
+from fiberscope.kernels.tilt import retune, sweep_work
 from fiberscope.kernels.walker import Walker
 from fiberscope.sampling.chain import start_chain
 from fiberscope.sampling.job import plan_job
@@ -52,9 +53,29 @@ def test_a_start_is_found_where_blocked_cells_defeat_scattering():
     assert model.replace(n_edges=None).violation(table) is None
 
 
-def test_the_default_cap_grows_with_the_edges_and_a_given_one_stays():
-    caps = [fs.LineKernel().sized(n_edges).cap for n_edges in (None, 10**5, 10**6, 10**7)]
-    assert caps == [20_000, 20_000, 200_000, fs.limits.MAX_BRIDGE_CAP]
-    assert fs.LineKernel(cap=7).sized(10**6).cap == 7
+def test_the_defaults_follow_the_size_and_given_values_stay():
+    def sized(n_rows, n_columns, n_edges, **given):
+        model = fs.Model(np.full(n_rows, n_columns), np.full(n_columns, n_rows), n_edges)
+        kernel = fs.LineKernel(**given).sized(model)
+        return kernel.cap, kernel.sigma
+
+    assert sized(10, 10, None) == (20_000, 4)
+    assert sized(10, 50_000, 10**5) == (20_000, 4)
+    assert sized(4000, 4000, 10**6) == (200_000, 2)
+    assert sized(50_000, 50_000, 10**7) == (fs.limits.MAX_BRIDGE_CAP, 1)
+    assert sized(4000, 4000, 10**6, cap=7, sigma=9) == (7, 9)
     with pytest.raises(fs.InputError, match="cap"):
         fs.UnitKernel(cap=None)
+
+
+@pytest.mark.parametrize(("sigma", "is_wasteful"), [(None, False), (4, True)])
+def test_the_default_bridges_of_a_sparse_table_return(sigma, is_wasteful):
+    model = fs.Model.from_network(fs.examples.heavy_tailed(15_000, 30_000, 4, seed=1), "W")
+    walker = start_chain(plan_job(model, seed=1, kernel=fs.LineKernel(sigma=sigma)), 0).walker
+    for _ in range(4):
+        retune(walker)
+        walker.clear_tally()
+        walker.run(10**9, work=100 * sweep_work(walker))
+        walker.finish_step()
+    undone = walker.tally["timeouts"] * walker.kernel.cap / walker.tally["distances"].sum()
+    assert (undone > 0.3) == is_wasteful

@@ -1,5 +1,6 @@
 """The two kernels, as users configure them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar, Self
@@ -7,8 +8,10 @@ from typing import Any, ClassVar, Self
 from fiberscope.errors import InputError
 from fiberscope.kernels.state import RULES
 from fiberscope.limits import MAX_BRIDGE_CAP, real_number, whole_number
+from fiberscope.model import Model
 
 LEAST_LINE_CAP, EDGES_PER_SUBSTEP = 20_000, 5
+WIDEST_SIGMA, NARROWEST_SIGMA, NODES_AT_WIDEST = 4.0, 1.0, 1000
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,9 @@ class _Frame:
         if self.cap is not None or self.name == "unit":
             object.__setattr__(self, "cap", whole_number("cap", self.cap, 1, MAX_BRIDGE_CAP))
 
-    def sized(self, n_edges: int | None) -> Self:
-        """Return this kernel with its cap settled, for a model with so many edges."""
-        # E changes less often the larger a sparse table is, so its bridges are longer.
-        usual = min(max(LEAST_LINE_CAP, (n_edges or 0) // EDGES_PER_SUBSTEP), MAX_BRIDGE_CAP)
-        return replace(self, cap=self.cap or usual)
+    def sized(self, model: Model) -> Self:
+        """Return this kernel with the parameters settled that were left to the model's size."""
+        return self
 
     def _keep_within(self, name: str, least: float, most: float) -> None:
         object.__setattr__(self, name, real_number(name, getattr(self, name), least, most))
@@ -70,8 +71,9 @@ class LineKernel(_Frame):
     ----------
     rho, cap
         As in `UnitKernel`. By default the cap is 20,000, or a fifth of the edges if that is more.
-    sigma : float
+    sigma : float, optional
         σ: off the fiber, a table's weight is multiplied by exp(θΔ − Δ²/2σ²). Warm-up tunes θ.
+        By default σ is 4, and falls to 1 between 1,000 and 16,000 nodes on the shorter side.
     rules : mapping, optional
         The share of substeps for each of "path", "pair", "hub", "twin", "trade", "pool" and
         "cycle". By default the shares follow from the model. Any shares leave the law stationary,
@@ -81,12 +83,13 @@ class LineKernel(_Frame):
     name: ClassVar[str] = "line"
     rho: float = 0.9
     cap: int | None = None
-    sigma: float = 4.0
+    sigma: float | None = None
     rules: Mapping[str, float] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._keep_within("sigma", 0.5, 100)
+        if self.sigma is not None:
+            self._keep_within("sigma", 0.5, 100)
         if self.rules is None:
             return
         if not isinstance(self.rules, Mapping) or not set(self.rules) <= set(RULES):
@@ -95,6 +98,14 @@ class LineKernel(_Frame):
         if not sum(shares.values()):
             raise InputError("rules must give at least one rule a positive share.")
         object.__setattr__(self, "rules", shares)
+
+    def sized(self, model: Model) -> Self:
+        # A bridge lasts some σ² changes of E, and those grow rarer with the nodes of a sparse
+        # table. Both defaults keep it within the cap, past which its work is thrown away.
+        cap = min(max(LEAST_LINE_CAP, (model.n_edges or 0) // EDGES_PER_SUBSTEP), MAX_BRIDGE_CAP)
+        sigma = WIDEST_SIGMA * math.sqrt(NODES_AT_WIDEST / max(min(model.shape), NODES_AT_WIDEST))
+        sigma = max(round(sigma, 2), NARROWEST_SIGMA)
+        return replace(self, cap=self.cap or cap, sigma=self.sigma or sigma)
 
 
 Kernel = UnitKernel | LineKernel

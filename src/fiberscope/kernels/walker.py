@@ -27,7 +27,7 @@ from fiberscope.kernels.state import (
     State,
 )
 from fiberscope.kernels.table import build_table, cells_of
-from fiberscope.kernels.weights import potential_drops
+from fiberscope.kernels.weights import STEEPEST_PULL, potential_drops
 from fiberscope.limits import MAX_EDGES, require_at_most
 from fiberscope.model import NO_EDGES, Edges, Network
 
@@ -60,11 +60,12 @@ class Walker:
     def use(self, kernel: Kernel) -> None:
         """Go on with another kernel, or with other parameters. No bridge may be under way."""
         self.park()
-        self.kernel = kernel = kernel.sized(self.problem.model.n_edges)
+        self.kernel = kernel = kernel.sized(self.problem.model)
         walk = self.walk
         walk["rho"], walk["cap"], walk["corrected"] = kernel.rho, kernel.cap, kernel.corrected
         walk["is_line"] = isinstance(kernel, LineKernel)
         if isinstance(kernel, LineKernel):
+            assert kernel.sigma is not None
             walk["stiffness"] = walk["holds_edges"] / kernel.sigma**2
         else:
             walk["lam"] = kernel.lam
@@ -76,7 +77,7 @@ class Walker:
         changed = power != self.power
         walk["theta"], walk["power"] = theta, power
         walk["is_flat"] = law.name != "B" and (law.is_uniform or power == 0)
-        walk["needs_logs"] = abs(theta) + POTENTIAL_REACH * walk["stiffness"] > 130 or power > 1
+        walk["needs_logs"] = abs(theta) + STEEPEST_PULL > 130 or power > 1
         walk["drops"] = potential_drops(theta, walk["stiffness"])
         bounds = np.cumsum(self._rule_shares())
         walk["rule_bounds"] = bounds / bounds[-1]

@@ -10,6 +10,8 @@ from fiberscope.kernels.state import POTENTIAL_REACH
 from fiberscope.model import Family
 
 TABULATED_COUNTS = 1 << 16
+# The potential's slope stops growing here, so that a small σ needs no logarithms to stay in range.
+STEEPEST_PULL = 32.0
 
 
 def tabulate_log_weights(law: Family, largest: int) -> np.ndarray:
@@ -49,7 +51,8 @@ def log_factorial_ratio(a: float, b: float) -> float:
 def potential_drops(theta: float, stiffness: float) -> np.ndarray:
     """Tabulate `drop`, for lines that need no logarithms."""
     excesses = np.arange(-POTENTIAL_REACH, POTENTIAL_REACH + 1)
-    first = np.exp(np.clip((excesses - 0.5) * stiffness - theta, -300, 300))
+    pulls = np.clip((excesses - 0.5) * stiffness, -STEEPEST_PULL, STEEPEST_PULL)
+    first = np.exp(np.clip(pulls - theta, -300, 300))
     return np.column_stack([first, first * np.append(first[0], first[:-1])]).ravel()
 
 
@@ -61,7 +64,8 @@ def _within_reach(excess: int) -> int:
 @inlined
 def log_drop(walk: Any, excess: int) -> float:
     """Return the change in θΔ − Δ²/2σ² when Δ falls by one from `excess`."""
-    return (_within_reach(excess) - 0.5) * walk.stiffness - walk.theta
+    pull = (_within_reach(excess) - 0.5) * walk.stiffness
+    return max(-STEEPEST_PULL, min(pull, STEEPEST_PULL)) - walk.theta
 
 
 @inlined

@@ -15,7 +15,7 @@ def advice_for(run: Run, automatic: bool) -> str:
         remedies.append(
             "use the default kernel='line', which reaches tables the unit kernel cannot"
         )
-    elif run.kernel != LineKernel().sized(model.n_edges):
+    elif run.kernel != LineKernel().sized(model):
         remedies.append("use the line kernel's default parameters")
     mean_weight = model.total / model.n_edges if model.n_edges else 0
     is_heavy = mean_weight >= HEAVY_MEAN_WEIGHT

@@ -78,7 +78,7 @@ def plan_job(
         raise InputError(f"The name {taken.pop()!r} belongs to a built-in observable. Use another.")
     return Job(
         Problem(model),
-        as_kernel(kernel).sized(model.n_edges),
+        as_kernel(kernel).sized(model),
         checked_seed(seed),
         chains,
         None if draws is None else whole_number("draws", draws, 1, MAX_DRAWS),

@@ -106,7 +106,7 @@ class KernelSettings(Settings):
     kernel: Any = param.Selector(objects={"Line": "line", "Unit": "unit"}, **explained("kernel"))
     rho = param.Number(LineKernel.rho, bounds=(0, 1), **explained("ρ", "Bridge share ρ"))
     cap: Any = param.Integer(LineKernel.cap, bounds=(1, MAX_BRIDGE_CAP), **explained("cap"))
-    sigma = param.Number(LineKernel.sigma, bounds=(0.5, 100), **explained("σ", "Reach σ"))
+    sigma: Any = param.Number(LineKernel.sigma, bounds=(0.5, 100), **explained("σ", "Reach σ"))
     lam = param.Number(UnitKernel.lam, bounds=(0, 100), **explained("λ", "Pull λ"))
 
     @param.depends("kernel", watch=True)

@@ -94,7 +94,8 @@ GLOSSARY = {
     "λ": "How hard the unit kernel's bridges are pulled back: each edge too many or too few "
     "multiplies a table's weight by exp(−λ).",
     "ρ": "The share of steps that attempt a bridge. At 0 the chains never leave the fiber.",
-    "σ": "How far, in edges, the line kernel's bridges tend to stray from the fiber.",
+    "σ": "How far, in edges, the line kernel's bridges tend to stray from the fiber. Left empty, "
+    "it is 4, and less on networks of over 1,000 nodes.",
     "Σ 1/t": "The sum of the edges' inverse counts. It follows the lightest edges.",
     "Σ k·k": "The sum over edges of the product of their ends' degrees. It follows who links to "
     "whom.",
