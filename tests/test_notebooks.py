@@ -18,6 +18,8 @@ def test_a_notebook_is_stored_without_outputs_and_runs(path, tmp_path):
     assert not any(cell.outputs or cell.execution_count for cell in code)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     assert all(cell.execution_count for cell in code)
+    printed = "".join(output.get("text", "") for cell in code for output in cell.outputs)
+    assert "Warning" not in printed
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/library.md"])

@@ -1,5 +1,6 @@
 """`sample`: draws in one call, with a progress bar and an honest ending."""
 
+import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -121,15 +122,18 @@ def sample(
 
 def run_to_end(sampler: Background[Any, Result], progress: bool | None) -> Result:
     """Start a sampler, show its progress, and close it however the wait ends."""
-    from tqdm.auto import tqdm
+    from tqdm import tqdm  # tqdm.auto warns, and shows nothing, in a notebook without ipywidgets
 
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
-    hidden, delay = (None, 1.0) if progress is None else (not progress, 0.0)
+    in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
+    is_watched = in_notebook or sys.stderr.isatty()
+    shown, delay = (is_watched, 1.0) if progress is None else (progress, 0.0)
     bar = tqdm(
         total=1,
         desc="starting",
         bar_format=layout,
-        disable=hidden,
+        file=sys.stdout if in_notebook else sys.stderr,  # a notebook paints standard error red
+        disable=not shown,
         delay=delay,
         leave=False,
         miniters=0,
