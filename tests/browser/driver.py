@@ -72,12 +72,15 @@ class Server:
 
 
 @contextmanager
-def jupyter_lab(folder, *cells):
+def jupyter_lab(folder, *cells, theme="Light"):
     """Serve a notebook of these cells, and yield its address and the token that opens it."""
     kernel = {"name": "python3", "display_name": "Python 3"}
     code = list(map(nbformat.v4.new_code_cell, cells))
     notebook = nbformat.v4.new_notebook(cells=code, metadata={"kernelspec": kernel})
     nbformat.write(notebook, folder / "view.ipynb")
+    settings = folder / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    (settings / "themes.jupyterlab-settings").write_text(f'{{"theme": "JupyterLab {theme}"}}')
     token = secrets.token_hex()
     options = (
         *("-y", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=8899"),

@@ -7,6 +7,10 @@ from typing import Any
 
 import panel as pn
 
+# Without ipywidgets, Panel takes its background from Jupyter's theme but keeps its own dark text.
+THEME_STYLES = {
+    "--design-background-text-color": "var(--vscode-editor-foreground, var(--jp-ui-font-color1))"
+}
 _closers: defaultdict[str, list[Callable[[], None]]] = defaultdict(list)
 
 

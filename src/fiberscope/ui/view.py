@@ -90,6 +90,6 @@ class View(pn.viewable.Viewer):
     def __panel__(self) -> pn.Column:
         notebook.load_scripts()
         layout = pn.Column(self.controls, self.main, sizing_mode="stretch_width", margin=8)
-        layout.styles = {"gap": "16px"}
+        layout.styles = {"gap": "16px"} | notebook.THEME_STYLES
         self.open()
         return layout

@@ -18,6 +18,8 @@ _MATERIAL_LOOKS: dict[str, dict[str, Any]] = {
     "Switch": {"size": "small"},
     "Button": {"size": "small", "sx": {"height": 32, "fontSize": 13}, "disable_elevation": True},
 }
+# Bokeh's own arrow is black, even in a dark notebook.
+_NATIVE_ARROW = "select.bk-input { appearance: auto !important; background-image: none !important }"
 
 
 def field(kind: Literal["TextInput", "Select", "Switch"], **params: Any) -> Any:
@@ -27,7 +29,7 @@ def field(kind: Literal["TextInput", "Select", "Switch"], **params: Any) -> Any:
         return _material(kind, **params)
     if kind == "Switch":
         del params["description"]
-    return getattr(pn.widgets, kind)(**params)
+    return getattr(pn.widgets, kind)(stylesheets=[_NATIVE_ARROW], **params)
 
 
 def button(label: str, icon: str, action: Callable[[], None], is_main: bool = False) -> Any:
