@@ -4,11 +4,13 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+from numba import njit
 from scipy.stats import chi2
 from walking import FULL, UncorrectedLine, chi_square, p_of_equal_flows, p_of_law, visit, walker_at
 
 import fiberscope as fs
 from fiberscope import LineKernel, Model
+from fiberscope.kernels.weights import drop, log_drop
 
 DRAWS = 2_000_000 if FULL else 40_000
 ALPHA = 1e-4
@@ -61,6 +63,7 @@ CASES = {
     "long cycles": (RING, only("cycle"), 900),
     "long cycles with E held": (LIGHT, LineKernel(rules={"cycle": 20, "pair": 1}), 160),
     "frequent time-outs": (LIGHT, LineKernel(cap=2), 20),
+    "narrow bridges": (UNEVEN, LineKernel(sigma=1), 20),
     "mostly in-fiber moves": (LIGHT, LineKernel(rho=0.1), 25),
 }
 
@@ -121,3 +124,21 @@ def test_a_tempered_walker_follows_the_tempered_law(model, power):
     tempered = np.exp(-power * (fiber.energies - fiber.energies.min()))
     counts = np.bincount(states, minlength=len(fiber))
     assert chi2.sf(*chi_square(counts, tempered / tempered.sum())) > ALPHA
+
+
+@njit
+def drops_by_table_and_formula(walk, excess):
+    one, second = log_drop(walk, excess), log_drop(walk, excess - 1)
+    tabled = np.log(drop(walk, excess, False)), np.log(drop(walk, excess, True))
+    return tabled, (one, one + second)
+
+
+@pytest.mark.parametrize("sigma", [0.5, 1, 4, 100])
+def test_every_move_reads_the_same_potential_however_far_from_the_fiber(sigma):
+    walker = walker_at(LIGHT, fs.enumerate_fiber(LIGHT).tables[0], LineKernel(sigma=sigma), seed=7)
+    walker.set_law(-3.0, 1.0)
+    walk = walker.walk
+    assert not walk["needs_logs"]
+    for excess in range(-600, 600):
+        tabled, computed = drops_by_table_and_formula(walk, excess)
+        assert tabled == pytest.approx(computed, abs=1e-9)

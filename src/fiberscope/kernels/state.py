@@ -26,7 +26,7 @@ SAMPLE, ROAM, LAND, REPAIR = range(4)
 
 DISTANCE_REACH = 64  # substeps further from the fiber are counted at this distance
 LENGTH_BINS = 64  # longer excursions are counted in the last bin
-POTENTIAL_REACH = 512  # the line kernel's potential is linear beyond this distance
+POTENTIAL_REACH = 512  # the line kernel's potential is tabulated to here, and linear from before
 FAVOURITES = 8192  # entries in each fixed table of nodes
 SHORT = 7  # the longest line whose two ends and interior fit in one cache line
 LARGEST_TRADE = 2048  # partners of the two nodes together
@@ -91,6 +91,7 @@ WALK = np.dtype(
         ("lam", "f8"),
         ("theta", "f8"),
         ("stiffness", "f8"),
+        ("reach", "i8"),  # the potential is linear beyond this |Δ|
         ("needs_logs", "i8"),
         ("drops", "f8", 2 * (2 * POTENTIAL_REACH + 1)),
         # The line kernel's rules.

@@ -27,13 +27,15 @@ from fiberscope.kernels.state import (
     State,
 )
 from fiberscope.kernels.table import build_table, cells_of
-from fiberscope.kernels.weights import STEEPEST_PULL, potential_drops
+from fiberscope.kernels.weights import potential_drops
 from fiberscope.limits import MAX_EDGES, require_at_most
 from fiberscope.model import NO_EDGES, Edges, Network
 
 # Compiled code returns to Python about this often (in units of WALK's `work`: some 30 ms).
 SLICE_WORK = 3_000_000
 SLICE_CELLS = 1 << 19
+# The potential's slope stops growing here, so that a small σ needs no logarithms to stay in range.
+STEEPEST_PULL = 32
 Gate = Callable[[], None]
 _NOWHERE = Draws(*np.zeros((2, 0), np.uint32), *np.zeros((2, 0), np.int64))
 
@@ -67,6 +69,7 @@ class Walker:
         if isinstance(kernel, LineKernel):
             assert kernel.sigma is not None
             walk["stiffness"] = walk["holds_edges"] / kernel.sigma**2
+            walk["reach"] = min(STEEPEST_PULL * kernel.sigma**2, POTENTIAL_REACH - 1)
         else:
             walk["lam"] = kernel.lam
         self.set_law(self.theta, self.power)
@@ -77,8 +80,8 @@ class Walker:
         changed = power != self.power
         walk["theta"], walk["power"] = theta, power
         walk["is_flat"] = law.name != "B" and (law.is_uniform or power == 0)
-        walk["needs_logs"] = abs(theta) + STEEPEST_PULL > 130 or power > 1
-        walk["drops"] = potential_drops(theta, walk["stiffness"])
+        walk["needs_logs"] = abs(theta) + (walk["reach"] + 1) * walk["stiffness"] > 130 or power > 1
+        walk["drops"] = potential_drops(theta, walk["stiffness"], walk["reach"])
         bounds = np.cumsum(self._rule_shares())
         walk["rule_bounds"] = bounds / bounds[-1]
         if changed and self._state is not None:

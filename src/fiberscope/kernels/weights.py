@@ -10,8 +10,6 @@ from fiberscope.kernels.state import POTENTIAL_REACH
 from fiberscope.model import Family
 
 TABULATED_COUNTS = 1 << 16
-# The potential's slope stops growing here, so that a small σ needs no logarithms to stay in range.
-STEEPEST_PULL = 32.0
 
 
 def tabulate_log_weights(law: Family, largest: int) -> np.ndarray:
@@ -48,27 +46,25 @@ def log_factorial_ratio(a: float, b: float) -> float:
     return stirling + (1 / a - 1 / b) / 12
 
 
-def potential_drops(theta: float, stiffness: float) -> np.ndarray:
+def potential_drops(theta: float, stiffness: float, reach: int) -> np.ndarray:
     """Tabulate `drop`, for lines that need no logarithms."""
-    excesses = np.arange(-POTENTIAL_REACH, POTENTIAL_REACH + 1)
-    pulls = np.clip((excesses - 0.5) * stiffness, -STEEPEST_PULL, STEEPEST_PULL)
-    first = np.exp(np.clip(pulls - theta, -300, 300))
+    excesses = np.arange(-POTENTIAL_REACH, POTENTIAL_REACH + 1).clip(-reach, reach)
+    first = np.exp(np.clip((excesses - 0.5) * stiffness - theta, -300, 300))
     return np.column_stack([first, first * np.append(first[0], first[:-1])]).ravel()
 
 
 @inlined
-def _within_reach(excess: int) -> int:
-    return max(-POTENTIAL_REACH, min(excess, POTENTIAL_REACH))
+def _within(reach: int, excess: int) -> int:
+    return max(-reach, min(excess, reach))
 
 
 @inlined
 def log_drop(walk: Any, excess: int) -> float:
     """Return the change in θΔ − Δ²/2σ² when Δ falls by one from `excess`."""
-    pull = (_within_reach(excess) - 0.5) * walk.stiffness
-    return max(-STEEPEST_PULL, min(pull, STEEPEST_PULL)) - walk.theta
+    return (_within(walk.reach, excess) - 0.5) * walk.stiffness - walk.theta
 
 
 @inlined
 def drop(walk: Any, excess: int, by_two: bool) -> float:
     """Return the potential's factor when Δ falls from `excess` by one, or by two."""
-    return walk.drops[np.uint64(2 * (_within_reach(excess) + POTENTIAL_REACH) + by_two)]
+    return walk.drops[np.uint64(2 * (_within(POTENTIAL_REACH, excess) + POTENTIAL_REACH) + by_two)]
