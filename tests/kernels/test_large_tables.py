@@ -1,5 +1,7 @@
 """Starts and tuning on tables so large and sparse that their number of edges seldom changes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,8 +11,9 @@ from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.state import ROAM
 from fiberscope.kernels.tilt import retune, sweep_work
 from fiberscope.kernels.walker import Walker
-from fiberscope.sampling.chain import start_chain
+from fiberscope.sampling.chain import run_leg, start_chain
 from fiberscope.sampling.job import plan_job
+from fiberscope.sampling.schedule import Pace, first_stage
 
 EDGES = 50_000
 
@@ -36,6 +39,16 @@ def test_a_tilt_that_is_far_off_does_not_grow_the_table():
     assert walker.walk["gained"] > EDGES
     assert 1000 < walker.excess <= 1024
     assert (walker.network().row_sums == problem.model.row_sums).all()
+
+
+def test_warm_up_reaches_its_next_point_when_the_tilt_has_gone_stale():
+    job = plan_job(model_of(8), seed=1)
+    chain = start_chain(job, 0)
+    stage = first_stage(job, Pace(chain.step_work, EDGES))
+    chain.walker.set_law(chain.walker.theta - 8, 1.0)
+    walker = run_leg(job, chain, replace(stage, retunes=False), 0, 1).chain.walker
+    assert walker.steps == stage.thin
+    assert walker.work - chain.walker.work < 100 * stage.point_work
 
 
 def test_a_scattered_start_has_the_margins_and_nearly_the_edges():

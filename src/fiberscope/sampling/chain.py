@@ -10,7 +10,7 @@ import numpy as np
 
 from fiberscope.errors import InputError
 from fiberscope.kernels.frame import Draws
-from fiberscope.kernels.tilt import follow, retune, sweep_work, take_drift
+from fiberscope.kernels.tilt import LONGEST_BLOCK, follow, retune, sweep_work, take_drift
 from fiberscope.kernels.walker import Gate, Walker, open_gate
 from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Network
@@ -125,9 +125,23 @@ def _tables(walker: Walker, due: np.ndarray, first: int, tuned: Stage | None) ->
     done = np.arange(first + 1, first + due.size + 1)
     nudged = (done % every == 0) | (done % tuned.epoch == 0)
     for stretch in np.split(np.arange(due.size), np.flatnonzero(nudged) + 1):
+        if every == 1 and stretch.size:
+            _keep_up(walker, due[stretch[0]], tuned.point_work)
         yield from walker.draw(due[stretch])
         if nudged[stretch].any():
             follow(walker)
+
+
+def _keep_up(walker: Walker, goal: int, planned_work: int) -> None:
+    """Run to a point of warm-up, and nudge θ on the way if that takes far longer than planned.
+
+    A large table that relaxes away from its θ seldom touches the fiber, so its steps all but stop.
+    """
+    walker.run(goal - walker.steps, work=2 * planned_work + LONGEST_BLOCK)
+    while walker.steps < goal:
+        walker.finish_step()
+        follow(walker)
+        walker.run(goal - walker.steps, work=LONGEST_BLOCK)
 
 
 def _measure(job: Job, network: Network, gate: Gate) -> list[float]:
