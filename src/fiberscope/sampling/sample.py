@@ -126,8 +126,7 @@ def run_to_end(sampler: Background[Any, Result], progress: bool | None) -> Resul
 
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
     in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
-    is_watched = in_notebook or sys.stderr.isatty()
-    shown, delay = (is_watched, 1.0) if progress is None else (progress, 0.0)
+    shown, delay = (in_notebook or sys.stderr.isatty(), 1.0) if progress is None else (progress, 0)
     bar = tqdm(
         total=1,
         desc="starting",
