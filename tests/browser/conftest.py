@@ -23,8 +23,7 @@ def chromium():
 def server(chromium):
     with Server() as running:
         yield running
-        # No warning and no traceback, but for Bokeh's remark on a browser that was slow to connect.
-        assert [line for line in running.log.splitlines()[1:] if "back to life" not in line] == []
+        assert running.log.splitlines()[1:] == []  # the address, and no warning or traceback
 
 
 @pytest.fixture

@@ -15,8 +15,7 @@ UNUSED_SESSION_MILLISECONDS = 5000
 
 def make_server(data: Any, address: str, port: int, origins: Sequence[str]) -> Server:
     """Return a server that is bound but not yet started. `origins` are host:port names."""
-    for logger in ("asyncio", "panel.io.document"):
-        logging.getLogger(logger).addFilter(_is_news)
+    quieten_logs()
     return get_server(
         lambda: app_page(data),
         address=address,
@@ -28,8 +27,13 @@ def make_server(data: Any, address: str, port: int, origins: Sequence[str]) -> S
     )
 
 
+def quieten_logs() -> None:
+    """Keep quiet about a message to a tab that has just closed, or a tab that connects late."""
+    for logger in ("asyncio", "panel.io.document", "bokeh.server.views.ws", "bokeh.server.contexts"):
+        logging.getLogger(logger).addFilter(_is_news)
+
+
 def _is_news(record: logging.LogRecord) -> bool:
-    """A frame on its way to a tab that has just closed is no fault."""
     if record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError):
         return False
-    return "connection was closed" not in record.getMessage()
+    return not record.getMessage().endswith(("connection was closed", "came back to life"))
