@@ -4,8 +4,6 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser.driver import CHROMIUM, Server, Tab, eventually, jupyter_lab
 from known_minima import random_fibers
@@ -15,5 +13,7 @@ __all__ = ["Server", "Tab", "chromium", "eventually", "jupyter_lab", "random_fib
 
 @contextmanager
 def chromium():
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)

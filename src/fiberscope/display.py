@@ -1,7 +1,15 @@
-"""Small HTML cards for the rich display of objects in notebooks."""
+"""Display in notebooks: whether this is one, and small HTML cards for objects."""
 
+import sys
 from collections.abc import Mapping
 from html import escape
+from typing import Any
+
+
+def kernel_shell() -> Any:
+    """Return the notebook's IPython shell, or None outside a notebook."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return shell if hasattr(shell, "kernel") else None
 
 
 def facts_card(title: str, facts: Mapping[str, object], *paragraphs: str, table: str = "") -> str:

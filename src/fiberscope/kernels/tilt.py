@@ -47,9 +47,10 @@ def settle(walker: Walker, blocks: int, most_blocks: int = MAX_BLOCKS) -> bool:
         walker.run(MAX_STEPS, ROAM, blocks * sweep_work(walker))
         return True
     refuge = walker.table() if walker.excess == 0 else None
-    tuner, sweep = _Tuner(walker), min(sweep_work(walker), LONGEST_BLOCK)
-    if tuner.is_roomy and refuge is not None:
-        tuner, walker.walk["leash"] = _LeashedTuner(walker), math.ceil(LEASH * tuner.sigma)
+    is_leashed = refuge is not None and _is_roomy(walker)
+    tuner = _LeashedTuner(walker) if is_leashed else _Tuner(walker)
+    walker.walk["leash"] = math.ceil(LEASH * tuner.sigma) if is_leashed else 0
+    sweep = min(sweep_work(walker), LONGEST_BLOCK)
     take_drift(walker)
     for _ in range(most_blocks):
         before = walker.tally["distances"].copy()
@@ -107,6 +108,18 @@ def retune(walker: Walker) -> None:
         settle(walker, blocks=4)
 
 
+def _sigma(walker: Walker) -> float:
+    return math.pow(walker.walk["stiffness"] or 1, -0.5)
+
+
+def _is_roomy(walker: Walker) -> bool:
+    """Whether Δ has room on both sides, so that the potential alone sets its spread, at about σ."""
+    fewest, most = walker.problem.edge_range
+    target = int(walker.walk["target"])
+    room = min(target - fewest, most - target)
+    return bool(walker.walk["holds_edges"]) and room > 8 * _sigma(walker)
+
+
 class _Tuner:
     """Newton steps near the fiber; away from it, strides that double to a bracket, then halve."""
 
@@ -115,14 +128,7 @@ class _Tuner:
         self.seen_below = self.seen_above = self.bracketed = False
         self.is_landing = True
         self.stride, self.streak, self.error = 0.0, 0, 0.0
-        self.sigma = float(walker.walk["stiffness"] or 1) ** -0.5
-        # With room for Δ on both sides, the potential alone sets its spread: it is about σ.
-        fewest, most = walker.problem.edge_range
-        target = int(walker.walk["target"])
-        self.is_roomy = (
-            bool(walker.walk["holds_edges"])
-            and min(target - fewest, most - target) > 8 * self.sigma
-        )
+        self.sigma, self.is_roomy = _sigma(walker), _is_roomy(walker)
         # No change of one edge costs more than moving a whole strength does.
         strongest = walker.problem.residual.row_sums.max(initial=0)
         self.bound = (50.0 + 30.0 * strongest) * max(walker.power, 1)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.kernels.state import LAND, ROAM
+from fiberscope.kernels.state import LAND, POTENTIAL_REACH, ROAM
 from fiberscope.kernels.walker import Walker
 from fiberscope.model import Model
 from fiberscope.optimize.plan import MAX_POWER, expected_edges
@@ -95,4 +95,5 @@ class Thermostat:
 
 def _set_law(walker: Walker, theta: float, power: float, stiffness: float) -> None:
     walker.walk["stiffness"] = stiffness * walker.walk["holds_edges"]
+    walker.walk["reach"] = POTENTIAL_REACH - 1  # a melted table is far from the fiber
     walker.set_law(theta, power)

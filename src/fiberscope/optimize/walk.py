@@ -57,9 +57,8 @@ def start_walk(plan: Plan, index: int, gate: Gate = open_gate) -> Walk:
     table = plan.starts[index] if plan.starts else problem.observed
     if table is None:
         table = starting_table(problem, "constructed", start_seed, gate)
-    # Without bridges a step is one substep, in every mode that the search uses. The thermostat
-    # sets its own stiffness, and a wide σ lets that act far from the fiber.
-    walker = Walker(problem, LineKernel(rho=0, sigma=4), table, own_seed)
+    # Without bridges a step is one substep, in every mode that the search uses.
+    walker = Walker(problem, LineKernel(rho=0), table, own_seed)
     scale = energy_scale(plan.model)
     return Walk(walker, Thermostat(scale, slope=scale), Floor.of(problem, table))
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+from fiberscope.display import kernel_shell
 from fiberscope.errors import ConvergenceError, ConvergenceWarning, InputError
 from fiberscope.files import PathLike
 from fiberscope.kernels import Kernel
@@ -125,7 +126,7 @@ def run_to_end(sampler: Background[Any, Result], progress: bool | None) -> Resul
     from tqdm import tqdm  # tqdm.auto warns, and shows nothing, in a notebook without ipywidgets
 
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
-    in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
+    in_notebook = kernel_shell() is not None
     shown, delay = (in_notebook or sys.stderr.isatty(), 1.0) if progress is None else (progress, 0)
     bar = tqdm(
         total=1,

@@ -1,23 +1,18 @@
 """What a view needs in Jupyter: Panel's scripts, and an end when its cell is run again."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 import panel as pn
 
+from fiberscope.display import kernel_shell
+
 # Without ipywidgets, Panel takes its background from Jupyter's theme but keeps its own dark text.
 THEME_STYLES = {
     "--design-background-text-color": "var(--vscode-editor-foreground, var(--jp-ui-font-color1))"
 }
 _closers: defaultdict[str, list[Callable[[], None]]] = defaultdict(list)
-
-
-def kernel_shell() -> Any:
-    """Return the notebook's IPython shell, or None outside a notebook."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return shell if hasattr(shell, "kernel") else None
 
 
 def load_scripts() -> None:

@@ -11,6 +11,7 @@ from fiberscope.ui.shell import app_page
 
 # Long enough for a slow browser to connect, and short enough that a closed tab soon stops.
 UNUSED_SESSION_MILLISECONDS = 5000
+CHATTY_LOGGERS = ("asyncio", "panel.io.document", "bokeh.server.views.ws", "bokeh.server.contexts")
 
 
 def make_server(data: Any, address: str, port: int, origins: Sequence[str]) -> Server:
@@ -29,7 +30,7 @@ def make_server(data: Any, address: str, port: int, origins: Sequence[str]) -> S
 
 def quieten_logs() -> None:
     """Keep quiet about a message to a tab that has just closed, or a tab that connects late."""
-    for logger in ("asyncio", "panel.io.document", "bokeh.server.views.ws", "bokeh.server.contexts"):
+    for logger in CHATTY_LOGGERS:
         logging.getLogger(logger).addFilter(_is_news)
 
 

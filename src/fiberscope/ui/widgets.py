@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import panel as pn
 
-from fiberscope.ui.notebook import kernel_shell
+from fiberscope.display import kernel_shell
 
 _SAME_HEIGHT = {"& .MuiInputBase-root": {"height": 38}, "&.MuiInputBase-root": {"height": 38}}
 _MATERIAL_LOOKS: dict[str, dict[str, Any]] = {
