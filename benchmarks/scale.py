@@ -15,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import psutil
@@ -27,6 +28,7 @@ from fiberscope.sampling.precompile import precompile
 from fiberscope.sampling.sampler import CHECK_LIBRARY
 
 CHAINS, POINTS, WORK = 4, 4, 30_000_000
+EDGES_OVER_SEEDS = 50_000
 CASES = ((8, "ME"), (8, "W"), (1e9, "W"), (1e9, "ME"))
 
 
@@ -73,12 +75,17 @@ def interrupt_latency(model: fs.Model) -> float:
 
 
 def default_run(model: fs.Model) -> str:
-    began = time.perf_counter()
-    try:
-        fs.sample(model, seed=1, keep=False, progress=False)
-    except fs.ConvergenceError:
-        return f"not converged, {time.perf_counter() - began:.0f}"
-    return f"{time.perf_counter() - began:.0f}"
+    """Return the seconds to a converged run: over several seeds, if the network is small."""
+    seconds = []
+    for seed in range(1, 1 + max(EDGES_OVER_SEEDS // model.n_edges, 1)):
+        began = time.perf_counter()
+        try:
+            fs.sample(model, seed=seed, keep=False, progress=False)
+        except fs.ConvergenceError:
+            return f"gives up after {time.perf_counter() - began:.0f}"
+        seconds.append(time.perf_counter() - began)
+    spread = f" ({min(seconds):.0f} to {max(seconds):.0f})" if len(seconds) > 1 else ""
+    return f"{median(seconds):.0f}{spread}"
 
 
 def measure(path: Path, family: str, runs_to_the_end: bool) -> tuple[Any, ...]:
@@ -102,10 +109,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--edges", type=int, nargs="+", default=[10**4, 10**5, 10**6])
     parser.add_argument(
-        "--run-up-to",
-        type=int,
-        default=10**5,
-        help="most edges for a whole default run; a tenth if heavy",
+        "--run-up-to", type=int, default=10**5, help="most edges for a whole default run"
     )
     options = parser.parse_args()
     precompile()
@@ -119,7 +123,7 @@ def main() -> None:
             for mean_weight, family in CASES:
                 network = fs.examples.heavy_tailed(n_edges // 10, n_edges, mean_weight)
                 network.to_edge_list().to_csv(path, index=False)
-                to_the_end = n_edges * (10 if mean_weight > 8 else 1) <= options.run_up_to
+                to_the_end = n_edges <= options.run_up_to
                 with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
                     row = fresh.submit(measure, path, family, to_the_end).result()
                 print_row(f"{n_edges:,}", f"{mean_weight:,.0f}", family, *row)
