@@ -10,7 +10,7 @@ dependencies:
   - numba>=0.68
   - numpy
   - pandas
-  - pyarrow
+  - pyarrow!=25.0.0
   - scipy
   - pip:
       - --editable .[dev]
