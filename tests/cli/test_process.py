@@ -86,6 +86,26 @@ def test_a_cluster_gives_the_local_results(command, folder):
             assert remote.json == command(f"{line} --seed 4 --json").json
 
 
+def test_a_killed_scheduler_ends_the_run_with_one_line():
+    line = "-m dask scheduler --host 127.0.0.1 --port 0 --no-dashboard --dashboard-address"
+    piped = {"stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, *line.split(), "127.0.0.1:0"], **piped) as scheduler:
+        try:
+            address = next(said for said in scheduler.stderr if "Scheduler at" in said).split()[-1]
+            sample = [*FIBERSCOPE, "sample", "web.csv", "--scheduler", address]
+            process = subprocess.Popen(sample, **piped)
+            assert "no workers yet" in process.stderr.readline()
+        finally:
+            scheduler.kill()
+    with process:
+        try:
+            (message,) = process.communicate(timeout=PATIENCE)[1].splitlines()
+        finally:
+            process.kill()
+    assert process.returncode == 1
+    assert "The executor failed" in message
+
+
 def test_a_scheduler_that_does_not_answer_is_named(command, monkeypatch):
     monkeypatch.setattr("fiberscope.cli.running.CONNECT_SECONDS", 0.3)
     with socket.socket() as ours:  # holds a port on which nothing listens

@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import get_context
 
 import pytest
@@ -92,9 +93,24 @@ def test_processes(local, tmp_path):
     assert_same_run(fs.sample(small_model(), **options), local)
 
 
-def test_a_cluster_survives_the_death_of_a_worker(local, tmp_path):
+@contextmanager
+def cluster_client(n_workers, folder):
     from distributed import Client, LocalCluster
 
+    # Even with no dashboard the scheduler serves HTTP, so give it a free port.
+    cluster = LocalCluster(
+        n_workers=n_workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        local_directory=folder,
+    )
+    with cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def test_a_cluster_survives_the_death_of_a_worker(local, tmp_path):
     mark, fatal = tmp_path / "killed", local.networks(1)[60]
 
     def top(network):
@@ -103,17 +119,25 @@ def test_a_cluster_survives_the_death_of_a_worker(local, tmp_path):
             os.kill(os.getpid(), signal.SIGKILL)
         return network.edges.weights.max()
 
-    # Even with no dashboard the scheduler serves HTTP, so give it a free port.
-    cluster = LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        local_directory=tmp_path,
-    )
-    with cluster, Client(cluster, set_as_default=False) as client:
+    with cluster_client(2, tmp_path) as client:
         assert os.getpid() not in worker_ids(client)
         run = fs.sample(small_model(), executor=client, **OPTIONS | {"statistics": {"top": top}})
     assert mark.exists()
     assert_same_run(run, local)
+
+
+def test_a_task_lost_with_the_scheduler_is_not_waited_for(tmp_path):
+    class Losing(Executor):
+        def submit(self, *call):
+            client.cluster.close()
+            return Future()
+
+    with cluster_client(0, tmp_path) as client:
+        client.get_executor = lambda pure: Losing()
+        with fs.Sampler(small_model(), executor=client) as sampler:
+            sampler.start()
+            assert sampler.wait(30)
+            with pytest.raises(fs.FiberscopeError, match="scheduler was lost"):
+                sampler.result()
+        with pytest.raises(fs.FiberscopeError, match="executor failed"):
+            fs.sample(small_model(), executor=client)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -89,10 +90,20 @@ def workers_of(arguments: Namespace) -> Iterator[dict[str, Any]]:
     if arguments.scheduler is None:
         yield given(arguments, "workers")
         return
-    with _connect(arguments.scheduler) as client:
+    with _without_logs(), _connect(arguments.scheduler) as client:
         if not client.nthreads():
             remark("The scheduler has no workers yet. Waiting for one; Ctrl-C gives up.")
         yield {"executor": client}
+
+
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    """Dask logs tracebacks when it loses a scheduler, which the run reports by itself."""
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _connect(address: str) -> Any:

@@ -7,8 +7,9 @@ import io
 import pickle
 import threading
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Any
 
 import cloudpickle
@@ -60,20 +61,37 @@ class RemoteCrew:
                 f"A statistic or a label cannot be sent to the workers ({error}). Keep open files, "
                 "locks and the like out of it, or leave out executor=."
             ) from error
-        # As a task's result, unlike scattered data, it outlives the workers that hold it.
-        return self._client.submit(bytes, packed, pure=False) if self._client else packed
+        with self._explaining_failure():
+            # As a task's result, unlike scattered data, it outlives the workers that hold it.
+            return self._client.submit(bytes, packed, pure=False) if self._client else packed
 
     def _map(self, function: Callable[..., Any], calls: Sequence[tuple]) -> list[Any]:
         futures: list[Future] = []
         self._control.gate()
+        with self._explaining_failure():
+            try:
+                for arguments in calls:
+                    futures.append(self._executor.submit(function, *arguments))
+                while pending := [future for future in futures if not future.done()]:
+                    finished = wait(pending, 0.05, FIRST_EXCEPTION).done
+                    self._check_connection()
+                    for future in finished:
+                        future.result()
+                    self._control.gate()
+                return [future.result() for future in futures]
+            finally:
+                for future in futures:
+                    future.cancel()
+
+    def _check_connection(self) -> None:
+        """Dask never ends a task that was on its way when the scheduler went."""
+        if self._client and (self._client.status != "running" or self._packed_job.cancelled()):
+            raise ConnectionError("the scheduler was lost")
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
         try:
-            for arguments in calls:
-                futures.append(self._executor.submit(function, *arguments))
-            while pending := [future for future in futures if not future.done()]:
-                for future in wait(pending, 0.05, FIRST_EXCEPTION).done:
-                    future.result()
-                self._control.gate()
-            return [future.result() for future in futures]
+            yield
         except (FiberscopeError, MemoryError):
             raise
         except Exception as error:
@@ -84,9 +102,6 @@ class RemoteCrew:
                 "and that its workers have this release of fiberscope. With checkpoint=, "
                 "repeating the call goes on from where it stopped."
             ) from error
-        finally:
-            for future in futures:
-                future.cancel()
 
 
 def _work(key: str, packed_job: bytes | None, packed_call: bytes) -> bytes | None:
