@@ -65,3 +65,18 @@ def python(code, *arguments):
             yield process
         finally:
             process.kill()
+
+
+def local_cluster(folder, n_workers, threads_per_worker=1):
+    """Return a Dask cluster of separate processes on loopback."""
+    from distributed import LocalCluster
+
+    # Even with no dashboard the scheduler serves HTTP, so give it a free port.
+    return LocalCluster(
+        n_workers=n_workers,
+        threads_per_worker=threads_per_worker,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        local_directory=folder,
+    )

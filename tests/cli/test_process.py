@@ -10,6 +10,7 @@ import sys
 import termios
 
 import pytest
+from runs import local_cluster
 
 FIBERSCOPE = [sys.executable, "-m", "fiberscope"]
 PATIENCE = 300
@@ -69,16 +70,7 @@ def test_progress_stays_off_pipes_unless_asked_for(command):
 
 
 def test_a_cluster_gives_the_local_results(command, folder):
-    from distributed import LocalCluster
-
-    with LocalCluster(
-        n_workers=1,
-        threads_per_worker=2,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        local_directory=folder,
-    ) as cluster:
+    with local_cluster(folder, n_workers=1, threads_per_worker=2) as cluster:
         for line in ("sample web.csv", "test web.csv -s h2", "search web.csv --budget 1"):
             tasks = cluster.scheduler.n_tasks
             remote = command(f"{line} --seed 4 --json --scheduler {cluster.scheduler_address}")

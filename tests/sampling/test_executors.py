@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from multiprocessing import get_context
 
 import pytest
-from runs import assert_same_run, small_model
+from runs import assert_same_run, local_cluster, small_model
 
 import fiberscope as fs
 from fiberscope.kernels.frame import advance
@@ -95,18 +95,12 @@ def test_processes(local, tmp_path):
 
 @contextmanager
 def cluster_client(n_workers, folder):
-    from distributed import Client, LocalCluster
+    from distributed import Client
 
-    # Even with no dashboard the scheduler serves HTTP, so give it a free port.
-    cluster = LocalCluster(
-        n_workers=n_workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        local_directory=folder,
-    )
-    with cluster, Client(cluster, set_as_default=False) as client:
+    with (
+        local_cluster(folder, n_workers) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
         yield client
 
 
