@@ -32,6 +32,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, njit(forceinline=True, no_cpython_wrapper=True, **_UNCOUNTED)(function))
 
 
+def expanded(function: Function) -> Function:
+    """Paste a helper into its callers before compiling, so that it can return records."""
+    return cast(Function, njit(inline="always")(function))
+
+
 def outlined(function: Function) -> Function:
     """Compile a large or rarely used helper once. Only compiled code may call it."""
     return cast(Function, njit(no_cpython_wrapper=True, **_UNCOUNTED)(function))

@@ -1,4 +1,5 @@
-"""Whether a run can be trusted: R̂ and ESS of every observable, and one shared attractor.
+"""Whether a run can be trusted: R̂ and ESS of every observable, one shared attractor, cells on
+which the chains agree, and round trips of the replicas if there are any.
 
 R̂ is the rank-normalised split form, and ESS the bulk form, of Vehtari, Gelman, Simpson, Carpenter
 and Bürkner (2021), computed by arviz-stats.
@@ -7,8 +8,8 @@ and Bürkner (2021), computed by arviz-stats.
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 MIN_POINTS = 250  # per chain; on fewer, even independent draws fail the check
 MIN_ESS = 100  # per chain
+MIN_ROUND_TRIPS = 5  # per chain
+# Over thousands of cells, chance alone passes the observables' limit. This one means that chains'
+# means differ by about half of the cell's standard deviation.
+CELL_RHAT = 1.1
 
 
 class Diagnosis(NamedTuple):
@@ -37,8 +42,16 @@ class Diagnosis(NamedTuple):
 class Stillness(NamedTuple):
     """What is known about the one table on which all chains sit."""
 
-    explains: bool  # whether the law itself leaves them nowhere to go
+    explains: bool | None  # whether the law itself leaves them nowhere to go; None if unknown
     sentence: str
+
+
+class CellCheck(NamedTuple):
+    """The cells' largest R̂ and where it is, and a cell that never changed although it should."""
+
+    rhat: float
+    cell: str
+    frozen: str | None
 
 
 @dataclass(frozen=True)
@@ -51,6 +64,8 @@ class Convergence:
     n_attractors: int = 0
     chains: int = 0
     points: int = 0  # per chain
+    round_trips: int | None = None  # over all chains, if they are tempered
+    cells: CellCheck | None = None
 
     @property
     def is_still(self) -> bool:
@@ -84,7 +99,7 @@ class Convergence:
             }
             for row in self.observables
         ]
-        return vars(self) | {"observables": rows}
+        return vars(self) | {"observables": rows, "cells": self.cells and self.cells._asdict()}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Convergence:
@@ -95,13 +110,16 @@ class Convergence:
             if row["rhat"] is None and not row["constant"]:
                 missing["rhat"] = math.inf
             rows.append(Diagnosis(**row | missing))
-        return cls(**{**saved, "observables": tuple(rows)})
+        cells = CellCheck(**saved["cells"]) if saved.get("cells") else None
+        return cls(**{**saved, "observables": tuple(rows), "cells": cells})
 
 
 def assess(
     trace: Mapping[str, np.ndarray],
     labels: Sequence[int | None],
     stillness: Stillness | None = None,
+    round_trips: int | None = None,
+    cells: CellCheck | None = None,
 ) -> Convergence:
     """Judge a run from each observable's (chain, point) trace and each chain's attractor."""
     chains, points = next(iter(trace.values())).shape
@@ -109,11 +127,12 @@ def assess(
         return Convergence(None, "There are too few draws to judge yet.")
     rows = tuple(_diagnose(name, values) for name, values in trace.items())
     n_attractors = len(set(labels) - {None})
-    converged, sentence = _conclude(rows, n_attractors, chains, stillness)
+    found = Convergence(None, "", rows, n_attractors, chains, points, round_trips, cells)
+    converged, sentence = _conclude(found, stillness)
     if points < MIN_POINTS and not (stillness and stillness.explains and converged):
         converged = None
         sentence = f"Not judged yet: {points} of the {MIN_POINTS} points per chain that it takes."
-    return Convergence(converged, sentence, rows, n_attractors, chains, points)
+    return replace(found, converged=converged, sentence=sentence)
 
 
 def _diagnose(name: str, values: np.ndarray) -> Diagnosis:
@@ -138,32 +157,48 @@ def _diagnose(name: str, values: np.ndarray) -> Diagnosis:
     return Diagnosis(name, mean, float(defined.std()), rhat, ess, False, passes)
 
 
-def _conclude(
-    rows: Sequence[Diagnosis], n_attractors: int, chains: int, stillness: Stillness | None
-) -> tuple[bool | None, str]:
-    varying = [row for row in rows if not row.constant]
-    if not varying and n_attractors <= 1:
+def _conclude(found: Convergence, stillness: Stillness | None) -> tuple[bool, str]:
+    faults, trips = list(_faults(found)), found.round_trips
+    if found.is_still and found.n_attractors <= 1:
+        if stillness and stillness.explains is None and trips is not None and not faults:
+            return True, (
+                f"Every draw is one table, and hot replicas cooled into that same table {trips:,} "
+                "times, so it holds nearly all of the probability."
+            )
         if stillness is None:
             return False, "Not converged: the chains do not move."
-        return stillness.explains, stillness.sentence
-    faults = []
-    if n_attractors > 1:
-        faults.append(f"the {chains} chains sit in {n_attractors} separate attractors")
-    if varying:
+        return bool(stillness.explains), stillness.sentence
+    if faults:
+        return False, f"Not converged: {'; '.join(faults)}."
+    travels = "" if trips is None else f"the replicas made {trips:,} round trips, "
+    together = (
+        "all chains share one attractor"
+        if found.chains > 1
+        else "one chain cannot be cross-checked"
+    )
+    return True, (
+        f"Converged: R̂ is at most {found.max_rhat:.3f}, ESS is at least {found.min_ess:,.0f}, "
+        f"{travels}and {together}."
+    )
+
+
+def _faults(found: Convergence) -> Iterator[str]:
+    chains, cells = found.chains, found.cells
+    if found.n_attractors > 1:
+        yield f"the {chains} chains sit in {found.n_attractors} separate attractors"
+    if varying := [row for row in found.observables if not row.constant]:
         worst, slowest = max(varying, key=lambda r: r.rhat), min(varying, key=lambda r: r.ess)
         if worst.rhat >= MIXED_RHAT:
             shown = f"{worst.rhat:.3f}" if math.isfinite(worst.rhat) else "∞"
-            faults.append(f"R̂ of {worst.name} is {shown}, not below {MIXED_RHAT}")
+            yield f"R̂ of {worst.name} is {shown}, not below {MIXED_RHAT}"
         if not slowest.ess >= MIN_ESS * chains:
-            faults.append(
-                f"the ESS of {slowest.name} is {slowest.ess:,.0f}, short of {MIN_ESS * chains:,}"
-            )
-    if faults:
-        return False, f"Not converged: {'; '.join(faults)}."
-    together = (
-        "all chains share one attractor" if chains > 1 else "one chain cannot be cross-checked"
-    )
-    return True, (
-        f"Converged: R̂ is at most {worst.rhat:.3f}, ESS is at least {slowest.ess:,.0f}, and "
-        f"{together}."
-    )
+            yield f"the ESS of {slowest.name} is {slowest.ess:,.0f}, short of {MIN_ESS * chains:,}"
+    if cells and cells.rhat >= CELL_RHAT:
+        yield f"the chains disagree about the count of the pair {cells.cell}"
+    if cells and cells.frozen:
+        yield f"the count of the pair {cells.frozen} never changed, although it readily can"
+    if found.round_trips is not None and found.round_trips < MIN_ROUND_TRIPS * chains:
+        yield (
+            f"the replicas made {found.round_trips} of the {MIN_ROUND_TRIPS * chains} round trips "
+            "that show that the chains can leave a basin"
+        )

@@ -1,13 +1,21 @@
-"""The line kernel's move along a cycle of three or more rows.
+"""The line kernel's move along a cycle that it finds by walking through the allowed cells.
 
 Forbidden cells and the ceiling of family B can leave tables that no rectangles join. Any two tables
-with the same margins differ by a sum of such cycles, so with them every table can be reached.
+with the same margins differ by a sum of cycles, so with them every table can be reached.
+
+From an anchor column the walk takes one of the column's edges, which will lose events, then an
+allowed cell of that edge's row, which will gain them, and so on until a row closes on the anchor.
+It stays inside one part of the model. The move is undone by the same walk backwards, and all but
+the walk's first and last choices have the same chance in both directions.
 """
 
 import math
+from typing import Any
+
+import numpy as np
 
 from fiberscope.compiling import inlined, outlined
-from fiberscope.kernels.rng import below, uniform
+from fiberscope.kernels.rng import U, below, uniform
 from fiberscope.kernels.state import (
     ACCEPTED,
     INVALID,
@@ -18,83 +26,107 @@ from fiberscope.kernels.state import (
     excess,
     stage,
 )
-from fiberscope.kernels.table import BLOCKED, find, random_edge
+from fiberscope.kernels.table import BLOCKED, EMPTY, degree, edge_at, find
 from fiberscope.kernels.weights import log_drop, log_weight_ratio
+
+LOSING, GAINING = range(2)  # the two cells of a link, which share its row
 
 
 @outlined
 def cycle_move(state: State, in_fiber: bool) -> int:
-    """Propose a point on a long cycle's line, and return the outcome."""
-    table, walk, links = state.table, state.walk, state.links
-    k = _choose_cycle(state)
+    """Propose to shift events around a cycle, and return the outcome."""
+    walk, links = state.walk, state.links
+    k = _walk_cycle(state)
     if k == 0:
         return INVALID
-    position, slack = links[0].count[0], links[0].count[1]
-    for i in range(1, k):
-        position, slack = min(position, links[i].count[0]), min(slack, links[i].count[1])
-    length = position + slack
-
-    # Jumps reach the ends; shifts of every scale explore an interior however long and peaked.
-    choice = below(walk.words, 6)
-    if choice < 3:
-        proposed = (0, length, 1 + below(walk.words, length - 1))[choice]
-    else:
-        size = int((length + 1) ** uniform(walk.words))
-        proposed = position + size * (1 - 2 * below(walk.words, 2))
-    shift = proposed - position
-    if shift == 0 or not 0 <= proposed <= length or (choice == 2 and length == 1):
-        return REJECTED
+    ahead = behind = walk.ceiling  # how far the cycle can turn each way
+    for i in range(k):
+        losing, gaining = links[i].count[LOSING], links[i].count[GAINING]
+        ahead = min(ahead, losing, walk.ceiling - gaining)
+        behind = min(behind, gaining, walk.ceiling - losing)
+    if ahead == 0:
+        return INVALID
+    # A whole turn moves edges; shifts of every scale explore an interior however long and peaked.
+    shift = ahead if below(walk.words, 2) else min(int((ahead + 1) ** uniform(walk.words)), ahead)
 
     log_ratio, edge_change = 0.0, 0
     for i in range(k):
         for side in range(2):
             old = links[i].count[side]
-            new = old + shift * (1 - 2 * side)
-            if new > walk.ceiling:
-                return INVALID
+            new = old + shift * (2 * side - 1)
             log_ratio += walk.power * log_weight_ratio(walk, state.log_weights, new, old)
             edge_change += int(new > 0) - int(old > 0)
     if in_fiber and edge_change != 0:
         return VETOED
     for level in range(min(edge_change, 0), max(edge_change, 0)):
         log_ratio += log_drop(walk, excess(state) + level + 1) * (1 if edge_change < 0 else -1)
+    odds = _chance_of_shift(shift, behind + shift) / _chance_of_shift(shift, ahead)
     if walk.corrected:
-        # A point picks the cycle with chance (fully occupied sides)/m^k.
-        log_ratio -= k * math.log1p(edge_change / table.header.n_edges)
-        entering = int(0 < proposed < length) - int(position < length)
-        if entering != 0:
-            log_ratio += entering * math.log(2.0 * (length - 1 if choice < 3 else 1))
-    if uniform(walk.words) >= math.exp(log_ratio):
+        first, last, members = links[0], links[k - 1], state.parts.members
+        choices = _edges_inside(state, first.node[1])
+        after = choices - (first.count[LOSING] == shift) + (last.count[GAINING] == 0)
+        odds *= choices / after
+        odds *= (members[first.node[0]].n_partners - 1) / (members[last.node[0]].n_partners - 1)
+    if uniform(walk.words) >= odds * math.exp(log_ratio):
         return REJECTED
 
     for i in range(k):
         row, following = links[i].node[0], links[(i + 1) % k]
-        stage(state, row, links[i].node[1], links[i].edge[0], shift)
-        stage(state, row, following.node[1], links[i].edge[1], -shift)
+        stage(state, row, links[i].node[1], links[i].edge[LOSING], -shift)
+        stage(state, row, following.node[1], links[i].edge[GAINING], shift)
     return ACCEPTED
 
 
 @inlined
-def _choose_cycle(state: State) -> int:
-    """Put k occupied cells and the k cells between them in `links`; return k, or 0 to hold."""
-    table, walk, links = state.table, state.walk, state.links
-    k = 3
-    while below(walk.words, 2):
-        k += 1
-    walk.work += 4 * k
-    if k > min(table.header.n_rows, table.header.n_columns, LARGEST_TRADE):
+def _chance_of_shift(shift: int, most: int) -> float:
+    return (shift == most) + math.log1p(1 / shift) / math.log1p(most)
+
+
+@inlined
+def _edges_inside(state: State, column: Any) -> int:
+    return degree(state.table, column) - state.parts.members[column].forced_edges
+
+
+@inlined
+def _walk_cycle(state: State) -> int:
+    """Put the rows of a cycle in `links`; return their number, or 0 if the walk failed."""
+    table, walk, links, parts = state.table, state.walk, state.links, state.parts
+    walk.work += 4
+    if parts.anchors[-1] == 0:
         return 0
-    for i in range(k):
-        edge = random_edge(table, walk.words)
-        row, column = table.edges[edge].node[0], table.edges[edge].node[1]
-        for earlier in range(i):
+    mark = uniform(walk.words) * parts.anchors[-1]
+    anchor = column = table.header.n_rows + np.searchsorted(parts.anchors, mark)
+    part, arrival = parts.members[anchor].part, EMPTY
+    for k in range(min(table.header.n_rows, table.header.n_columns, LARGEST_TRADE)):
+        walk.work += 4 + k // 8
+        if _edges_inside(state, column) == (arrival != EMPTY):
+            return 0
+        while True:
+            edge = edge_at(table, column, below(walk.words, degree(table, column)))
+            row = table.edges[edge].node[0]
+            if edge != arrival and parts.members[row].part == part:
+                break
+            walk.work += 1
+        for earlier in range(k):
             if links[earlier].node[0] == row or links[earlier].node[1] == column:
                 return 0
-        links[i].node[0], links[i].node[1] = row, column
-        links[i].edge[0], links[i].count[0] = edge, table.edges[edge].weight
-    for i in range(k):
-        between = find(table, links[i].node[0], links[(i + 1) % k].node[1])
-        if between == BLOCKED:
+        link, member = links[k], parts.members[row]
+        link.node[0], link.node[1] = row, column
+        link.edge[LOSING], link.count[LOSING] = edge, table.edges[edge].weight
+        if member.n_partners < 2:
             return 0
-        links[i].edge[1], links[i].count[1] = between, table.edges[between].weight
-    return k
+
+        arrival = find(table, row, anchor)
+        closes = k > 0 and arrival != BLOCKED and below(walk.words, 2) == 1
+        if not closes:
+            onward = parts.partners[U(member.first + below(walk.words, member.n_partners - 1))]
+            # The list's last column stands in for the one that the walk came by.
+            last = parts.partners[U(member.first + member.n_partners - 1)]
+            column = last if onward == column else onward
+            arrival = find(table, row, column)
+            if arrival == BLOCKED:
+                return 0
+        link.edge[GAINING], link.count[GAINING] = arrival, table.edges[arrival].weight
+        if closes:
+            return k + 1
+    return 0

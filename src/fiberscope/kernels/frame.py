@@ -11,6 +11,7 @@ import numpy as np
 
 from fiberscope.compiling import hot_loop, inlined, outlined
 from fiberscope.kernels.cycle_move import cycle_move
+from fiberscope.kernels.exchange import Ladder, pass_turn, state_at
 from fiberscope.kernels.picks import next_pick, rectangle_pick, rule_of
 from fiberscope.kernels.rectangle_move import rectangle_move
 from fiberscope.kernels.rng import U, scramble, uniform
@@ -42,21 +43,41 @@ class Draws(NamedTuple):
 
 
 @hot_loop
-def advance(state: State, due: np.ndarray, work_limit: int, out: Draws) -> int:
-    """Run to each step count in `due`, and return how many of them were reached.
+def advance(ladder: Ladder, due: np.ndarray, work: int, out: Draws) -> int:
+    """Run the coldest rung to each step count in `due`, and return how many were reached.
 
-    The table at each is appended to `out`, unless `out.starts` is empty. The loop stops early at
-    the work limit, when `out` or the table is full, and in the landing modes on the fiber.
+    Its table at each is appended to `out`, unless `out.starts` is empty. The loop stops early when
+    `work` is spent, when `out` or a table is full, and in the landing modes on the fiber.
     """
-    table, walk, tally = state.table, state.walk, state.tally
-    reached = 0
+    scan, reached = ladder.scan, 0
     while reached < due.size:
-        if walk.steps >= due[reached]:
-            if out.starts.size and not _append(table, out, reached):
-                break
-            walk.work += table.header.n_edges
-            reached += 1
+        state = state_at(ladder, scan.rung)
+        walk = state.walk
+        first_step, first_work = walk.steps, walk.work
+        goal = first_step + scan.steps_left
+        if scan.rung == 0:
+            if first_step >= due[reached]:
+                if out.starts.size and not _append(state.table, out, reached):
+                    break
+                walk.work += state.table.header.n_edges
+                reached += 1
+                continue
+            goal = min(goal, due[reached])
+        if scan.steps_left == 0:
+            pass_turn(ladder)
             continue
+        _take_steps(state, goal, first_work + work)
+        scan.steps_left -= walk.steps - first_step
+        work -= walk.work - first_work
+        if walk.steps < goal:
+            break
+    return reached
+
+
+@inlined
+def _take_steps(state: State, goal: int, work_limit: int) -> None:
+    table, walk, tally = state.table, state.walk, state.tally
+    while walk.steps < goal:
         if walk.work >= work_limit or table.header.n_edges > walk.edge_limit:
             break
         if walk.mode >= LAND and excess(state) == 0:
@@ -83,12 +104,12 @@ def advance(state: State, due: np.ndarray, work_limit: int, out: Draws) -> int:
         tally.distances[max(-DISTANCE_REACH, min(distance, DISTANCE_REACH)) + DISTANCE_REACH] += 1
         walk.excess_sum += distance
         walk.excess_count += 1
+        walk.above += distance > 0
         if walk.noting:
             state.note.outcome, state.note.in_bridge = outcome, in_bridge
         if not in_bridge or _ends_bridge(state):
             walk.steps += 1
             walk.length = walk.n_changes = 0
-    return reached
 
 
 @inlined

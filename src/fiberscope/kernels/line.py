@@ -17,7 +17,9 @@ from fiberscope.kernels.rng import U, below, uniform
 from fiberscope.kernels.state import SHORT, State, indicator
 from fiberscope.kernels.weights import drop, log_drop, log_weight_ratio
 
-TABULATED_GAPS = 41  # no power of two, whose strides would collide in the cache
+# Neither is a power of two, whose strides would collide in the cache. Each rung of a ladder has its
+# own table, so those are small.
+TABULATED_GAPS, TEMPERED_GAPS = 41, 17
 LOW, INTERIOR, HIGH = range(3)
 GUIDE_FLOOR = -30.0
 
@@ -73,7 +75,7 @@ def next_position(state: State, line: Line, chances: Chances, full_excess: int) 
     if walk.is_flat:
         low, interior, high = 1.0, float(length - 1), 1.0
     else:
-        if max(gap, cross_gap) < TABULATED_GAPS:
+        if max(gap, cross_gap) < state.short_lines.shape[0]:
             weights = state.short_lines[U(gap), U(cross_gap), U(length - 1)]
         else:
             _weigh_short_line(walk, line, weights)
@@ -147,14 +149,12 @@ def _weigh_short_line(walk: Any, line: Line, weights: np.ndarray) -> None:
 
 
 @compiled
-def tabulate_short_lines(walk: Any) -> np.ndarray:
-    """Weigh every short line with small gaps under the walk's law."""
-    lines = np.empty((TABULATED_GAPS, TABULATED_GAPS, SHORT, SHORT + 1))
-    for length in range(1, SHORT + 1):
-        for gap in range(TABULATED_GAPS):
-            for cross_gap in range(TABULATED_GAPS):
-                line = Line(np.int64(0), length, gap, cross_gap)  # type: ignore[arg-type]
-                _weigh_short_line(walk, line, lines[gap, cross_gap, length - 1])
+def tabulate_short_lines(walks: np.ndarray, n_gaps: int) -> np.ndarray:
+    """Weigh every short line with small gaps under each walk's law."""
+    lines = np.empty((walks.size, n_gaps, n_gaps, SHORT, SHORT + 1))
+    for rung, gap, cross_gap, index in np.ndindex(lines.shape[:4]):
+        line = Line(np.int64(0), index + 1, gap, cross_gap)  # type: ignore[arg-type]
+        _weigh_short_line(walks[rung], line, lines[rung, gap, cross_gap, index])
     return lines
 
 

@@ -18,6 +18,7 @@ from fiberscope.kernels.state import (
     PAIR,
     PATH,
     PLANNED_SUBSTEPS,
+    SUBSET,
     TRADE,
     State,
 )
@@ -30,7 +31,7 @@ from fiberscope.kernels.table import (
 )
 
 # The rows of `State.favourites`; each is followed by the same table for columns.
-BROAD_HUBS, NARROW_HUBS, TRADERS, TWINS = 0, 2, 4, 6
+BROAD_HUBS, NARROW_HUBS, TRADERS, TWINS, LIGHT, SIMILAR = 0, 2, 4, 6, 8, 10
 RECTANGLE_WORDS = 3
 FETCH_FROM_EDGES = 20_000  # a smaller table stays in the cache
 
@@ -89,6 +90,19 @@ def hub_corners(state: State, rule: int, pick: Any) -> tuple[Any, Any, Any, Any]
         favourite(state, second, bits >> U(32)),
         favourite(state, second + 1, bits >> U(offset)),
     )
+
+
+@inlined
+def traders(state: State, rule: int, side: int, bits: Any) -> tuple[Any, Any]:
+    """Return the two nodes of a trade."""
+    if rule != SUBSET:
+        return favourite(state, TRADERS + side, bits), favourite(state, TRADERS + side, bits >> U(32))
+    # A light node meets a strong one, another light one, or the next in strength, which is listed
+    # at its own place.
+    kind = (bits >> U(16)) & U(3)
+    which = SIMILAR if kind == 0 else LIGHT if kind == 1 else TRADERS
+    place = bits if kind == 0 else bits >> U(32)
+    return favourite(state, LIGHT + side, bits), favourite(state, which + side, place)
 
 
 @inlined

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from fiberscope.kernels.frame import Draws
-from fiberscope.kernels.line import tabulate_short_lines
+from fiberscope.kernels.line import TABULATED_GAPS, tabulate_short_lines
 from fiberscope.kernels.observe import observe, restore_draws
-from fiberscope.kernels.selection import plan_selection
+from fiberscope.kernels.selection import Selection, plan_selection
 from fiberscope.kernels.state import WALK
 from fiberscope.kernels.weights import tabulate_log_weights
 from fiberscope.model import Edges, Model
@@ -22,7 +22,7 @@ class Problem:
         self.edge_range = tuple(bound - self.n_fixed for bound in model.edge_range)
         largest = 2 * max(model.row_sums.max(), model.column_sums.max())  # the events of a trade
         self.log_weights = tabulate_log_weights(model.law, int(largest))
-        self.selection = plan_selection(self.residual, model.law)
+        self.selection: Selection | None = None
         self._law = self.blank_walk()[0]
 
     def __reduce__(self) -> tuple[type, tuple[Model]]:
@@ -40,7 +40,12 @@ class Problem:
 
     @cached_property
     def short_lines(self) -> np.ndarray:
-        return tabulate_short_lines(self._law)
+        return tabulate_short_lines(self.blank_walk(), TABULATED_GAPS)
+
+    def select(self, table: Edges) -> Selection:
+        """Plan the line kernel's choices. Every table with the margins gives the same plan."""
+        self.selection = plan_selection(self.residual, self.model.law, table)
+        return self.selection
 
     @cached_property
     def observed(self) -> Edges | None:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fiberscope.kernels.parts import Parts, find_parts
 from fiberscope.kernels.state import BURST, FAVOURITES, RULES, TRADE_PASSES
-from fiberscope.model import Family, Residual
+from fiberscope.model import Edges, Family, Residual
 
 # Below this θ, a new edge under ME is too heavy for one rectangle to supply. Size alone lowers θ
 # too, so past 1,000 edges the mark moves with their logarithm.
@@ -20,15 +21,18 @@ class Selection(NamedTuple):
     favourites: np.ndarray  # the tables that picks.py names, end to end
     shares: np.ndarray  # of substeps, by RULES
     heavy_shares: np.ndarray  # the same below `heavy_theta`
+    hot_shares: np.ndarray  # the same on a ladder
     heavy_theta: float
+    parts: Parts
 
 
-def plan_selection(residual: Residual, law: Family) -> Selection:
+def plan_selection(residual: Residual, law: Family, table: Edges) -> Selection:
     """Return the fixed tables of nodes and the default shares of the rules."""
     n_rows, n_columns = residual.shape
+    parts = find_parts(residual, law.ceiling, table)
     if not n_rows:
         unused = np.ones(len(RULES))
-        return Selection(np.zeros(0, np.uint32), unused, unused, HEAVY_THETA)
+        return Selection(np.zeros(0, np.uint32), unused, unused, unused, HEAVY_THETA, parts)
     sides = ((residual.row_sums, 0), (residual.column_sums, n_rows))
     weighings = (
         lambda sums: 1 / _ranks(sums),
@@ -37,7 +41,12 @@ def plan_selection(residual: Residual, law: Family) -> Selection:
     )
     tables = [first + _quantiles(weigh(sums)) for weigh in weighings for sums, first in sides]
     twin_rows, twin_columns = _twins(residual)
-    favourites = np.concatenate([*tables, twin_rows, n_rows + twin_columns]).astype(np.uint32)
+    tables += [twin_rows, n_rows + twin_columns]
+    for step in (0, 1):  # light nodes, and then the next stronger of each
+        for sums, first in sides:
+            places = _quantiles(np.arange(1.0, sums.size + 1) ** -0.5) + step
+            tables.append(first + np.argsort(sums, kind="stable")[places % sums.size])
+    favourites = np.concatenate(tables).astype(np.uint32)
 
     n_edges = residual.n_edges or min(residual.row_sums.sum(), n_rows * n_columns) / 2
     # Shares of the work. Under W the heaviest cells vary most, so hubs need more of it.
@@ -48,22 +57,28 @@ def plan_selection(residual: Residual, law: Family) -> Selection:
     if residual.n_edges is None:  # edges then come and go freely, which paths seldom bring about
         work["path"], work["pair"], work["hub"] = 0.07, 0.5, 0.43
     work["trade"] = float(np.interp(n_edges / (n_rows * n_columns), [0.1, 0.35], [0, 2]))
-    work["cycle"] = 0.002
+    options = parts.members["options"]
+    is_confined = (options > 1) & (2 * options < np.repeat((n_columns, n_rows), residual.shape))
+    work["cycle"] = 0.1 if is_confined.any() else 0.002
     blocked_share = residual.blocked_rows.size / (n_rows * n_columns)
     if (blocked_share or law.name == "B") and (min(residual.shape) <= 8 or blocked_share > 0.5):
         work["cycle"] = 0.4
-    heavy_work = work | {"pool": 1.5, "twin": 0.4, "trade": work["trade"] / 3}
+    if n_edges < n_rows + n_columns and residual.row_sums.sum() > n_edges:
+        work["subset"] = 0.1  # with so few edges, some sums must coincide
+    hot_work = work | {"twin": 0.4, "subset": 0.4}
+    heavy_work = hot_work | {"pool": 1.5, "trade": work["trade"] / 3}
 
     partners = _partners(residual.row_sums, n_edges, n_columns)
     partners += _partners(residual.column_sums, n_edges, n_rows)
     costs = dict.fromkeys(RULES, 7.0 * BURST) | {"cycle": 16}
     costs |= {"trade": 5 + partners * (1.5 + TRADE_PASSES), "pool": 5 + partners * 7}
-    shares, heavy_shares = (
+    costs["subset"] = 25 + partners
+    shares, heavy_shares, hot_shares = (
         np.array([spent[rule] / costs[rule] for rule in RULES])
-        for spent in (work, heavy_work if law.name == "ME" else work)
+        for spent in (work, heavy_work if law.name == "ME" else work, hot_work)
     )
     heavy_theta = HEAVY_THETA + HEAVY_THETA_PER_LOG * float(np.log(max(n_edges / 1000, 1)))
-    return Selection(favourites, shares, heavy_shares, heavy_theta)
+    return Selection(favourites, shares, heavy_shares, hot_shares, heavy_theta, parts)
 
 
 def _partners(sums: np.ndarray, n_edges: float, most: int) -> float:

@@ -75,9 +75,12 @@ class LineKernel(_Frame):
         σ: off the fiber, a table's weight is multiplied by exp(θΔ − Δ²/2σ²). Warm-up tunes θ.
         By default σ is 4, and falls to 1 between 1,000 and 16,000 nodes on the shorter side.
     rules : mapping, optional
-        The share of substeps for each of "path", "pair", "hub", "twin", "trade", "pool" and
-        "cycle". By default the shares follow from the model. Any shares leave the law stationary,
-        but without "pair" and "cycle" some tables may be out of reach.
+        The share of substeps for each of "path", "pair", "hub", "twin", "trade", "pool",
+        "subset" and "cycle". By default the shares follow from the model. Any shares leave the law
+        stationary, but without "cycle" some tables may be out of reach.
+    tempering : bool
+        Whether chains get a ladder of hotter replicas when the model can have separate basins.
+        Without one, chains that share a basin can agree on a wrong answer.
     """
 
     name: ClassVar[str] = "line"
@@ -85,9 +88,12 @@ class LineKernel(_Frame):
     cap: int | None = None
     sigma: float | None = None
     rules: Mapping[str, float] | None = None
+    tempering: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if not isinstance(self.tempering, bool):
+            raise InputError(f"tempering must be True or False, not {self.tempering!r}.")
         if self.sigma is not None:
             self._keep_within("sigma", 0.5, 100)
         if self.rules is None:

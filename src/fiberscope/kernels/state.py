@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fiberscope.compiling import inlined
+from fiberscope.kernels.parts import Parts
 from fiberscope.kernels.table import Table
 
 # What became of one proposal.
@@ -12,8 +13,8 @@ ACCEPTED, REJECTED, INVALID, VETOED = range(4)
 OUTCOMES = ("accepted", "rejected", "invalid", "vetoed")
 
 # How the line kernel chooses its cycle.
-PATH, PAIR, HUB, TWIN, TRADE, POOL, CYCLE, UNIT = range(8)
-RULES = ("path", "pair", "hub", "twin", "trade", "pool", "cycle")
+PATH, PAIR, HUB, TWIN, TRADE, POOL, SUBSET, CYCLE, UNIT = range(9)
+RULES = ("path", "pair", "hub", "twin", "trade", "pool", "subset", "cycle")
 # A substep of a rectangle rule is this many updates by that rule, which spreads the frame's cost.
 # A power of one reversible update is reversible; a chain of different ones would not be.
 BURST = 4
@@ -79,6 +80,7 @@ WALK = np.dtype(
         # What the tuner of θ reads: sums over the substeps since it last looked.
         ("excess_sum", "i8"),
         ("excess_count", "i8"),
+        ("above", "i8"),  # substeps that ended with Δ > 0
         ("gained", "i8"),
         ("lost", "i8"),
         # The law, d(t + 1)/d(t) = (α + βt)/(t + 1), raised to `power`.
@@ -120,9 +122,10 @@ class State(NamedTuple):
     trails: np.ndarray  # TRAIL: scratch
     links: np.ndarray  # LINK: scratch
     order: np.ndarray  # uint32: scratch
-    log_weights: np.ndarray  # log d(t) for small t; shared between chains, as are the next two
+    log_weights: np.ndarray  # log d(t) for small t; shared between chains, as are all below
     short_lines: np.ndarray
     favourites: np.ndarray
+    parts: Parts
 
 
 @inlined

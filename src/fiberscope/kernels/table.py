@@ -4,6 +4,7 @@ Rows are nodes 0 … R − 1 and columns are nodes R … R + C − 1, so one pie
 sides. In constant time the table finds a cell, draws an edge, and draws an edge of a given node.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,10 +44,10 @@ class Table(NamedTuple):
     slots: np.ndarray  # int64: open addressing, cell number above edge id
 
 
-def build_table(residual: Residual, free: Edges, capacity: int) -> Table:
-    """Return a table that holds these cells and has room for `capacity` edges."""
-    n_rows, n_columns = residual.shape
-    header = np.zeros(1, HEADER)[0]
+def build_tables(residual: Residual, contents: Sequence[Edges], capacity: int) -> Table:
+    """Return tables, stacked on a leading axis, that each have room for `capacity` edges."""
+    (n_rows, n_columns), n_tables = residual.shape, len(contents)
+    header = np.zeros(n_tables, HEADER)
     header["n_rows"], header["n_columns"], header["edges_end"] = n_rows, n_columns, FIRST_EDGE
     entries = capacity + residual.blocked_rows.size + 1
     # Small tables can afford to be nearly free of collisions.
@@ -56,19 +57,20 @@ def build_table(residual: Residual, free: Edges, capacity: int) -> Table:
     if (n_cells := (n_rows + 1) * (n_columns + 1)) <= n_slots:
         # A dense table gets a slot for every cell: the hash becomes the identity.
         n_slots, header["multiplier"], header["shift"] = n_cells, 1, ID_BITS
-    table = Table(
+    tables = Table(
         header,
-        np.zeros(FIRST_EDGE + capacity, EDGE),
-        np.zeros(n_rows + n_columns, NODE),
-        np.zeros(4 * (capacity + n_rows + n_columns), np.uint32),
-        np.zeros(n_slots, np.int64),
+        np.zeros((n_tables, FIRST_EDGE + capacity), EDGE),
+        np.zeros((n_tables, n_rows + n_columns), NODE),
+        np.zeros((n_tables, 4 * (capacity + n_rows + n_columns)), np.uint32),
+        np.zeros((n_tables, n_slots), np.int64),
     )
-    table.edges["weight"][BLOCKED] = -1
-    table.nodes["degree"][:n_rows] = np.bincount(free.rows, minlength=n_rows)
-    table.nodes["degree"][n_rows:] = np.bincount(free.columns, minlength=n_columns)
-    cells = (*free, residual.blocked_rows, residual.blocked_columns)
-    _fill(table, *(np.require(part, np.int64, ["C", "W"]) for part in cells))
-    return table
+    for table, free in zip(map(Table, *tables), contents, strict=True):
+        table.edges["weight"][BLOCKED] = -1
+        table.nodes["degree"][:n_rows] = np.bincount(free.rows, minlength=n_rows)
+        table.nodes["degree"][n_rows:] = np.bincount(free.columns, minlength=n_columns)
+        cells = (*free, residual.blocked_rows, residual.blocked_columns)
+        _fill(table, *(np.require(part, np.int64, ["C", "W"]) for part in cells))
+    return tables
 
 
 def cells_of(table: Table) -> Edges:

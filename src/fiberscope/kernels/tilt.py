@@ -34,7 +34,7 @@ class Drift(NamedTuple):
 
 def sweep_work(walker: Walker) -> int:
     """Return the work in which the line kernel touches each edge about once."""
-    return 8 * int(walker.state.table.header["n_edges"]) + 2000
+    return 8 * walker.n_edges + 2000
 
 
 def settle(walker: Walker, blocks: int, most_blocks: int = MAX_BLOCKS) -> bool:
@@ -87,7 +87,8 @@ def take_drift(walker: Walker) -> Drift:
         float(walk["excess_sum"] / max(walk["excess_count"], 1)),
         math.log((gained + TELLING_CHANGES) / (lost + TELLING_CHANGES)),
     )
-    walk["excess_sum"] = walk["excess_count"] = walk["gained"] = walk["lost"] = 0
+    for name in ("excess_sum", "excess_count", "above", "gained", "lost"):
+        walker.walks[name] = 0
     return drift
 
 
@@ -101,11 +102,14 @@ def follow(walker: Walker) -> None:
 
 
 def retune(walker: Walker) -> None:
-    """Tune θ afresh if the substeps that the tally holds strayed from the fiber."""
+    """Tune θ afresh if the substeps in the tally strayed from the fiber. The table is kept."""
     counts, tuner = walker.tally["distances"], _Tuner(walker)
     mean = float(counts @ DISTANCES / max(counts.sum(), 1))
     if not tuner.is_near(counts, mean):
+        # Roaming does not follow the law, and can leave a deep basin for a shallow one.
+        table = walker.table()
         settle(walker, blocks=4)
+        walker.load(table)
 
 
 def _sigma(walker: Walker) -> float:

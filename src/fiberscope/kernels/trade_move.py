@@ -11,7 +11,7 @@ import numpy as np
 
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.line import Chances, empty_cells, keeping_edges, line_through, next_position
-from fiberscope.kernels.picks import TRADERS, favourite
+from fiberscope.kernels.picks import traders
 from fiberscope.kernels.pooled_move import deal_pool
 from fiberscope.kernels.rng import U, below, random_word
 from fiberscope.kernels.state import (
@@ -20,11 +20,13 @@ from fiberscope.kernels.state import (
     LARGEST_TRADE,
     POOL,
     REJECTED,
+    SUBSET,
     TRADE_PASSES,
     State,
     excess,
     stage,
 )
+from fiberscope.kernels.subset_move import exchange_subsets
 from fiberscope.kernels.table import BLOCKED, EMPTY, FIRST_EDGE, degree, edge_at, find
 
 
@@ -34,7 +36,7 @@ def trade_move(state: State, rule: int, in_fiber: bool) -> int:
     table, walk, links = state.table, state.walk, state.links
     bits = random_word(walk.words)
     side = int(bits >> U(63) > 0)
-    nodes = favourite(state, TRADERS + side, bits), favourite(state, TRADERS + side, bits >> U(32))
+    nodes = traders(state, rule, side, bits)
     walk.work += 5
     if (
         nodes[0] == nodes[1]
@@ -49,6 +51,8 @@ def trade_move(state: State, rule: int, in_fiber: bool) -> int:
         walk.work += 5 * n_links
         if not deal_pool(state, n_links, in_fiber):
             return REJECTED
+    elif rule == SUBSET:
+        exchange_subsets(state, n_links)
     else:
         _match_partners(state, n_links, in_fiber)
 

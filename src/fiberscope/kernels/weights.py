@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fiberscope.compiling import inlined, outlined
+from fiberscope.compiling import hot_loop, inlined, outlined
 from fiberscope.kernels.state import POTENTIAL_REACH
 from fiberscope.model import Family
 
@@ -46,11 +46,16 @@ def log_factorial_ratio(a: float, b: float) -> float:
     return stirling + (1 / a - 1 / b) / 12
 
 
-def potential_drops(theta: float, stiffness: float, reach: int) -> np.ndarray:
-    """Tabulate `drop`, for lines that need no logarithms."""
-    excesses = np.arange(-POTENTIAL_REACH, POTENTIAL_REACH + 1).clip(-reach, reach)
-    first = np.exp(np.clip((excesses - 0.5) * stiffness - theta, -300, 300))
-    return np.column_stack([first, first * np.append(first[0], first[:-1])]).ravel()
+@hot_loop
+def tabulate_drops(walk: Any) -> None:
+    """Fill the table that `drop` reads, for lines that need no logarithms."""
+    factor = 0.0
+    for excess in range(-POTENTIAL_REACH, POTENTIAL_REACH + 1):
+        lower = factor
+        if factor == 0 or abs(excess) <= walk.reach:
+            factor = math.exp(max(-300.0, min(log_drop(walk, excess), 300.0)))
+        place = 2 * (excess + POTENTIAL_REACH)
+        walk.drops[place], walk.drops[place + 1] = factor, factor * (lower or factor)
 
 
 @inlined

@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.errors import InputError
+from fiberscope.kernels.cell_sums import sum_cells
 from fiberscope.kernels.frame import Draws
+from fiberscope.kernels.ladder import balance_ladder, build_ladder, follow_ladder
 from fiberscope.kernels.tilt import LONGEST_BLOCK, follow, retune, sweep_work, take_drift
 from fiberscope.kernels.walker import Gate, Walker, open_gate
 from fiberscope.limits import MAX_STEPS
-from fiberscope.model import Network
+from fiberscope.model import Edges, Network
 from fiberscope.sampling.block import Block
 from fiberscope.sampling.job import Job
 from fiberscope.sampling.launch import launch
@@ -34,9 +36,9 @@ class Chain:
 
     @property
     def step_work(self) -> float:
-        """The mean work of a step in this stage."""
-        walker = self.walker
-        return max(walker.work - self.first_work, 1) / max(walker.steps - self.first_step, 1)
+        """The mean work of a step in this stage, without that of the hotter replicas."""
+        work, steps = int(self.walker.walk["work"]), self.walker.steps
+        return max(work - self.first_work, 1) / max(steps - self.first_step, 1)
 
 
 class Leg(NamedTuple):
@@ -46,6 +48,7 @@ class Leg(NamedTuple):
     steps: np.ndarray  # the step count at each point
     values: np.ndarray  # (points, observables and then statistics)
     sketches: np.ndarray  # of the last points only
+    cell_sums: np.ndarray  # `sum_cells` of the compared cells
     draws: list[Block]
     latest: Block  # the last few tables, whether or not they are draws
     cpu_seconds: float
@@ -59,14 +62,20 @@ def start_chain(job: Job, index: int, gate: Gate = open_gate) -> Chain:
     walker.finish_step()
     # The count of steps begins with the first stage, and without warm-up at the start itself.
     first_step, walker.walk["steps"] = first_step - walker.steps, 0
-    walker.load(table if job.warmup == 0 else walker.table())
+    walker.load(table)
     return Chain(walker, first_step, first_work)
 
 
 def run_leg(
-    job: Job, chain: Chain, stage: Stage, first: int, last: int, gate: Gate = open_gate
+    job: Job,
+    chain: Chain,
+    stage: Stage,
+    cells: Edges,
+    first: int,
+    last: int,
+    gate: Gate = open_gate,
 ) -> Leg:
-    """Record the points first … last − 1 of a stage."""
+    """Record the points first … last − 1 of a stage, and sum their counts in `cells`."""
     began = time.thread_time()
     if first % stage.epoch == 0:
         # A cluster may run a task twice, so a parked chain is never changed in place.
@@ -74,17 +83,23 @@ def run_leg(
     walker = chain.walker
     walker.gate = gate
     if first == 0:
-        if stage.retunes and job.has_tilt:
+        if stage.rungs > 1:
+            if not walker.is_tempered:
+                build_ladder(walker, stage.rungs, stage.steepest_tilt)
+            balance_ladder(walker, stage.step_work, stage.hot_work)
+        elif stage.retunes and job.has_tilt:
             _retune_within_means(walker, stage)
         walker.clear_tally()
         take_drift(walker)
-        chain = Chain(walker, walker.steps, walker.work)
+        chain = Chain(walker, walker.steps, int(walker.walk["work"]))
 
     due, is_draw = chain.first_step + stage.steps_at(first, last), stage.is_draw(first, last)
-    values, draws, done = [], [], 0
+    values, draws, done, cell_sums = [], [], 0, np.zeros((2, cells.weights.size))
     sketches: list[np.ndarray] = []
     for tables in _tables(walker, due, first, stage if stage.is_warmup and job.has_tilt else None):
         observed, sketched = job.problem.observe(tables)
+        if cells.weights.size:
+            cell_sums += sum_cells(tables, cells, job.model.shape[1])
         block = Block.pack(job.model, tables)
         if job.statistics and not stage.is_warmup:
             measured = [_measure(job, network, gate) for network in block.networks(job.model)]
@@ -97,7 +112,8 @@ def run_leg(
     if last % stage.epoch == 0 or last == stage.points:
         walker.park()
     recent = np.vstack(sketches)[-SKETCH_WINDOW:]
-    return Leg(chain, due, np.vstack(values), recent, draws, block, time.thread_time() - began)
+    seconds = time.thread_time() - began
+    return Leg(chain, due, np.vstack(values), recent, cell_sums, draws, block, seconds)
 
 
 def _retune_within_means(walker: Walker, stage: Stage) -> None:
@@ -129,7 +145,11 @@ def _tables(walker: Walker, due: np.ndarray, first: int, tuned: Stage | None) ->
             _keep_up(walker, due[stretch[0]], tuned.point_work)
         yield from walker.draw(due[stretch])
         if nudged[stretch].any():
-            follow(walker)
+            _nudge(walker)
+
+
+def _nudge(walker: Walker) -> None:
+    (follow_ladder if walker.is_tempered else follow)(walker)
 
 
 def _keep_up(walker: Walker, goal: int, planned_work: int) -> None:
@@ -140,7 +160,7 @@ def _keep_up(walker: Walker, goal: int, planned_work: int) -> None:
     walker.run(goal - walker.steps, work=2 * planned_work + LONGEST_BLOCK)
     while walker.steps < goal:
         walker.finish_step()
-        follow(walker)
+        _nudge(walker)
         walker.run(goal - walker.steps, work=LONGEST_BLOCK)
 
 

@@ -1,12 +1,13 @@
 """What became of a kernel's proposals."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from fiberscope.kernels.state import DISTANCE_REACH, OUTCOMES, TALLY
+from fiberscope.kernels.walker import Walker
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,13 @@ class Counters:
         Returned bridges by number of substeps; the last entry holds all longer ones.
     distances : ndarray
         Substeps by E − E_target, for the values in `offsets`; the two ends hold all beyond them.
+    tilts : ndarray
+        Each chain's θ.
+    powers, swap_rates : ndarray
+        If the chains are tempered: each rung's power β, from the model's own law to the hottest,
+        and the share of swaps accepted between each rung and the next. Otherwise both are empty.
+    round_trips : int
+        Journeys of a replica from the hottest rung to the coldest and back.
     """
 
     local: dict[str, int]
@@ -37,25 +45,39 @@ class Counters:
     path_substeps: int
     path_lengths: np.ndarray
     distances: np.ndarray
+    tilts: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    powers: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    swap_rates: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    round_trips: int = 0
 
     @classmethod
-    def of(cls, tallies: Iterable[Any]) -> "Counters":
-        """Add up the walkers' tallies."""
-        records = np.array(list(tallies), dtype=TALLY)
+    def of(cls, walkers: Sequence[Walker]) -> "Counters":
+        """Add up the walkers' tallies. Moves are counted on the coldest rung alone."""
+        records = np.array([walker.tally for walker in walkers], dtype=TALLY)
         totals = {name: records[name].sum(axis=0).tolist() for name in TALLY.names or ()}
         local, auxiliary = (dict(zip(OUTCOMES, row, strict=True)) for row in totals.pop("outcomes"))
+        totals["tilts"] = [walker.theta for walker in walkers]
+        if all(walker.is_tempered for walker in walkers):
+            pairs = np.array([walker.rungs[:-1] for walker in walkers])
+            totals |= {
+                "powers": np.mean([walker.walks["power"] for walker in walkers], axis=0).tolist(),
+                "swap_rates": (pairs["swaps"].sum(0) / pairs["offers"].sum(0).clip(1)).tolist(),
+                "round_trips": sum(int(walker.scan["round_trips"][0]) for walker in walkers),
+            }
         return cls.from_dict({"local": local, "auxiliary": auxiliary, **totals})
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Counters":
         """Undo `to_dict`."""
-        arrays = {name: np.array(saved[name]) for name in ("path_lengths", "distances")}
+        arrays = {name: np.array(value) for name, value in saved.items() if isinstance(value, list)}
         return cls(**{**saved, **arrays})
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain values for JSON."""
-        arrays = {"path_lengths": self.path_lengths.tolist(), "distances": self.distances.tolist()}
-        return vars(self) | arrays
+        return {
+            name: value.tolist() if isinstance(value, np.ndarray) else value
+            for name, value in vars(self).items()
+        }
 
     @property
     def offsets(self) -> np.ndarray:

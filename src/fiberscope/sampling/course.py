@@ -1,21 +1,25 @@
 """A run from its starts to its verdict, advanced one round at a time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from fiberscope.diagnostics.convergence import Convergence, Stillness, assess
+from fiberscope.diagnostics.mixing import is_constant
+from fiberscope.kernels.ladder import plan_rungs
+from fiberscope.model import NO_EDGES
 from fiberscope.model.feasibility import is_forced
 from fiberscope.sampling.block import Sink
+from fiberscope.sampling.cell_check import cells_to_compare, check_cells
 from fiberscope.sampling.chain import Chain, Leg, run_leg, start_chain
 from fiberscope.sampling.counters import Counters
 from fiberscope.sampling.crew import Crew
 from fiberscope.sampling.job import Job
-from fiberscope.sampling.launch import is_rugged
 from fiberscope.sampling.record import Record
 from fiberscope.sampling.schedule import Pace, first_stage, next_stage
 from fiberscope.sampling.stage import Stage
-from fiberscope.sampling.stillness import FORCED, dominant_table, explain_stillness
+from fiberscope.sampling.stillness import FORCED, explain_stillness
 
 
 class Course:
@@ -66,7 +70,7 @@ class Course:
     @property
     def counters(self) -> Counters:
         """The counts of the present stage."""
-        return Counters.of(chain.walker.tally for chain in self.chains)
+        return Counters.of([chain.walker for chain in self.chains])
 
     def run_round(self, crew: Crew, points: int) -> list[Leg]:
         """Let each chain record at most this many more points. `absorb` takes the result."""
@@ -74,7 +78,8 @@ class Course:
         last = min((first // stage.epoch + 1) * stage.epoch, stage.points)
         if crew.is_local:
             last = min(last, first + points)
-        return crew.run(run_leg, self.job, [(chain, stage, first, last) for chain in self.chains])
+        calls = [(chain, stage, self.record.cells, first, last) for chain in self.chains]
+        return crew.run(run_leg, self.job, calls)
 
     def absorb(self, legs: list[Leg]) -> None:
         """Take in a round, and move to the next stage if it ended this one."""
@@ -87,9 +92,8 @@ class Course:
                     sink.add(index, block)
         if self.position < self.stage.points:
             return
-        self.check = self._assess()
-        pace = self._pace(forced=self._gather_on_dominant_table(self.check))
-        following = next_stage(self.job, pace, self.stage, self.check)
+        self.check = self.assess(self.record.labels())
+        following = next_stage(self.job, self._pace(before=self.stage), self.stage, self.check)
         if following is None:
             self.is_over = True
         else:
@@ -100,34 +104,40 @@ class Course:
         if stage.purpose == "endless":
             self.record.is_window = True
             return
-        self.record = Record(self.job, stage)
+        walkers = [chain.walker for chain in self.chains]
+        self.record = Record(
+            self.job, stage, NO_EDGES if stage.is_warmup else cells_to_compare(walkers)
+        )
         self.warmup_steps = self.chains[0].walker.steps
         for sink in self.sinks:
             sink.restart()
 
-    def _assess(self) -> Convergence:
+    def assess(self, labels: Sequence[int | None]) -> Convergence:
+        """Judge the points of the present stage."""
         if self.stage.purpose == "warmup":
             return Convergence(None, "The warm-up is over; there are no draws to judge yet.")
-        trace, labels = self.record.trace, self.record.labels()
-        check = assess(trace, labels, self.stillness if self.stillness is FORCED else None)
-        if check.is_still and self.stillness is not FORCED:
-            self.stillness = explain_stillness(self.job.model, self.chains[0].walker.network())
-            return assess(trace, labels, self.stillness)
-        return check
+        record, walkers = self.record, [chain.walker for chain in self.chains]
+        is_still = all(is_constant(values.ravel()) for values in record.trace.values())
+        if is_still and self.stillness is not FORCED:
+            self.stillness = explain_stillness(self.job.model, walkers[0].network())
+        stillness = self.stillness if is_still else None
+        trips = self.counters.round_trips if walkers[0].is_tempered else None
+        cells = None
+        if stillness is None:
+            cells = check_cells(
+                record.cells, record.cell_sums, record.summed, walkers, self.job.seed
+            )
+        return assess(record.trace, labels, stillness, trips, cells)
 
-    def _gather_on_dominant_table(self, check: Convergence) -> bool:
-        """Move chains that are stuck in shallow basins to a table that is nearly the whole law."""
-        job, is_stuck = self.job, check.n_attractors > 1 or (check.is_still and not check.converged)
-        if self.stage.purpose != "pilot" or not is_stuck or job.starts or not is_rugged(job.model):
-            return False
-        table = dominant_table(job.model)
-        if table is None:
-            return False
-        for chain in self.chains:
-            chain.walker.load(job.model.residual.free_part(table))
-        return True
-
-    def _pace(self, forced: bool = False) -> Pace:
+    def _pace(self, forced: bool = False, before: Stage | None = None) -> Pace:
+        job, walkers = self.job, [chain.walker for chain in self.chains]
         step_work = float(np.mean([chain.step_work for chain in self.chains]))
-        n_edges = self.job.model.n_edges or self.chains[0].walker.table().weights.size
-        return Pace(step_work, n_edges, forced)
+        pace = Pace(step_work, job.model.n_edges or walkers[0].table().weights.size, forced)
+        if before and before.rungs > 1:
+            ladder = before.rungs, before.steepest_tilt, before.hot_work
+            return Pace(step_work, pace.n_edges, forced, *ladder)
+        if forced or not job.may_temper or (before and not before.is_warmup):
+            return pace
+        # θ belongs to a chain's basin, and one steep basin shows that the model has them.
+        theta = min(walker.theta for walker in walkers)
+        return replace(pace, rungs=plan_rungs(job.model, theta, job.effort), steepest_tilt=theta)

@@ -48,6 +48,10 @@ class Job:
         return isinstance(self.kernel, LineKernel) and self.kernel.rho > 0
 
     @property
+    def may_temper(self) -> bool:
+        return isinstance(self.kernel, LineKernel) and self.kernel.tempering and self.has_tilt
+
+    @property
     def is_automatic(self) -> bool:
         return self.warmup is None and self.thin is None
 

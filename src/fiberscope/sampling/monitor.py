@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fiberscope.diagnostics.attractors import AttractorCatalog
-from fiberscope.diagnostics.convergence import Convergence, assess
+from fiberscope.diagnostics.convergence import Convergence
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.sampling.chain import Leg
 from fiberscope.sampling.counters import Counters
@@ -95,7 +95,7 @@ class Monitor:
         elif stage.purpose == "endless" and time.monotonic() > self._assessed_at + REASSESS_SECONDS:
             if record.filled < ENDLESS_WINDOW // 2:
                 return
-            check = assess(record.trace, labels, course.stillness)
+            check = course.assess(labels)
         else:
             return
         self._check, self._assessed_at = check, time.monotonic()

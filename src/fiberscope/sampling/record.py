@@ -5,6 +5,7 @@ import numpy as np
 from fiberscope.diagnostics.attractors import SKETCH_SIZE, AttractorCatalog
 from fiberscope.diagnostics.verdicts import Verdicts, judge
 from fiberscope.kernels.observe import OBSERVABLES
+from fiberscope.model import Edges
 from fiberscope.sampling.chain import SKETCH_WINDOW, Leg
 from fiberscope.sampling.job import Job
 from fiberscope.sampling.stage import Stage
@@ -13,23 +14,27 @@ ENDLESS_WINDOW = 2048  # long enough that R̂ does not flicker around its thresh
 
 
 class Record:
-    """The trace, recent sketches and lowest energy of each chain.
+    """The trace, recent sketches, lowest energy and sums by cell of each chain.
 
     An endless stage keeps only a window of its trace. Rows below `filled` never change, so arrays
     that have been handed out stay valid.
     """
 
-    def __init__(self, job: Job, stage: Stage) -> None:
+    def __init__(self, job: Job, stage: Stage, cells: Edges) -> None:
         self.columns = OBSERVABLES if stage.is_warmup else job.columns
         self.values = np.empty((job.chains, stage.points, len(self.columns)))
         self.filled = 0
         self.sketches = np.empty((job.chains, 0, SKETCH_SIZE), np.float32)
         self.lowest = np.full(job.chains, np.inf)
         self.is_window = False
+        self.cells, self.summed = cells, 0
+        self.cell_sums = np.zeros((job.chains, 2, cells.weights.size))
 
     def add(self, legs: list[Leg]) -> None:
         """Take in one leg of each chain."""
         self.extend(np.stack([leg.values for leg in legs]))
+        self.cell_sums = self.cell_sums + [leg.cell_sums for leg in legs]
+        self.summed += legs[0].steps.size
         sketches = np.stack([leg.sketches for leg in legs])
         self.sketches = np.hstack([self.sketches, sketches])[:, -SKETCH_WINDOW:]
 

@@ -25,6 +25,10 @@ class Stage:
         Chains are parked after this many points. They can be moved or saved only there.
     point_work : int
         The expected work for one point.
+    rungs, steepest_tilt
+        The size of each chain's ladder, and the θ that it was planned for.
+    step_work, hot_work : float
+        The expected work of a step on the coldest rung, and the hot rungs' as a multiple of that.
     """
 
     purpose: Purpose
@@ -35,6 +39,10 @@ class Stage:
     draws: int = 0
     per_draw: int = 1
     retunes: bool = False
+    rungs: int = 1
+    steepest_tilt: float = 0.0
+    step_work: float = 1.0
+    hot_work: float = 0.0
 
     @property
     def is_warmup(self) -> bool:

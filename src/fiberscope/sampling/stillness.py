@@ -19,7 +19,7 @@ def explain_stillness(model: Model, table: Network) -> Stillness:
         fiber = enumerate_fiber(model, max_tables=TABLES_TO_TRY)
     except LimitError:
         return Stillness(
-            False,
+            None,
             "Not converged: the chains do not move, and the fiber is too large to check whether "
             "they have anywhere to go.",
         )
@@ -37,15 +37,3 @@ def explain_stillness(model: Model, table: Network) -> Stillness:
         f"Not converged: the chains are stuck on one of {len(fiber):,} tables, which holds only "
         f"{mass:.2%} of the probability.",
     )
-
-
-def dominant_table(model: Model) -> Network | None:
-    """Return the table that holds nearly all of a small fiber's probability, if one does."""
-    from fiberscope.oracle import enumerate_fiber
-
-    try:
-        fiber = enumerate_fiber(model, max_tables=TABLES_TO_TRY)
-    except LimitError:
-        return None
-    state = int(fiber.probabilities.argmax())
-    return fiber.network(state) if fiber.probabilities[state] >= ENOUGH_MASS else None

@@ -5,7 +5,6 @@ draws and trace. The log only grows, so each save costs as much as what is new.
 """
 
 import hashlib
-import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
@@ -18,8 +17,8 @@ import numpy as np
 from fiberscope import __version__
 from fiberscope.diagnostics.attractors import SKETCH_SIZE
 from fiberscope.diagnostics.convergence import Convergence, Stillness
-from fiberscope.kernels.state import TALLY
-from fiberscope.kernels.walker import Walker
+from fiberscope.kernels.ladder import MOST_RUNGS, build_ladder
+from fiberscope.kernels.walker import RECORDS, Walker
 from fiberscope.limits import MAX_DRAWS, MAX_STEPS, whole_number
 from fiberscope.model import Edges
 from fiberscope.sampling.block import Block, Sink
@@ -37,7 +36,11 @@ ARGUMENTS, STATE, FIRST_LOG = range(3)
 # The clock decides only when to save, never what is drawn.
 SAVE_SECONDS, RUN_PER_SAVE = 2.0, 20
 _CHAIN_COUNTS = [field.name for field in fields(Chain) if field.name != "walker"]
-_TALLIES = TALLY.names or ()
+# What changes in a walker's records. All else follows from the call, and is never read from a file.
+_SAVED_FIELDS = {
+    "walks": ("words", "steps", "work", "excess_sum", "excess_count", "above", "gained", "lost"),
+    **{record: RECORDS[record].names or () for record in ("tallies", "rungs", "scan")},
+}
 
 
 def job_to_resume(path: Path, job: Job, has_seed: bool, with_draws: bool) -> Job:
@@ -203,17 +206,20 @@ def _require_same_call(journal: Journal, arguments: dict[str, Any]) -> None:
 
 
 def _state_of(course: Course, log_end: int) -> Entry:
-    arrays = {"sketches": course.record.sketches}
-    chains = []
+    record, chains = course.record, []
+    arrays = {"sketches": record.sketches, "cell_sums": record.cell_sums}
+    arrays |= _narrowed(record.cells, "compared")
     for k, chain in enumerate(course.chains):
         walker = chain.walker
-        for part, values in walker.table()._asdict().items():
-            arrays[f"{part}{k}"] = values.astype(np.min_scalar_type(values.max(initial=0)))
+        for replica, table in enumerate(walker.replicas()):
+            arrays |= _narrowed(table, f"{k}_{replica}")
         chains.append(
             {name: getattr(chain, name) for name in _CHAIN_COUNTS}
-            | {name: getattr(walker, name) for name in ("steps", "work", "theta", "power")}
-            | {"words": walker.walk["words"].tolist()}
-            | {"tally": {name: walker.tally[name].tolist() for name in _TALLIES}}
+            | {name: walker.walks[name].tolist() for name in ("theta", "power")}
+            | {
+                record: {name: getattr(walker, record)[name].tolist() for name in names}
+                for record, names in _SAVED_FIELDS.items()
+            }
         )
     facts = {
         "log_end": log_end,
@@ -229,12 +235,10 @@ def _state_of(course: Course, log_end: int) -> Entry:
 def _course_of(job: Job, state: Entry, sinks: Sequence[Sink]) -> Course:
     """Return the course that a state describes, with its trace still empty."""
     facts, arrays = state
-    chains = [
-        _chain_of(job, facts["chains"][k], Edges(*(arrays[f"{part}{k}"] for part in Edges._fields)))
-        for k in range(job.chains)
-    ]
+    stage = Stage(**facts["stage"])
+    chains = [_chain_of(job, stage, facts["chains"][k], arrays, k) for k in range(job.chains)]
     course = Course(job, chains, sinks)
-    course.stage = stage = Stage(**facts["stage"])
+    course.stage = stage
     for name in ("thin", "epoch", "per_draw"):
         whole_number(name, getattr(stage, name), 1, MAX_STEPS)
     whole_number("points", stage.points, 1, 2 * MAX_DRAWS)
@@ -243,29 +247,49 @@ def _course_of(job: Job, state: Entry, sinks: Sequence[Sink]) -> Course:
     course.check = facts["check"] and Convergence.from_dict(facts["check"])
     stillness = facts["stillness"] and Stillness(*facts["stillness"])
     course.stillness = FORCED if stillness == FORCED else stillness
-    course.record = Record(job, stage)
-    course.record.sketches = arrays["sketches"].reshape(job.chains, -1, SKETCH_SIZE)
+    course.record = record = Record(job, stage, _cells(arrays, "compared", job.model.shape, job))
+    record.sketches = arrays["sketches"].reshape(job.chains, -1, SKETCH_SIZE)
+    record.cell_sums = arrays["cell_sums"].reshape(record.cell_sums.shape)
+    record.summed = course.position
     return course
 
 
-def _chain_of(job: Job, saved: dict[str, Any], table: Edges) -> Chain:
-    residual = job.problem.residual
-    limits = (residual.shape[0] - 1, residual.shape[1] - 1, job.model.total)
-    table = Edges(
-        *(
-            integers(part, 0, most, "a chain's cells")
-            for part, most in zip(table, limits, strict=True)
-        )
-    )
-    whole = residual.restore(table)
-    checked_block(job.model, whole, np.array([whole.weights.size]))
-    require(math.isfinite(saved["theta"]) and 0 <= saved["power"] <= 1, "a chain's law is invalid")
+def _narrowed(table: Edges, name: str) -> dict[str, np.ndarray]:
+    return {
+        f"{part}_{name}": values.astype(np.min_scalar_type(values.max(initial=0)))
+        for part, values in table._asdict().items()
+    }
 
-    walker = Walker(job.problem, job.kernel, table, np.random.SeedSequence(0))
-    walker.set_law(saved["theta"], saved["power"])
-    walker.walk["words"] = np.array(saved["words"], np.uint64)
-    for name in ("steps", "work"):
-        walker.walk[name] = whole_number(name, saved[name], 0, 2**62)
-    for name in _TALLIES:
-        walker.tally[name] = saved["tally"][name]
+
+def _cells(arrays: dict[str, np.ndarray], name: str, shape: tuple[int, int], job: Job) -> Edges:
+    limits = zip(Edges._fields, (shape[0] - 1, shape[1] - 1, job.model.total), strict=True)
+    return Edges(*(integers(arrays[f"{part}_{name}"], 0, most, "cells") for part, most in limits))
+
+
+def _chain_of(
+    job: Job, stage: Stage, saved: dict[str, Any], arrays: dict[str, np.ndarray], index: int
+) -> Chain:
+    residual, n_rungs = (
+        job.problem.residual,
+        whole_number("rungs", len(saved["power"]), 1, MOST_RUNGS),
+    )
+    tables = [_cells(arrays, f"{index}_{k}", residual.shape, job) for k in range(n_rungs)]
+    for whole in map(residual.restore, tables):
+        checked_block(job.model, whole, np.array([whole.weights.size]))
+    theta, power = np.array([saved["theta"], saved["power"]], float)
+    is_valid = np.isfinite(theta).all() and power[0] == 1 and (power.clip(0, 1) == power).all()
+    require(is_valid, "a chain's law is invalid")
+
+    walker = Walker(job.problem, job.kernel, tables[0], np.random.SeedSequence(0))
+    if n_rungs > 1:
+        build_ladder(walker, n_rungs, stage.steepest_tilt)
+    walker.load_replicas(tables)
+    for record, names in _SAVED_FIELDS.items():
+        for name in names:
+            getattr(walker, record)[name] = saved[record][name]
+    rungs, scan = walker.rungs, walker.scan[0]
+    counts = (rungs["scan_steps"] - 1, walker.walks["steps"], walker.walks["work"])
+    is_valid = sorted(rungs["replica"]) == list(range(n_rungs)) and np.min(counts) >= 0
+    require(is_valid and scan["rung"] == 0 <= scan["steps_left"], "a chain's ladder is invalid")
+    walker.set_law(theta, power)
     return Chain(walker, **{name: saved[name] for name in _CHAIN_COUNTS})

@@ -18,7 +18,7 @@ from fiberscope.sampling.storage.labels import encode_labels
 if TYPE_CHECKING:
     from fiberscope.sampling.run import Run
 
-FORMAT, FORMAT_VERSION = "fiberscope run", 1
+FORMAT, FORMAT_VERSION = "fiberscope run", 2
 EDGE_PARTS = ("row", "column", "weight")
 CHUNK_VALUES = 1 << 15
 
