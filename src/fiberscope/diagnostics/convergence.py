@@ -22,9 +22,6 @@ if TYPE_CHECKING:
 MIN_POINTS = 250  # per chain; on fewer, even independent draws fail the check
 MIN_ESS = 100  # per chain
 MIN_ROUND_TRIPS = 5  # per chain
-# Over thousands of cells, chance alone passes the observables' limit. This one means that chains'
-# means differ by about half of the cell's standard deviation.
-CELL_RHAT = 1.1
 
 
 class Diagnosis(NamedTuple):
@@ -47,9 +44,10 @@ class Stillness(NamedTuple):
 
 
 class CellCheck(NamedTuple):
-    """The cells' largest R̂ and where it is, and a cell that never changed although it should."""
+    """The cells' largest R̂, its limit and its cell; and a cell that should have changed."""
 
     rhat: float
+    limit: float
     cell: str
     frozen: str | None
 
@@ -193,10 +191,10 @@ def _faults(found: Convergence) -> Iterator[str]:
             yield f"R̂ of {worst.name} is {shown}, not below {MIXED_RHAT}"
         if not slowest.ess >= MIN_ESS * chains:
             yield f"the ESS of {slowest.name} is {slowest.ess:,.0f}, short of {MIN_ESS * chains:,}"
-    if cells and cells.rhat >= CELL_RHAT:
+    if cells and cells.rhat >= cells.limit:
         yield f"the chains disagree about the count of the pair {cells.cell}"
     if cells and cells.frozen:
-        yield f"the count of the pair {cells.frozen} never changed, although it readily can"
+        yield f"the count of the pair {cells.frozen} hardly changed, although it readily can"
     if found.round_trips is not None and found.round_trips < MIN_ROUND_TRIPS * chains:
         yield (
             f"the replicas made {found.round_trips} of the {MIN_ROUND_TRIPS * chains} round trips "

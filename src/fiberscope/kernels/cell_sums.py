@@ -13,13 +13,16 @@ LARGEST_CHANGE = 1 << 13
 
 @compiled
 def sum_cells(draws: Draws, cells: Edges, n_columns: int) -> np.ndarray:
-    """Return the sum of each cell's change from its given weight, and the sum of its square."""
+    """Return sums of each cell's change from its given weight, its square, and its being any."""
     n_cells, n_draws = cells.weights.size, draws.starts.size - 1
     mask = 3
     while mask < 4 * n_cells:
         mask = 2 * mask + 1
     keys, slots = cells.rows * n_columns + cells.columns, np.full(mask + 1, -1, np.int32)
-    sums, if_empty = np.empty((2, n_cells)), -np.minimum(cells.weights, LARGEST_CHANGE)
+    sums, if_empty = (
+        np.full((3, n_cells), float(n_draws)),
+        -np.minimum(cells.weights, LARGEST_CHANGE),
+    )
     for cell in range(n_cells):
         slot = scramble(keys[cell]) & mask
         while slots[slot] >= 0:
@@ -37,4 +40,5 @@ def sum_cells(draws: Draws, cells: Edges, n_columns: int) -> np.ndarray:
             change = max(-LARGEST_CHANGE, min(change, LARGEST_CHANGE))
             sums[0, cell] += change - if_empty[cell]
             sums[1, cell] += change**2 - if_empty[cell] ** 2
+            sums[2, cell] -= change == 0
     return sums

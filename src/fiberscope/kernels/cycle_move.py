@@ -5,8 +5,9 @@ with the same margins differ by a sum of cycles, so with them every table can be
 
 From an anchor column the walk takes one of the column's edges, which will lose events, then an
 allowed cell of that edge's row, which will gain them, and so on until a row closes on the anchor.
-It stays inside one part of the model. The move is undone by the same walk backwards, and all but
-the walk's first and last choices have the same chance in both directions.
+It stays inside one part of the model, and among nodes above a random floor of strength, so that
+light nodes cannot hide a cycle of heavy ones. The move is undone by the same walk backwards, and
+all but the walk's first and last choices have the same chance in both directions.
 """
 
 import math
@@ -15,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from fiberscope.compiling import inlined, outlined
-from fiberscope.kernels.rng import U, below, uniform
+from fiberscope.kernels.rng import below, uniform
 from fiberscope.kernels.state import (
     ACCEPTED,
     INVALID,
@@ -30,13 +31,21 @@ from fiberscope.kernels.table import BLOCKED, EMPTY, degree, edge_at, find
 from fiberscope.kernels.weights import log_drop, log_weight_ratio
 
 LOSING, GAINING = range(2)  # the two cells of a link, which share its row
+FEW_MISSES = 4  # after which it is worth asking whether a column has any edge to offer
 
 
 @outlined
 def cycle_move(state: State, in_fiber: bool) -> int:
     """Propose to shift events around a cycle, and return the outcome."""
-    walk, links = state.walk, state.links
-    k = _walk_cycle(state)
+    walk, links, parts = state.walk, state.links, state.parts
+    walk.work += 6
+    if parts.anchors[-1] == 0:
+        return INVALID
+    mark = uniform(walk.words) * parts.anchors[-1]
+    anchor = state.table.header.n_rows + np.searchsorted(parts.anchors, mark)
+    strength = parts.members[anchor].strength
+    floor = min(int((strength + 1) ** max(1.5 * uniform(walk.words) - 0.5, 0)), strength)
+    k = _walk_cycle(state, anchor, floor)
     if k == 0:
         return INVALID
     ahead = behind = walk.ceiling  # how far the cycle can turn each way
@@ -62,11 +71,11 @@ def cycle_move(state: State, in_fiber: bool) -> int:
         log_ratio += log_drop(walk, excess(state) + level + 1) * (1 if edge_change < 0 else -1)
     odds = _chance_of_shift(shift, behind + shift) / _chance_of_shift(shift, ahead)
     if walk.corrected:
-        first, last, members = links[0], links[k - 1], state.parts.members
-        choices = _edges_inside(state, first.node[1])
+        first, last, choices = links[0], links[k - 1], _count_leads(state, anchor, floor)
         after = choices - (first.count[LOSING] == shift) + (last.count[GAINING] == 0)
         odds *= choices / after
-        odds *= (members[first.node[0]].n_partners - 1) / (members[last.node[0]].n_partners - 1)
+        odds *= _count_partners(state, first.node[0], floor) - 1
+        odds /= _count_partners(state, last.node[0], floor) - 1
     if uniform(walk.words) >= odds * math.exp(log_ratio):
         return REJECTED
 
@@ -83,46 +92,67 @@ def _chance_of_shift(shift: int, most: int) -> float:
 
 
 @inlined
-def _edges_inside(state: State, column: Any) -> int:
-    return degree(state.table, column) - state.parts.members[column].forced_edges
+def _leads_on(state: State, edge: Any, part: int, floor: int) -> bool:
+    member = state.parts.members[state.table.edges[edge].node[0]]
+    return member.part == part and member.strength >= floor
 
 
 @inlined
-def _walk_cycle(state: State) -> int:
+def _count_leads(state: State, column: Any, floor: int) -> int:
+    """Return how many of a column's edges the walk may take."""
+    table, part, count = state.table, state.parts.members[column].part, 0
+    state.walk.work += degree(table, column) // 4
+    for place in range(degree(table, column)):
+        count += _leads_on(state, edge_at(table, column, place), part, floor)
+    return count
+
+
+@inlined
+def _count_partners(state: State, row: Any, floor: int) -> int:
+    """Return how many of a row's partners are strong enough. They are listed first."""
+    parts = state.parts
+    first, low, high = parts.members[row].first, 0, np.int64(parts.members[row].n_partners)
+    while low < high:
+        middle = (low + high) >> 1
+        if parts.members[parts.partners[first + middle]].strength >= floor:
+            low = middle + 1
+        else:
+            high = middle  # type: ignore[assignment]
+    return low
+
+
+@inlined
+def _walk_cycle(state: State, anchor: Any, floor: int) -> int:
     """Put the rows of a cycle in `links`; return their number, or 0 if the walk failed."""
     table, walk, links, parts = state.table, state.walk, state.links, state.parts
-    walk.work += 4
-    if parts.anchors[-1] == 0:
-        return 0
-    mark = uniform(walk.words) * parts.anchors[-1]
-    anchor = column = table.header.n_rows + np.searchsorted(parts.anchors, mark)
-    part, arrival = parts.members[anchor].part, EMPTY
+    column, part, arrival = anchor, parts.members[anchor].part, EMPTY
     for k in range(min(table.header.n_rows, table.header.n_columns, LARGEST_TRADE)):
         walk.work += 4 + k // 8
-        if _edges_inside(state, column) == (arrival != EMPTY):
-            return 0
+        misses = 0
         while True:
             edge = edge_at(table, column, below(walk.words, degree(table, column)))
-            row = table.edges[edge].node[0]
-            if edge != arrival and parts.members[row].part == part:
+            if edge != arrival and _leads_on(state, edge, part, floor):
                 break
-            walk.work += 1
+            walk.work, misses = walk.work + 1, misses + 1
+            if misses == FEW_MISSES and _count_leads(state, column, floor) == (arrival != EMPTY):
+                return 0
+        row = table.edges[edge].node[0]
         for earlier in range(k):
             if links[earlier].node[0] == row or links[earlier].node[1] == column:
                 return 0
-        link, member = links[k], parts.members[row]
+        link, n_others = links[k], _count_partners(state, row, floor) - 1
         link.node[0], link.node[1] = row, column
         link.edge[LOSING], link.count[LOSING] = edge, table.edges[edge].weight
-        if member.n_partners < 2:
+        if n_others == 0:
             return 0
 
         arrival = find(table, row, anchor)
         closes = k > 0 and arrival != BLOCKED and below(walk.words, 2) == 1
         if not closes:
-            onward = parts.partners[U(member.first + below(walk.words, member.n_partners - 1))]
-            # The list's last column stands in for the one that the walk came by.
-            last = parts.partners[U(member.first + member.n_partners - 1)]
-            column = last if onward == column else onward
+            first = parts.members[row].first
+            onward = parts.partners[first + below(walk.words, n_others)]
+            # The last column stands in for the one that the walk came by.
+            column = parts.partners[first + n_others] if onward == column else onward
             arrival = find(table, row, column)
             if arrival == BLOCKED:
                 return 0

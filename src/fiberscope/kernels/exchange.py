@@ -49,6 +49,7 @@ def state_at(ladder: Ladder, rung: int) -> State:
         states.trails,
         states.links,
         states.order,
+        states.ways,
         states.log_weights,
         states.short_lines[rung],
         states.favourites,

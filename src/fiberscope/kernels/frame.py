@@ -158,6 +158,7 @@ def _ends_bridge(state: State) -> bool:
         return True
     if overflows or walk.length >= walk.cap:
         tally.timeouts += 1
+        walk.undone += walk.length
         _undo(state)
         return True
     return False

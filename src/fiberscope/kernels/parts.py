@@ -18,14 +18,14 @@ MEMBER = np.dtype(
         ("options", "u4"),  # the allowed cells of this node inside its part
         ("first", "u4"),  # of a row: where `partners` lists its columns, and how many
         ("n_partners", "u4"),
-        ("forced_edges", "u4"),  # of a column: its edges to other parts
+        ("strength", "i8"),
     ]
 )
 
 
 class Parts(NamedTuple):
     members: np.ndarray  # MEMBER, for each node
-    partners: np.ndarray  # uint32: columns, as nodes
+    partners: np.ndarray  # uint32: columns as nodes, strongest first within each list
     anchors: np.ndarray  # each column's chance to begin a cycle, as a running sum
 
 
@@ -42,11 +42,10 @@ def find_parts(residual: Residual, ceiling: int, table: Edges) -> Parts:
     row_options = widths[row_parts] - np.bincount(rows, minlength=n_rows)
     column_options = heights[column_parts] - np.bincount(columns, minlength=n_columns)
     members["options"] = np.append(row_options, column_options)
-    crossing = row_parts[table.rows] != column_parts[table.columns]
-    members["forced_edges"][n_rows:] = np.bincount(table.columns[crossing], minlength=n_columns)
+    members["strength"] = np.append(residual.row_sums, residual.column_sums)
 
     # Rows share the list of their part's columns. One that is barred from most has its own.
-    by_part = np.argsort(column_parts, kind="stable")
+    by_part = np.lexsort((-residual.column_sums, column_parts))
     first, sizes = (widths.cumsum() - widths)[row_parts], widths[row_parts]
     barred = np.flatnonzero(2 * row_options < sizes)
     owners = np.repeat(barred, sizes[barred])

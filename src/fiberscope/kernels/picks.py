@@ -96,7 +96,9 @@ def hub_corners(state: State, rule: int, pick: Any) -> tuple[Any, Any, Any, Any]
 def traders(state: State, rule: int, side: int, bits: Any) -> tuple[Any, Any]:
     """Return the two nodes of a trade."""
     if rule != SUBSET:
-        return favourite(state, TRADERS + side, bits), favourite(state, TRADERS + side, bits >> U(32))
+        return favourite(state, TRADERS + side, bits), favourite(
+            state, TRADERS + side, bits >> U(32)
+        )
     # A light node meets a strong one, another light one, or the next in strength, which is listed
     # at its own place.
     kind = (bits >> U(16)) & U(3)

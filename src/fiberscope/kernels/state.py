@@ -81,6 +81,7 @@ WALK = np.dtype(
         ("excess_sum", "i8"),
         ("excess_count", "i8"),
         ("above", "i8"),  # substeps that ended with Δ > 0
+        ("undone", "i8"),  # substeps of bridges that were undone
         ("gained", "i8"),
         ("lost", "i8"),
         # The law, d(t + 1)/d(t) = (α + βt)/(t + 1), raised to `power`.
@@ -105,6 +106,7 @@ WALK = np.dtype(
         ("zero_one", "f8", 2),
     ]
 )
+DRIFT_SUMS = ("excess_sum", "excess_count", "above", "undone", "gained", "lost")
 
 CHANGE = np.dtype([("row", "u4"), ("column", "u4"), ("edge", "u4"), ("amount", "i8")], align=True)
 # One partner of a trade, or one link of a long cycle: two cells and their counts.
@@ -122,6 +124,7 @@ class State(NamedTuple):
     trails: np.ndarray  # TRAIL: scratch
     links: np.ndarray  # LINK: scratch
     order: np.ndarray  # uint32: scratch
+    ways: np.ndarray  # float64: scratch
     log_weights: np.ndarray  # log d(t) for small t; shared between chains, as are all below
     short_lines: np.ndarray
     favourites: np.ndarray

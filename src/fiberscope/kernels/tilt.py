@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.kernels.state import DISTANCE_REACH, LAND, ROAM
+from fiberscope.kernels.state import DISTANCE_REACH, DRIFT_SUMS, LAND, ROAM
 from fiberscope.kernels.walker import Walker
 from fiberscope.limits import MAX_STEPS
 
@@ -23,6 +23,8 @@ ONE_SIDED_AIM = 0.75
 # so one that ran far from the fiber would take longer to come back than θ takes to tune.
 LEASH = 6
 TELLING_CHANGES = 8  # of E, in each direction; fewer say little of θ
+SHARE_ABOVE = 0.3  # of substeps: where edges are scarce, supports change through extra ones
+MOST_UNDONE, LEAST_RHO = 0.5, 0.01  # of substeps; of steps
 
 
 class Drift(NamedTuple):
@@ -87,18 +89,36 @@ def take_drift(walker: Walker) -> Drift:
         float(walk["excess_sum"] / max(walk["excess_count"], 1)),
         math.log((gained + TELLING_CHANGES) / (lost + TELLING_CHANGES)),
     )
-    for name in ("excess_sum", "excess_count", "above", "gained", "lost"):
+    for name in DRIFT_SUMS:
         walker.walks[name] = 0
     return drift
 
 
 def follow(walker: Walker) -> None:
     """Nudge θ after a stretch of warm-up, to keep up with a table that is still relaxing."""
-    tuner, drift = _Tuner(walker), take_drift(walker)
-    if tuner.is_roomy:
+    tuner = _Tuner(walker)
+    if walker.is_tempered or (walker.theta < -1 and not tuner.is_roomy):
+        _follow_scarce_edges(walker)
+    drift = take_drift(walker)
+    if tuner.is_roomy and not walker.is_tempered:
         # Heavy edges differ so much in cost that only a change in proportion to θ restores balance.
         push = max(1, 0.15 * abs(walker.theta)) * drift.imbalance
         tuner.set(walker.theta - 0.4 * (drift.mean / tuner.sigma**2 + push))
+
+
+def _follow_scarce_edges(walker: Walker) -> None:
+    """Aim each rung at a share of time above the fiber, since Δ may have no room to balance."""
+    walks = walker.walks
+    # A few substeps say little, so the shares are shrunk as if some more had been on target.
+    substeps = walks["excess_count"] + 100
+    error = (walks["above"] - SHARE_ABOVE * walks["excess_count"]) / substeps
+    theta = walks["theta"] - np.maximum(1.5, 0.1 * abs(walks["theta"])) * error
+    if walker.problem.model.law.is_uniform and not walker.walk["above"]:
+        theta /= 2  # no energy lies in wait, so it is safe to hurry
+    # Where no θ brings bridges back, they must leave time for the moves inside the fiber.
+    rho = walks["rho"] * np.where(walks["undone"] > MOST_UNDONE * substeps, 0.5, 1.1)
+    walks["rho"] = np.minimum(np.maximum(rho, LEAST_RHO), walker.kernel.rho)
+    walker.set_law(np.minimum(theta, 0), walks["power"].copy())
 
 
 def retune(walker: Walker) -> None:
@@ -135,7 +155,8 @@ class _Tuner:
         self.sigma, self.is_roomy = _sigma(walker), _is_roomy(walker)
         # No change of one edge costs more than moving a whole strength does.
         strongest = walker.problem.residual.row_sums.max(initial=0)
-        self.bound = (50.0 + 30.0 * strongest) * max(walker.power, 1)
+        self.bound = 50.0 + 30.0 * strongest * (not walker.problem.model.law.is_uniform)
+        self.bound *= max(walker.power, 1)
 
     def is_near(self, counts: np.ndarray, mean: float) -> bool:
         """Whether these substeps both left the fiber and stayed within easy reach of it."""

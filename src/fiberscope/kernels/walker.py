@@ -104,16 +104,15 @@ class Walker:
             states = self._ladder.states._replace(short_lines=self._short_lines())
             self._ladder = self._ladder._replace(states=states)
 
-    def add_rungs(self, n_rungs: int) -> None:
-        """Make an untempered walker a ladder whose rungs all have its table and its law."""
-        self.park()
-        self.walks, self.tallies = self.walks.repeat(n_rungs), self.tallies.repeat(n_rungs)
-        seeds = np.random.SeedSequence(self.walk["words"].tolist()).spawn(n_rungs)
+    def choose_rungs(self, chosen: np.ndarray) -> None:
+        """Go on with a ladder of these rungs, and their tables. A rung may be chosen repeatedly."""
+        tables = self.replicas()
+        self.walks, self.tallies = self.walks[chosen], self.tallies[chosen]
+        seeds = np.random.SeedSequence(self.walk["words"].tolist()).spawn(chosen.size)
         self.walks["words"] = [seeded_words(seed) for seed in seeds]
-        self.walks["work"][1:] = 0
-        self.rungs, self.scan = np.zeros(n_rungs, RUNG), np.zeros(1, SCAN)
-        self.rungs["replica"], self.rungs["scan_steps"] = np.arange(n_rungs), 1
-        self._parked = self._parked * n_rungs
+        self.rungs, self.scan = self.rungs[chosen], np.zeros(1, SCAN)
+        self.load_replicas([tables[replica] for replica in self.rungs["replica"]])
+        self.rungs["replica"] = np.arange(chosen.size)
 
     @property
     def walk(self) -> Any:
@@ -290,6 +289,7 @@ class Walker:
             np.empty(PLANNED_SUBSTEPS * BURST, TRAIL),
             np.empty(n_links, LINK),
             np.empty(n_links, np.uint32),
+            np.empty(n_links),
             problem.log_weights,
             self._short_lines(),
             selection.favourites,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fiberscope.diagnostics.convergence import CellCheck
+from fiberscope.diagnostics.convergence import MIN_POINTS, CellCheck
 from fiberscope.kernels import LineKernel
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.tilt import sweep_work
@@ -15,11 +15,14 @@ from fiberscope.model.pairs import pair_name
 from fiberscope.sampling.block import Block
 
 MOST_CELLS = 1 << 16
+# The limit on R̂ lets cells pass that take this many points to forget their count.
+ALLOWED_MEMORY, FALSE_ALARMS = 3, 0.05
 PROBE_POINTS, PROBE_CAP = 64, 50
 PROBE_STEP_WORK = 200  # a guess, to put a probe's points about a sweep apart
 MOST_PROBED = 200  # cells; each then takes part in enough of the probe's moves
-# A cell that is different in this share of a probe's tables cannot have been still by chance.
-TELLING_SHARE = 0.25
+# A cell is probed if it differs in so few tables. If it then differs in so many more, from every
+# chain's table, it was not still by chance.
+STILL_SHARE, TELLING_SHARE = 0.15, 0.25
 
 
 def cells_to_compare(walkers: Sequence[Walker]) -> Edges:
@@ -56,29 +59,40 @@ def check_cells(
     between = means.var(axis=0, ddof=1) if len(means) > 1 else 0 * within
     rhats = np.sqrt(1 + between / within.clip(1e-12))
     worst = int(rhats.argmax())
-    still = cells.select(~squares.any(axis=0))
-    frozen = _frozen_cell(still, walkers, seed) if still.weights.size else None
+    changed = sums[:, 2].mean(axis=0) / points
+    still = np.flatnonzero(changed < STILL_SHARE)
+    still = still[np.argsort(-cells.weights[still], kind="stable")[:MOST_PROBED]]
+    frozen = still[_are_frozen(cells.select(still), changed[still], walkers, seed)]
     return CellCheck(
         float(rhats[worst]),
+        _rhat_limit(rhats.size, len(means)),
         pair_name(nodes, cells.rows[worst], cells.columns[worst]),
-        None if frozen is None else pair_name(nodes, still.rows[frozen], still.columns[frozen]),
+        pair_name(nodes, cells.rows[frozen[0]], cells.columns[frozen[0]]) if frozen.size else None,
     )
 
 
-def _frozen_cell(still: Edges, walkers: Sequence[Walker], seed: int) -> int | None:
-    """Return which of the cells that never changed would readily change, if one would.
+def _rhat_limit(n_cells: int, chains: int) -> float:
+    """Return the R̂ that the worst of so many cells seldom reaches by chance."""
+    from scipy.special import chdtri
+
+    freedom = max(chains - 1, 1)
+    spread = chdtri(freedom, FALSE_ALARMS / n_cells) / freedom
+    return float(np.sqrt(1 + spread * ALLOWED_MEMORY / MIN_POINTS))
+
+
+def _are_frozen(
+    still: Edges, changed: np.ndarray, walkers: Sequence[Walker], seed: int
+) -> np.ndarray:
+    """Return which of the cells that seldom changed would readily change.
 
     The rows and columns of those cells are sampled alone, with the rest of a chain's table held.
-    That leaves the law as it is, so after true convergence the cells stay still there too.
+    That leaves the law as it is, so after true convergence the cells are as still there.
     """
-    rng = np.random.default_rng(seed)
-    probed = np.sort(rng.permutation(still.weights.size)[:MOST_PROBED])
-    changes = np.ones(probed.size, bool)
+    rng, frozen = np.random.default_rng(seed), np.ones(changed.size, bool)
     for walker in walkers:
-        changes &= _changing_share(still.select(probed), walker, rng) > TELLING_SHARE
-        if not changes.any():
-            return None
-    return int(probed[changes.argmax()])
+        if frozen.any():
+            frozen &= _changing_share(still, walker, rng) > changed + TELLING_SHARE
+    return frozen
 
 
 def _changing_share(cells: Edges, walker: Walker, rng: np.random.Generator) -> np.ndarray:
@@ -93,6 +107,8 @@ def _changing_share(cells: Edges, walker: Walker, rng: np.random.Generator) -> n
         return Edges(rows.searchsorted(kept.rows), columns.searchsorted(kept.columns), kept.weights)
 
     table = inside(walker.table())
+    if not table.weights.size:
+        return np.ones(row_of.size)
     blocked = inside(Edges(residual.blocked_rows, residual.blocked_columns, residual.blocked_rows))
     part = Model(
         sum_by(table.rows, table.weights, rows.size),
@@ -103,9 +119,9 @@ def _changing_share(cells: Edges, walker: Walker, rng: np.random.Generator) -> n
         fixed=dict.fromkeys(zip(blocked.rows.tolist(), blocked.columns.tolist(), strict=True), 0),
         kind="bipartite",
     )
-    probe = Walker(
-        Problem(part), LineKernel(cap=PROBE_CAP), table, np.random.SeedSequence(rng.integers(2**63))
-    )
+    free = part.residual.free_part(part.nodes.with_edges(table))
+    seed = np.random.SeedSequence(rng.integers(2**63))
+    probe = Walker(Problem(part), LineKernel(cap=PROBE_CAP), free, seed)
     probe.set_law(walker.theta, 1.0)
     thin, changed = 4 * sweep_work(probe) // PROBE_STEP_WORK, np.zeros(row_of.size)
     for draws in probe.draw(thin * np.arange(1, PROBE_POINTS + 1)):

@@ -11,7 +11,7 @@ import numpy as np
 from fiberscope.errors import InputError
 from fiberscope.kernels.cell_sums import sum_cells
 from fiberscope.kernels.frame import Draws
-from fiberscope.kernels.ladder import balance_ladder, build_ladder, follow_ladder
+from fiberscope.kernels.ladder import balance_ladder, build_ladder
 from fiberscope.kernels.tilt import LONGEST_BLOCK, follow, retune, sweep_work, take_drift
 from fiberscope.kernels.walker import Gate, Walker, open_gate
 from fiberscope.limits import MAX_STEPS
@@ -86,7 +86,7 @@ def run_leg(
         if stage.rungs > 1:
             if not walker.is_tempered:
                 build_ladder(walker, stage.rungs, stage.steepest_tilt)
-            balance_ladder(walker, stage.step_work, stage.hot_work)
+            balance_ladder(walker, stage.rungs, stage.step_work, stage.hot_work)
         elif stage.retunes and job.has_tilt:
             _retune_within_means(walker, stage)
         walker.clear_tally()
@@ -94,7 +94,7 @@ def run_leg(
         chain = Chain(walker, walker.steps, int(walker.walk["work"]))
 
     due, is_draw = chain.first_step + stage.steps_at(first, last), stage.is_draw(first, last)
-    values, draws, done, cell_sums = [], [], 0, np.zeros((2, cells.weights.size))
+    values, draws, done, cell_sums = [], [], 0, np.zeros((3, cells.weights.size))
     sketches: list[np.ndarray] = []
     for tables in _tables(walker, due, first, stage if stage.is_warmup and job.has_tilt else None):
         observed, sketched = job.problem.observe(tables)
@@ -145,11 +145,7 @@ def _tables(walker: Walker, due: np.ndarray, first: int, tuned: Stage | None) ->
             _keep_up(walker, due[stretch[0]], tuned.point_work)
         yield from walker.draw(due[stretch])
         if nudged[stretch].any():
-            _nudge(walker)
-
-
-def _nudge(walker: Walker) -> None:
-    (follow_ladder if walker.is_tempered else follow)(walker)
+            follow(walker)
 
 
 def _keep_up(walker: Walker, goal: int, planned_work: int) -> None:
@@ -160,7 +156,7 @@ def _keep_up(walker: Walker, goal: int, planned_work: int) -> None:
     walker.run(goal - walker.steps, work=2 * planned_work + LONGEST_BLOCK)
     while walker.steps < goal:
         walker.finish_step()
-        _nudge(walker)
+        follow(walker)
         walker.run(goal - walker.steps, work=LONGEST_BLOCK)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fiberscope.diagnostics.convergence import Convergence, Stillness, assess
 from fiberscope.diagnostics.mixing import is_constant
-from fiberscope.kernels.ladder import plan_rungs
+from fiberscope.kernels.ladder import enough_rungs, plan_rungs
 from fiberscope.model import NO_EDGES
 from fiberscope.model.feasibility import is_forced
 from fiberscope.sampling.block import Sink
@@ -134,7 +134,7 @@ class Course:
         step_work = float(np.mean([chain.step_work for chain in self.chains]))
         pace = Pace(step_work, job.model.n_edges or walkers[0].table().weights.size, forced)
         if before and before.rungs > 1:
-            ladder = before.rungs, before.steepest_tilt, before.hot_work
+            ladder = enough_rungs(walkers), before.steepest_tilt, before.hot_work
             return Pace(step_work, pace.n_edges, forced, *ladder)
         if forced or not job.may_temper or (before and not before.is_warmup):
             return pace

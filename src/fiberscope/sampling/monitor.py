@@ -15,7 +15,7 @@ from fiberscope.sampling.counters import Counters
 from fiberscope.sampling.course import Course
 from fiberscope.sampling.occupancy import OccupancyGrid
 from fiberscope.sampling.record import ENDLESS_WINDOW, Record
-from fiberscope.sampling.snapshot import BridgeRates, Traces
+from fiberscope.sampling.snapshot import BridgeRates, ReplicaPaths, Traces
 from fiberscope.sampling.stage import Stage
 
 HISTORY = 300
@@ -30,6 +30,7 @@ class Monitor:
         self._course = course
         self._points: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY)
         self._bridges: deque[list[int]] = deque(maxlen=HISTORY)
+        self._rungs: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY)
         self._grid = OccupancyGrid(course.job.model)
         self._catalog = AttractorCatalog()
         self._record: Record | None = None
@@ -60,6 +61,7 @@ class Monitor:
             "ess_per_second": self._ess_per_second,
             "counters": counters,
             "bridge_rates": self._bridge_rates(),
+            "replica_paths": self._replica_paths(),
             "traces": self._traces(),
             "occupancy": self._grid.read(),
             "verdicts": record.verdicts(labels, self._check.converged),
@@ -74,6 +76,10 @@ class Monitor:
             self._points.append((int(steps[k - 1]), values))
         for leg in legs:
             self._grid.add(leg.latest)
+        replicas = legs[0].chain.walker.rungs["replica"]
+        if self._rungs and self._rungs[-1][1].size != replicas.size:
+            self._rungs.clear()
+        self._rungs.append((int(steps[-1]), np.argsort(replicas)))
         c = counters
         counted = np.array([c.substeps, c.attempts, c.departures, c.returns, c.returns_changed])
         substeps, *bridges = (counted - self._counted).tolist()
@@ -107,6 +113,10 @@ class Monitor:
         series = {name: values[:, :, k].T for k, name in enumerate(OBSERVABLES)}
         course = self._course
         return Traces(steps, series, None if course.stage.is_warmup else course.warmup_steps)
+
+    def _replica_paths(self) -> ReplicaPaths | None:
+        steps, rungs = (np.array(part) for part in zip(*self._rungs, strict=True))
+        return ReplicaPaths(steps, rungs.T) if rungs.shape[1] > 1 else None
 
     def _bridge_rates(self) -> BridgeRates:
         steps, attempts, departures, returns, changed = np.array(self._bridges).T

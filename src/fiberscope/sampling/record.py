@@ -28,7 +28,7 @@ class Record:
         self.lowest = np.full(job.chains, np.inf)
         self.is_window = False
         self.cells, self.summed = cells, 0
-        self.cell_sums = np.zeros((job.chains, 2, cells.weights.size))
+        self.cell_sums = np.zeros((job.chains, 3, cells.weights.size))
 
     def add(self, legs: list[Leg]) -> None:
         """Take in one leg of each chain."""

@@ -59,7 +59,7 @@ def first_stage(job: Job, pace: Pace) -> Stage:
 
 def next_stage(job: Job, pace: Pace, stage: Stage, check: Convergence) -> Stage | None:
     """Return the stage to run after this one, or None if the run is over."""
-    if stage.purpose == "warmup" or pace.rungs > stage.rungs:
+    if stage.purpose == "warmup" or pace.rungs > stage.rungs == 1:
         return _after_given_warmup(job, pace)
     budget = _thin_budget(job, pace)
     tau = stage.thin * check.chains * check.points / max(check.min_ess, 1) / stage.per_draw

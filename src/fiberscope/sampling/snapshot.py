@@ -31,6 +31,13 @@ class BridgeRates(NamedTuple):
     changed: np.ndarray  # of departures: returned to a different table
 
 
+class ReplicaPaths(NamedTuple):
+    """Where the replicas of the first chain were at the end of each recent round."""
+
+    steps: np.ndarray
+    rungs: np.ndarray  # by (replica, round); rung 0 is the model's own law
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """One moment of a sampler. The fields from `substeps` on need `watch=True`, and a round.
@@ -51,6 +58,8 @@ class Snapshot:
         The smallest ESS of `convergence` over the CPU seconds that those points took.
     counters, occupancy
         Of the present stage.
+    replica_paths : ReplicaPaths or None
+        If the chains are tempered. `counters` then has the powers, swap rates and round trips.
     """
 
     status: Status
@@ -66,6 +75,7 @@ class Snapshot:
     ess_per_second: float | None = None
     counters: Counters | None = None
     bridge_rates: BridgeRates | None = None
+    replica_paths: ReplicaPaths | None = None
     traces: Traces | None = None
     occupancy: Occupancy | None = None
     verdicts: Verdicts | None = None

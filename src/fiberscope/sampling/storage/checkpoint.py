@@ -18,6 +18,7 @@ from fiberscope import __version__
 from fiberscope.diagnostics.attractors import SKETCH_SIZE
 from fiberscope.diagnostics.convergence import Convergence, Stillness
 from fiberscope.kernels.ladder import MOST_RUNGS, build_ladder
+from fiberscope.kernels.state import DRIFT_SUMS
 from fiberscope.kernels.walker import RECORDS, Walker
 from fiberscope.limits import MAX_DRAWS, MAX_STEPS, whole_number
 from fiberscope.model import Edges
@@ -38,7 +39,7 @@ SAVE_SECONDS, RUN_PER_SAVE = 2.0, 20
 _CHAIN_COUNTS = [field.name for field in fields(Chain) if field.name != "walker"]
 # What changes in a walker's records. All else follows from the call, and is never read from a file.
 _SAVED_FIELDS = {
-    "walks": ("words", "steps", "work", "excess_sum", "excess_count", "above", "gained", "lost"),
+    "walks": ("words", "steps", "work", "rho", *DRIFT_SUMS),
     **{record: RECORDS[record].names or () for record in ("tallies", "rungs", "scan")},
 }
 
