@@ -1,7 +1,10 @@
 """Writing files without losing any: whole or not at all, and never over another unasked."""
 
 import os
+import platform
+import re
 import secrets
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +12,8 @@ from pathlib import Path
 from fiberscope.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+_UNFINISHED = re.compile(r"\.part-(?P<host>[0-9a-f]{8})-(?P<process>\d{1,9})-[0-9a-f]{12}(\..*)?")
 
 
 def output_path(path: PathLike, overwrite: bool = False) -> Path:
@@ -29,6 +34,11 @@ def output_path(path: PathLike, overwrite: bool = False) -> Path:
     return target
 
 
+def node_list_path(draws: PathLike) -> Path | None:
+    """Return the name of the list of nodes that goes beside draws in CSV."""
+    return Path(draws).with_suffix(".nodes.csv") if Path(draws).suffix.lower() == ".csv" else None
+
+
 @contextmanager
 def atomic_output(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
     """Yield a temporary path beside `path`, which takes its place if the block succeeds.
@@ -36,7 +46,9 @@ def atomic_output(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
     The temporary file exists, is empty, and ends in the same suffix.
     """
     target = output_path(path, overwrite)
-    temporary = target.with_name(f".part-{secrets.token_hex(6)}{target.suffix}")
+    remove_abandoned(target.parent)
+    writer = f"{_host()}-{os.getpid()}"
+    temporary = target.with_name(f".part-{writer}-{secrets.token_hex(6)}{target.suffix}")
     try:
         with write_errors(path):
             temporary.touch(exist_ok=False)
@@ -50,6 +62,29 @@ def atomic_output(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Remove the unfinished files of writers that were killed. Those of live ones stay."""
+    for path in folder.glob(".part-*"):
+        # A process number says nothing about another computer that shares the folder.
+        if (name := _UNFINISHED.fullmatch(path.name)) and name["host"] == _host():
+            with suppress(OSError):
+                if not _is_running(int(name["process"])):
+                    path.unlink()
+
+
+def _is_running(process: int) -> bool:
+    import psutil
+
+    try:
+        return psutil.Process(process).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return not isinstance(error, psutil.NoSuchProcess)
+
+
+def _host() -> str:
+    return f"{zlib.crc32(platform.node().encode()):08x}"
 
 
 def write_bytes(content: bytes, path: PathLike, overwrite: bool) -> Path:

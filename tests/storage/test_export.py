@@ -29,15 +29,15 @@ def expected_lines(run):
     ]
 
 
-def test_csv_lists_the_nodes_and_then_the_draws(run, tmp_path, monkeypatch):
+def test_csv_holds_only_edges_and_the_nodes_go_beside_it(run, tmp_path, monkeypatch):
     monkeypatch.setattr(block, "BATCH_CELLS", 60)
     run.export(tmp_path / "draws.csv")
     table = pd.read_csv(tmp_path / "draws.csv")
     assert list(table) == ["chain", "draw", "source", "target", "weight"]
-    assert list(table.source.unique()) == ["z", "empty", "'=1+1", ROWS[3]]
-    assert list(table.target.unique()) == ["é", "'-y", "x"]
+    nodes = pd.read_csv(tmp_path / "draws.nodes.csv").groupby("side").label.agg(list)
+    assert (nodes["row"], nodes["column"]) == (["z", "empty", "'=1+1", ROWS[3]], ["é", "'-y", "x"])
     assert (table.groupby(["chain", "draw"]).size() == 7).all()
-    drawn = table[table.weight > 0].replace({"'=1+1": "=1+1", "'-y": "-y"})
+    drawn = table.replace({"'=1+1": "=1+1", "'-y": "-y"})
     assert drawn.values.tolist() == expected_lines(run)
 
 
@@ -56,7 +56,7 @@ def test_open_files_and_whole_number_labels():
     assert pd.read_parquet(parquet).values.tolist() == expected_lines(run)
     about = json.loads(pq.read_metadata(parquet).metadata[b"fiberscope"])
     assert about["row_labels"] == list(range(12))
-    assert csv.getvalue().splitlines()[1] == b",,0,0,0"
+    assert pd.read_csv(io.BytesIO(csv.getvalue())).values.tolist() == expected_lines(run)
 
 
 def test_labels_that_look_alike_stay_apart():
@@ -67,8 +67,10 @@ def test_labels_that_look_alike_stay_apart():
 
 def test_refusals(run, tmp_path):
     (tmp_path / "taken.csv").touch()
+    (tmp_path / "b.nodes.csv").touch()
     for write, cause in [
         (lambda: run.export(tmp_path / "taken.csv"), "already exists"),
+        (lambda: run.export(tmp_path / "b.csv"), "b.nodes.csv already exists"),
         (lambda: run.export(tmp_path / "draws.xlsx"), "'xlsx'"),
         (lambda: run.export(io.StringIO()), "'wb'"),
         (lambda: run.export(None), "name of a file"),
@@ -77,4 +79,4 @@ def test_refusals(run, tmp_path):
     ]:
         with pytest.raises(fs.InputError, match=cause):
             write()
-    assert [path.name for path in tmp_path.iterdir()] == ["taken.csv"]
+    assert {path.name for path in tmp_path.iterdir()} == {"taken.csv", "b.nodes.csv"}

@@ -4,6 +4,7 @@ import os
 
 import pandas as pd
 import pytest
+from runs import PATIENCE, python
 
 import fiberscope as fs
 from fiberscope.files import atomic_output
@@ -42,6 +43,25 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, code):
     with pytest.raises(fs.InputError, match=os.strerror(code)), atomic_output(path, True):
         raise OSError(code, "")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_next_write_removes_what_a_killed_writer_left_and_nothing_else(tmp_path):
+    code = """
+import time
+from fiberscope.files import atomic_output
+with atomic_output(sys.argv[1]):
+    print("writing")
+    time.sleep(600)
+"""
+    (tmp_path / ".part-of-mine").touch()
+    with python(code, tmp_path / "a.txt") as writer:
+        assert writer.stdout.readline() == "writing\n"
+        write(tmp_path / "b.txt", "")
+        assert len(list(tmp_path.glob(".part-*"))) == 2
+        writer.kill()
+        writer.wait(PATIENCE)
+    write(tmp_path / "c.txt", "")
+    assert {file.name for file in tmp_path.iterdir()} == {".part-of-mine", "b.txt", "c.txt"}
 
 
 @pytest.mark.parametrize(("name", "cause"), [("no/a.txt", "no folder"), (".", "is a folder")])

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fiberscope.errors import InputError
-from fiberscope.files import output_path, write_errors
+from fiberscope.files import node_list_path, output_path, write_errors
 from fiberscope.tables import write_csv
 from fiberscope.text import paragraphs, printable
 
@@ -36,8 +36,11 @@ def check_outputs(arguments: Namespace, **endings: Sequence[str]) -> None:
     inputs = [getattr(arguments, name, None) for name in ("file", "fixed", "checkpoint")]
     inputs += getattr(arguments, "start", None) or []
     taken = {Path(os.path.realpath(os.path.expanduser(path))) for path in inputs if path}
-    for name, allowed in endings.items():
-        if (path := getattr(arguments, name)) is None:
+    outputs = [(name, getattr(arguments, name), allowed) for name, allowed in endings.items()]
+    if "export" in endings and arguments.export:
+        outputs.append(("export", node_list_path(arguments.export), ()))
+    for name, path, allowed in outputs:
+        if path is None:
             continue
         if output_path(path, overwrite=True) in taken:
             raise InputError(f"{flag(name)} names {path}, as another argument does. Rename one.")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from fiberscope.cli.options import given, kernel_of, whole
 from fiberscope.cli.output import remark
 from fiberscope.errors import FiberscopeError, InputError
+from fiberscope.files import node_list_path
 
 if TYPE_CHECKING:
     from fiberscope.model import Network
@@ -21,7 +22,7 @@ SEED_HELP = "fixes the result; default: a fresh one, which is reported"
 RUN_FILES = {
     "save": "write the run as NetCDF (.nc), for fiberscope.load and ArviZ",
     "stream": "as --save, but the draws go to disk as they are made",
-    "export": "write the draws as one table (.csv or .parquet)",
+    "export": "write the draws as one table (.parquet, or .csv with a .nodes.csv beside it)",
 }
 RUN_ENDINGS = {"save": (".nc",), "stream": (".nc",), "export": (".csv", ".parquet")}
 
@@ -72,6 +73,8 @@ def write_run(run: Run, arguments: Namespace, export: bool = True) -> None:
     if arguments.export and export:
         run.export(arguments.export, arguments.overwrite)
         remark(f"Wrote {arguments.export}")
+        if nodes := node_list_path(arguments.export):
+            remark(f"Wrote {nodes}")
 
 
 def add_worker_options(parser: ArgumentParser) -> None:

@@ -157,8 +157,8 @@ class Run:
 
         Notes
         -----
-        A CSV file begins with lines of weight 0, with no chain or draw, that list the nodes in
-        order. A Parquet file lists them in its metadata, and text labels are categories too.
+        Every line is an edge of a draw. Beside `draws.csv`, the file `draws.nodes.csv` lists all
+        nodes in order. A Parquet file lists them in its metadata, and text labels are categories.
         """
         from fiberscope.sampling.storage.export import export_draws
 

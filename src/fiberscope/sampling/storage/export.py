@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -14,12 +15,13 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from fiberscope.errors import InputError
-from fiberscope.files import PathLike, atomic_output, output_path, write_errors
+from fiberscope.files import PathLike, atomic_output, node_list_path, output_path, write_errors
 from fiberscope.sampling.block import merged
 from fiberscope.sampling.storage.labels import encode_labels
 from fiberscope.tables import label_array, spreadsheet_text
 
 if TYPE_CHECKING:
+    from fiberscope.model import Model
     from fiberscope.sampling.run import Run
 
 COLUMNS = ("chain", "draw", "source", "target", "weight")
@@ -47,19 +49,36 @@ def export_draws(
     if is_open:
         with write_errors(name):
             _WRITERS[chosen](run, stream)
-    else:
+        return
+    with ExitStack() as outputs:
+        if chosen == "csv" and (nodes := node_list_path(stream)):
+            outputs.enter_context(atomic_output(nodes, overwrite)).write_bytes(node_list(run.model))
         with atomic_output(stream, overwrite) as temporary, temporary.open("wb") as file:
             _WRITERS[chosen](run, file)
+
+
+def node_list(model: Model) -> bytes:
+    """Return CSV that names every node in order, the empty ones too, as the draws spell them."""
+    sides = {"row": model.row_labels, "column": model.column_labels}
+    if model.kind == "directed":
+        sides = {"both": model.row_labels}
+    tables = [
+        pa.table(
+            {
+                "side": pa.repeat(side, len(labels)),
+                "label": label_array(labels, spreadsheet_text).cast(pa.string()),
+            }
+        )
+        for side, labels in sides.items()
+    ]
+    pyarrow.csv.write_csv(pa.concat_tables(tables), written := io.BytesIO())
+    return written.getvalue()
 
 
 def _write_csv(run: Run, file: BinaryIO) -> None:
     sides = (run.model.row_labels, run.model.column_labels)
     sources, targets = (label_array(side, spreadsheet_text) for side in sides)
-    rows, columns, zeros = run.model.nodes.roll_call()
-    no_draw = pa.nulls(zeros.size, pa.int32())
-    roll = pa.table([no_draw, no_draw, sources.take(rows), targets.take(columns), zeros], COLUMNS)
-    with pyarrow.csv.CSVWriter(file, roll.schema) as writer:
-        writer.write_table(roll)
+    with pyarrow.csv.CSVWriter(file, _schema(sources, targets)) as writer:
         for table in _tables(run, sources, targets):
             writer.write_table(table)
 
@@ -68,8 +87,7 @@ def _write_parquet(run: Run, file: BinaryIO) -> None:
     model = run.model
     sides = (model.row_labels, model.column_labels)
     sources, targets = (_as_categories(label_array(side, str)) for side in sides)
-    types = (pa.int32(), pa.int32(), sources.type, targets.type, pa.int64())
-    schema = pa.schema(zip(COLUMNS, types, strict=True))
+    schema = _schema(sources, targets)
     about = {
         "kind": model.kind,
         "row_labels": encode_labels(model.row_labels),
@@ -85,6 +103,11 @@ def _write_parquet(run: Run, file: BinaryIO) -> None:
 
 
 _WRITERS = {"csv": _write_csv, "parquet": _write_parquet}
+
+
+def _schema(sources: pa.Array, targets: pa.Array) -> pa.Schema:
+    types = (pa.int32(), pa.int32(), sources.type, targets.type, pa.int64())
+    return pa.schema(zip(COLUMNS, types, strict=True))
 
 
 def _as_categories(labels: pa.Array) -> pa.Array:

@@ -3,20 +3,26 @@
 import io
 import json
 import sqlite3
+import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fiberscope.errors import InputError
-from fiberscope.files import atomic_output
+from fiberscope.files import atomic_output, remove_abandoned
 from fiberscope.sampling.storage.checks import FileRefused, damage_errors, require
 
 APPLICATION_ID, JOURNAL_VERSION = int.from_bytes(b"FIBR"), 1
 BUSY_SECONDS = 10  # a run that was just interrupted lets go well within this
 REMEDY = "It was left as it is. To start afresh, delete it or choose another name."
+
+# Closing any handle on a file drops the whole process's lock on it. So a file that is open here,
+# known by its device and inode, must not be opened again, not even to look at its header.
+_open_here: set[tuple[int, int]] = set()
+_opened_or_closed = threading.Condition()
 
 
 class Entry(NamedTuple):
@@ -32,21 +38,21 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self.reading():
+        with self.reading(), ExitStack() as held:
+            held.enter_context(_only_one_here(path))
             _require_own_header(path)
             self._database = sqlite3.connect(path, timeout=BUSY_SECONDS)
+            held.callback(self._database.close)
             try:
                 self._database.execute("PRAGMA locking_mode = EXCLUSIVE")
                 self._database.execute("PRAGMA secure_delete = OFF")
                 self._database.execute("BEGIN EXCLUSIVE")
             except sqlite3.Error as error:
-                self.close()
                 if error.sqlite_errorcode in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY):
-                    raise FileRefused(
-                        f"The checkpoint {path} is in use by another run, or is read-only. Stop "
-                        "that run, or choose another name."
-                    ) from None
+                    raise _in_use(path) from None
                 raise
+            self._held = held.pop_all()
+        remove_abandoned(path.parent)
 
     @staticmethod
     def create(path: Path, first: Entry) -> None:
@@ -58,6 +64,10 @@ class Journal:
             closing(sqlite3.connect(temporary)) as database,
             database,
         ):
+            # SQLite would roll a deleted run's leftover pages into the new file.
+            if is_empty or not path.exists():
+                path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+            database.execute("PRAGMA journal_mode = OFF")  # the file is not yet in its place
             database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             database.execute(f"PRAGMA user_version = {JOURNAL_VERSION}")
             database.execute("CREATE TABLE entries (number INTEGER PRIMARY KEY, data BLOB)")
@@ -91,11 +101,34 @@ class Journal:
 
     def close(self) -> None:
         """Let go of the file, and drop whatever was not committed."""
-        self._database.close()
+        self._held.close()
 
     def _change(self, statement: str, *values: Any) -> None:
         with _writing(self.path):
             self._database.execute(statement, values)
+
+
+@contextmanager
+def _only_one_here(path: Path) -> Iterator[None]:
+    status = path.stat()
+    file = (status.st_dev, status.st_ino)
+    with _opened_or_closed:
+        if not _opened_or_closed.wait_for(lambda: file not in _open_here, BUSY_SECONDS):
+            raise _in_use(path)
+        _open_here.add(file)
+    try:
+        yield
+    finally:
+        with _opened_or_closed:
+            _open_here.remove(file)
+            _opened_or_closed.notify_all()
+
+
+def _in_use(path: Path) -> FileRefused:
+    return FileRefused(
+        f"The checkpoint {path} is in use by another run, or is read-only. Stop that run, or "
+        "choose another name."
+    )
 
 
 def _packed(number: int, entry: Entry) -> memoryview:
