@@ -43,3 +43,6 @@ def test_bad_arguments_are_refused(arguments, cause, capsys):
 def test_origins_are_taken_as_people_type_them():
     names = ["lab", "lab:80", "https://class.example/", "lab"]
     assert allowed_origins(names, 5006) == ["lab:5006", "lab:80", "class.example"]
+    proxies = ["HTTPS://Class.Example/mcmc/?a=1", "class.example/mcmc", "https://class.example:443"]
+    assert allowed_origins(proxies, 5006) == ["class.example"]
+    assert allowed_origins(["LAB", "http://Lab:8080/x"], 5006) == ["lab:5006", "lab:8080"]

@@ -3,6 +3,7 @@
 import errno
 import gc
 import os
+import re
 import signal
 import socket
 import threading
@@ -10,6 +11,7 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from fiberscope.cli.reading import add_reading_options, file_of, reading_options
 from fiberscope.errors import InputError
@@ -29,8 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--allow-origin",
         action="append",
         default=[],
-        metavar="HOST[:PORT]",
-        help="a name under which others reach this server; may be repeated",
+        metavar="HOST[:PORT]|URL",
+        help="a name or address under which others reach this server; may be repeated",
     )
     add_reading_options(parser)
 
@@ -69,11 +71,19 @@ def allowed_origins(names: list[str], port: int) -> list[str]:
     """Return names as Bokeh wants them. A bare host has our port; a URL keeps its own."""
     origins = []
     for name in names:
-        origin = name.split("://")[-1].rstrip("/")
-        host, colon, own_port = origin.partition(":")
-        if not host or (colon and not own_port.isdecimal()):
-            raise InputError(f"{name!r} is not a host name. Write it as HOST or HOST:PORT.")
-        origins += [origin if colon or "://" in name else f"{host}:{port}"]
+        is_url = "://" in name
+        try:
+            address = urlsplit(name.strip() if is_url else f"//{name.strip()}")
+            host, own_port = (address.hostname or "").encode("idna").decode(), address.port
+        except ValueError:
+            host = ""
+        if not re.fullmatch(r"[\w.*-]+", host):
+            raise InputError(f"{name!r} is not a host name. Write it as HOST, HOST:PORT or a URL.")
+        # A browser leaves out the usual port, and a path can only be a proxy's.
+        if own_port == 443 or (own_port is None and (is_url or address.path.strip("/"))):
+            origins.append(host)
+        else:
+            origins.append(f"{host}:{own_port or port}")
     return list(dict.fromkeys(origins))
 
 
