@@ -8,6 +8,7 @@ _HOMES = {
     "errors": [
         "FiberscopeError",
         "InputError",
+        "AmbiguousError",
         "InfeasibleError",
         "LimitError",
         "StartError",

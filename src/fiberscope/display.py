@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
+# A note that starts so changes what a result means, and is shown prominently.
+WARNING = "WARNING: "
+
 
 def kernel_shell() -> Any:
     """Return the notebook's IPython shell, or None outside a notebook."""
@@ -19,7 +22,12 @@ def facts_card(title: str, facts: Mapping[str, object], *paragraphs: str, table:
         f'<td style="text-align:left">{escape(str(value))}</td></tr>'
         for name, value in facts.items()
     )
-    text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs)
+    text = "".join(
+        ("<p><strong>{}</strong></p>" if each.startswith(WARNING) else "<p>{}</p>").format(
+            escape(each)
+        )
+        for each in paragraphs
+    )
     # The classes keep MathJax from typesetting labels that contain dollar signs.
     return (
         '<div class="tex2jax_ignore mathjax_ignore">'

@@ -1,6 +1,7 @@
 """Every error that a user can cause. Messages give the cause and the remedy."""
 
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 
 class FiberscopeError(Exception):
@@ -9,6 +10,29 @@ class FiberscopeError(Exception):
 
 class InputError(FiberscopeError, ValueError):
     """A file, table or argument cannot be used as given."""
+
+
+class Choice(NamedTuple):
+    """One way to read an input, and the options of `read` that ask for it."""
+
+    meaning: str
+    options: Mapping[str, Any]
+
+
+class AmbiguousError(InputError):
+    """An input can be read in several ways. `choices` holds the likely ones."""
+
+    def __init__(self, cause: str, choices: Iterable[Choice]) -> None:
+        self.cause, self.choices = cause, tuple(choices)
+        super().__init__(cause, self.choices)
+
+    def worded(self, spell: Callable[[Mapping[str, Any]], str]) -> str:
+        """Return the message, with each choice's options as an interface spells them."""
+        ways = (f"If {choice.meaning}, give {spell(choice.options)}." for choice in self.choices)
+        return " ".join([self.cause, *ways])
+
+    def __str__(self) -> str:
+        return self.worded(lambda options: ", ".join(f"{k}={v!r}" for k, v in options.items()))
 
 
 class InfeasibleError(InputError):
@@ -44,3 +68,15 @@ class ConvergenceError(FiberscopeError):
 
 class ConvergenceWarning(UserWarning):
     """Draws made with a chosen `warmup` or `thin` did not pass the convergence check."""
+
+
+def quoted(value: object) -> str:
+    """Quote a user's text in a message, cut short if it is long."""
+    return repr(value[:57] + "…" if isinstance(value, str) and len(value) > 60 else value)
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    """Quote the first few of several values."""
+    every = list(values)
+    more = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(map(quoted, every[:most])) + more

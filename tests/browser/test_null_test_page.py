@@ -38,9 +38,9 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
     tab = open_tab(page="null-test", beside="laws")
     tab.upload(workbook(tmp_path / f"{IMAGE}.xlsx"))
     tab.wait_for_text("The workbook has tables on the sheets")
-    tab.page.locator(".asked select[name=sheet]").select_option("<img src=x>")
-    wait_for_fact(tab, "Total", "204")
-    tab.page.locator("select[name=drop]").select_option(f"hours {IMAGE}")
+    tab.press("The counts are on '<img src=x>'")
+    tab.wait_for_text("may describe the table's nodes")
+    tab.page.locator(".asked select[name=drop]").select_option(f"hours {IMAGE}")
     wait_for_fact(tab, "Total", "44")
     (tmp_path / "pairs.csv").write_text(f"source,target\n{IMAGE},fly\n")
     tab.upload(tmp_path / "pairs.csv", "pairs")
@@ -66,7 +66,7 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
     names = list(table.index.unique(0))
     same = fs.null_test(web, names, seed=1, fixed={(IMAGE, "fly"): 0}, progress=False)
     assert list(table.xs("ME", level=1)["mean"]) == pytest.approx(list(same.table["mean"]))
-    for label in ("Cells (CSV)", "Draws (CSV)"):
+    for label in ("Cells (CSV)", "Draws (CSV)", "Nodes (CSV)"):
         rows = csv.reader(io.StringIO(tab.download(label).read_text()))
         cells = {cell for row in rows for cell in row}
         assert {IMAGE, f"'{FORMULA}"} <= cells

@@ -96,7 +96,8 @@ def test_no_p_value_comes_from_an_unconverged_run(command, folder, stuck, more):
 def test_loops_can_be_dropped(command, folder):
     with (folder / "fights.csv").open("a") as file:
         file.write("a,a,5\n")
-    assert "--drop-loops" in command("test fights.csv --no-self-loops", status=2).err
+    for name in ("test", "sample", "search", "oracle"):
+        assert "--drop-loops" in command(f"{name} fights.csv --no-self-loops", status=2).err
     model = command("sample fights.csv --drop-loops --json").json["model"]
     assert (model["total"], model["self_loops"]) == (15, False)
 
@@ -104,6 +105,35 @@ def test_loops_can_be_dropped(command, folder):
 def test_statistics_are_listed(command):
     listed = command("test --list-statistics").out
     assert all(f"\n{name} " in listed for name in fs.statistics.available())
+
+
+def test_pairs_take_the_same_corrections_as_the_network(command, folder):
+    (folder / "never.csv").write_text("plant,visitor,depth\nsage,ant,4\nvetch,ant,9\n")
+    line = "sample web.csv --fixed never.csv --draws 20 --seed 1 --json"
+    assert "give --no-fixed-weight" in command(line, status=2).err
+    done = command(f"{line} --no-fixed-weight")
+    assert done.json["model"]["n_fixed"] == 2
+    assert "Left out the column 'depth'" in done.err
+    assert "none is given" in command("sample web.csv --fixed-sheet 1", status=2).err
+
+
+def test_a_result_warns_of_summed_networks_and_gives_no_advice(command, folder):
+    edges = fs.read("web.csv").to_edge_list().assign(site=[1, 2] * 5 + [1])
+    (folder / "sites.csv").write_bytes(edges.replace({"site": {1: "é"}}).to_csv().encode("cp1252"))
+    line = "test sites.csv -s h2 --draws 50 --seed 1"
+    assert command(f"{line} --report r.html").out.startswith("WARNING: 2 networks were summed")
+    report = (folder / "r.html").read_text()
+    assert '<p class="alert">WARNING: 2 networks' in report
+    methods = command(f"{line} --json").json["methods"]
+    assert "2 networks were summed" in methods
+    assert not re.search(r"WARNING|encoding=|--\w", methods)
+    assert "--encoding" in command("info sites.csv").out
+    assert "encoding" not in report
+
+
+def test_the_list_of_nodes_is_checked_before_the_work(command, folder):
+    (folder / "d.nodes.csv").write_text("precious")
+    assert "d.nodes.csv already" in command("sample absent.csv --export d.csv", status=2).err
 
 
 def test_search_writes_a_best_network_that_it_can_start_from(command):

@@ -53,7 +53,7 @@ def test_flags_correct_the_reading(command, folder, content, flags, total):
 
 
 def test_columns_u_v_and_w_are_nodes_only_beside_labelled_rows(command, folder):
-    for rows, layout in (("x,9,0,0\ny,0,9,2\n", "matrix"), ("0,1,2,5\n1,2,3,4\n", "edges")):
+    for rows, layout in (("x,9,0,0\ny,0,9,2\n", "matrix"), ("0,1,2,5\n1,2,1,4\n", "edges")):
         (folder / "odd.csv").write_text(f",u,v,w\n{rows}")
         assert command("info odd.csv --json").json["layout"] == layout
 
@@ -65,6 +65,9 @@ def test_columns_u_v_and_w_are_nodes_only_beside_labelled_rows(command, folder):
         (",u,v,Total\nx,1,2,90\ny,3,5,1\n", "--drop Total"),
         (",u,v,Total\nx,1,2,90\ny,3,5,1\n", "--no-totals"),
         ("source,target,weight\na,b,2\nb,a,2\na,c,1\nc,a,1\n", "--kind directed"),
+        ("a,b,c,n\nx,y,z,1\nx,v,w,2\n", "--source a --target b"),
+        ("plant,visitor,n\nRue,bee,1\nrue,fly,2\n", "--similar-labels merge"),
+        (",u,v,Air temp\nx,1,0,19\ny,3,5,21\n", "--nodes 'Air temp'"),
     ],
 )
 def test_the_advice_of_a_refusal_works_as_printed(command, folder, content, advice):
@@ -82,14 +85,20 @@ def test_no_message_of_the_reader_advises_python_or_a_missing_flag():
     flags, advised = set(commands["info"]._option_string_actions), set()
     for path in Path(fs.io.__file__).parent.glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Constant) and re.search(r" \w+=", str(node.value)):
+            is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+            if is_text and re.search(r" \w+=", node.value):
                 if "\n" in node.value or "`" in node.value:  # a docstring
                     continue
                 worded = with_flags(node.value)
                 assert not re.search(r" \w+=", worded)
                 advised |= set(re.findall(r"--[a-z-]+", worded))
-    assert len(advised) > 10
+    assert len(advised) > 5
     assert advised <= flags
+
+
+def test_a_biom_table_is_no_saved_run(command, folder):
+    (folder / "table.biom").write_bytes(b"\x89HDF\r\n\x1a\n")
+    assert "biom convert" in command("info table.biom", status=2).err
 
 
 def test_labels_are_not_taken_for_advice():

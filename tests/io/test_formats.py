@@ -12,6 +12,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from exports import workbook
 from scipy.sparse import coo_array
 
 import fiberscope as fs
@@ -38,17 +39,6 @@ PAJEK = """% a comment
 *Edges
 """
 MARKET = "%%MatrixMarket matrix coordinate integer general\n% note\n2 3 3\n1 1 2\n1 3 1\n2 2 3\n"
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(content := io.BytesIO())
-    return content.getvalue()
 
 
 def graphml(graph):
@@ -97,18 +87,18 @@ def test_objects_without_labels():
         assert fs.read(data) == plain
     assert fs.read(pd.DataFrame([[1, 0, 2], [0, 1, 0]])).kind == "bipartite"
     assert fs.read(COUNTS, drop=3).shape == (3, 3)
-    assert fs.read(np.array([[5, 6, 2], [6, 7, 1]]), layout="edges").row_labels == (5, 6, 7)
-    assert fs.read([("a", "b", 2), ("b", "c", 1)]).total == 3
+    assert fs.read(np.array([[5, 6, 2], [6, 7, 1]]), "directed", layout="edges").shape == (3, 3)
+    assert fs.read([("a", "b", 2), ("b", "a", 1)]).total == 3
     assert fs.read(MARKET.encode()) == fs.Network.from_matrix(WEB.to_numpy())
 
 
 def test_data_frames_as_edge_lists_keep_their_label_objects():
-    frame = pd.DataFrame({"source": [7, 8, 7, 9], "target": [8, 9, 8, 7], "weight": [1, 2, 3, 4]})
+    frame = pd.DataFrame({"source": [7, 8, 7, 9], "target": [8, 7, 8, 7], "weight": [1, 2, 3, 4]})
     for data in (frame, frame[frame.weight > 0][::-1], frame.set_index("source")):
         network = fs.read(data)
         assert (set(network.row_labels), network.n_edges, network.total) == ({7, 8, 9}, 3, 10)
     assert fs.read(frame[["source", "target"]]).total == 4
-    with pytest.raises(fs.InputError, match=r"\('8', '9'\).*missing"):
+    with pytest.raises(fs.InputError, match=r"\('8', '7'\).*missing"):
         fs.read(frame.replace({"weight": {2: np.nan}}))
 
 

@@ -6,24 +6,16 @@ import json
 import re
 
 import pytest
+from exports import cells, read
 
 import fiberscope as fs
 from fiberscope.io import examine
-from fiberscope.model.labels import UNDIRECTED_ADVICE
 
 WEB = {("sage", "bee"): 1200, ("sage", "moth"): 1, ("vetch", "bee"): 2, ("vetch", "fly"): 40}
 ROWS = "sage,bee,1200\nsage,moth,1\nvetch,bee,2\nvetch,fly,40\n"
+DIRECTED = {"kind": "directed"}
 LIST = "source,target,weight\n" + ROWS
 MATRIX = ",bee,moth,fly\nsage,1200,1,0\nvetch,2,0,40\n"
-
-
-def read(text, **options):
-    return fs.read(text.encode() if isinstance(text, str) else text, **options)
-
-
-def cells(network):
-    rows, columns = network.row_labels, network.column_labels
-    return {(rows[i], columns[j]): t for i, j, t in zip(*network.edges, strict=True)}
 
 
 def reversed_columns(text):
@@ -77,8 +69,8 @@ def test_resaved_tables_give_the_same_network(text, way):
         LIST + ",,1243\n",
         LIST + "Total,Total,1243\n",
         LIST + "All,bee,1202\nAll,moth,1\nAll,fly,40\nsage,All,1201\nvetch,All,42\nAll,All,1243\n",
-        ",a,b,c\n" + "".join(f"{k},{row}\n" for k, row in enumerate(ROWS.split())),
-        "a b c\n" + "".join(f"{k},{r}\n" for k, r in enumerate(ROWS.split(), 1)).replace(",", " "),
+        ",a,b,n\n" + "".join(f"{k},{row}\n" for k, row in enumerate(ROWS.split())),
+        "a b n\n" + "".join(f"{k},{r}\n" for k, r in enumerate(ROWS.split(), 1)).replace(",", " "),
         "year,from,to,n\n" + "".join(f"2020,{row}\n" for row in ROWS.split()),
         ",bees,,others\n" + MATRIX,
         MATRIX.replace(",0", ", -"),
@@ -106,7 +98,7 @@ def test_labels_their_order_and_empty_rows_survive():
     assert matrix.column_labels == ("x", "y")
 
 
-def test_legacy_encoding_is_detected_and_can_be_named():
+def test_a_legacy_encoding_is_windows_1252_unless_named():
     text = "from;to\nSão Paulo;Köln\nMálaga;Zürich\n"
     assert read(text.encode("cp1252")).row_labels == ("São Paulo", "Málaga")
     assert read("from,to\nЯ,Ж\n".encode("koi8-r"), encoding="koi8-r").row_labels == ("Я",)
@@ -115,14 +107,14 @@ def test_legacy_encoding_is_detected_and_can_be_named():
 @pytest.mark.parametrize(
     ("text", "options", "expected"),
     [
-        ("a,b\na,b\nb,c\n", {}, {("a", "b"): 2, ("b", "c"): 1}),
-        ("u v\nv w\nw u\n", {}, {("u", "v"): 1, ("v", "w"): 1, ("w", "u"): 1}),
-        ("a,b\nu,v\nb,u\n", {}, {("a", "b"): 1, ("u", "v"): 1, ("b", "u"): 1}),
+        ("a,b\na,b\nb,c\n", DIRECTED, {("a", "b"): 2, ("b", "c"): 1}),
+        ("u v\nv w\nw u\n", DIRECTED, {("u", "v"): 1, ("v", "w"): 1, ("w", "u"): 1}),
+        ("a,b\nu,v\nb,u\n", DIRECTED, {("a", "b"): 1, ("u", "v"): 1, ("b", "u"): 1}),
         ("who,whom\na,b\na,b\n", {}, {("a", "b"): 2}),
         ("from,to,year\na,b,2020\na,b,2021\n", {}, {("a", "b"): 2}),
         ("g,pen,x,y\nA,1,a,b\nA,4,a,b\n", {"source": "x", "target": "y"}, {("a", "b"): 2}),
-        ("1 2 5\n2 3 1\n3 1 2\n", {}, {("1", "2"): 5, ("2", "3"): 1, ("3", "1"): 2}),
-        (",source,target\n0,5,6\n1,6,7\n", {}, {("5", "6"): 1, ("6", "7"): 1}),
+        ("1 2 5\n2 1 1\n", {}, {("1", "2"): 5, ("2", "1"): 1}),
+        (",source,target\n0,5,6\n1,6,7\n", DIRECTED, {("5", "6"): 1, ("6", "7"): 1}),
         ("% bip posweighted\n1 1 4\n1 2 3\n", {}, {("1", "1"): 4, ("1", "2"): 3}),
         ("% sym\n1 2 4\n", {"kind": "directed"}, {("1", "2"): 4, ("2", "1"): 4}),
         ("0 1 0\n0 0 2\n3 0 0\n", {}, {(0, 1): 1, (1, 2): 2, (2, 0): 3}),
@@ -131,7 +123,7 @@ def test_legacy_encoding_is_detected_and_can_be_named():
         ("zone,1,2\n1,0,5\n2,3,0\n", {}, {("1", "2"): 5, ("2", "1"): 3}),
         ("plant,bee,moth\nsage,0,5\nvetch,3,0\n", {}, {("sage", "moth"): 5, ("vetch", "bee"): 3}),
         ("x,start,end\nstart,0,5\nend,3,0\n", {}, {("start", "end"): 5, ("end", "start"): 3}),
-        ("a,b,c\n0,1,0\n0,0,2\n0,0,0\n", {}, {("a", "b"): 1, ("b", "c"): 2}),
+        ("a,b,c\n0,1,0\n0,0,2\n0,0,0\n", DIRECTED, {("a", "b"): 1, ("b", "c"): 2}),
         ("V1 V2\na 0 5\nb 3 0\n", {}, {("a", "V2"): 5, ("b", "V1"): 3}),
         (",b,a\na,5,0\nb,0,3\n", {}, {("a", "b"): 5, ("b", "a"): 3}),
         (",x,y\na,,5\nb,3,NA\n", {"missing_as_zero": True}, {("a", "y"): 5, ("b", "x"): 3}),
@@ -152,7 +144,7 @@ def test_legacy_encoding_is_detected_and_can_be_named():
         (",x,y\na,1,0\nb,0,1\nc,1,1\n", {}, dict.fromkeys(map(tuple, ["ax", "by", "cx", "cy"]), 1)),
     ],
 )
-def test_guesses_and_their_corrections(text, options, expected):
+def test_readings_and_their_corrections(text, options, expected):
     assert cells(read(text, **options)) == expected
 
 
@@ -179,13 +171,13 @@ def test_bad_counts_are_refused_by_label(text, count, cause):
         (LIST + '"sage,wasp,1\nvetch,ant,2\n', {}, "line 6 is not closed"),
         (LIST + "sage,wasp,1.200\n", {}, "decimal=','"),
         ("from;to;n\na;b;1,200\n", {}, "decimal='.'"),
-        ("a,b,c\nx,y,z\nx,y,w\n", {}, "source= and target="),
+        ("a,b,c\nx,y,z\nx,y,w\n", {"header": True}, "source='a', target='b'"),
         ("from,to,p,q\na,b,1,2\n", {}, "'p', 'q'.*weight="),
         ("1,2,0\n1,0,3\n4,4,4\n0,1,1\n", {}, "layout="),
         ("a,4,5,6\nb,1,0,2\n", {}, "header=True"),
         (MATRIX + "Total,5,5,5\n", {}, "not the sum"),
         (MATRIX + "sage,0,0,1\n", {}, "'sage' appears more than once"),
-        (",a,b\na,0,2\nb,2,0\n", {}, re.escape(UNDIRECTED_ADVICE)),
+        (",a,b\na,0,2\nb,2,0\n", {}, "symmetric.*looks undirected"),
         ("a,b,2\nb,a,2\n", {}, "symmetric"),
         ("% sym unweighted\n1 2\n", {}, "undirected"),
         ('{"a": 1, "b": 2}', {}, "JSON"),
@@ -236,18 +228,6 @@ def test_a_reading_is_plain_data_even_after_a_refusal():
     assert record["left_out"] == ["Left out the column 'q'."]
     assert list(reading.network.notes) == record["notes"]
     assert reading.facts()["Weight"] == "s"
-
-
-def test_pairs_from_files_reach_the_model():
-    web = read(LIST)
-    assert fs.read_pairs(b"sage,fly\nvetch,moth\n") == [("sage", "fly", 0), ("vetch", "moth", 0)]
-    assert fs.read_pairs(b"sage,fly,0\n") == [("sage", "fly", 0)]
-    pairs = fs.read_pairs(b"a;b;held at\nsage;fly;0\nvetch;bee;2\n")
-    assert fs.Model.from_network(web, fixed=pairs).fixed == {(0, 2): 0, (1, 0): 2}
-    with pytest.raises(fs.InputError, match="twice, on lines 1 and 3"):
-        fs.read_pairs(b"sage,fly\nvetch,moth\nsage,fly\n")
-    with pytest.raises(fs.InputError, match="negative"):
-        fs.read_pairs(b"sage,fly,-1\n")
 
 
 @pytest.mark.parametrize("text", [LIST + "NA,007,1\n\n ant ,null,2\n", MATRIX])

@@ -72,6 +72,15 @@ def test_a_model_keeps_its_network():
     assert pickle.loads(pickle.dumps(model)).facts() == model.facts()
 
 
+def test_rules_that_the_network_breaks_are_refused():
+    looped = Network.from_matrix(FRAME + 1)
+    with pytest.raises(fs.InputError, match=r"'a' has a self-loop.*without_loops"):
+        Model.from_network(looped, self_loops=False)
+    assert Model.from_network(looped.without_loops(), self_loops=False).total == looped.total - 3
+    with pytest.raises(fs.InputError, match="holds 2 but is fixed at 0"):
+        Model.from_network(NETWORK, fixed={("a", "b"): 0})
+
+
 def test_loops_are_allowed_only_if_seen_or_asked_for():
     assert Model.from_network(NETWORK).loop_rule == "self-loops are forbidden"
     assert Model.from_network(NETWORK, self_loops=True).self_loops

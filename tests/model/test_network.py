@@ -54,8 +54,9 @@ def test_sides_with_shared_labels_stay_apart_in_networkx():
 
 
 def test_a_directed_table_is_aligned_by_label():
-    network = Network.from_matrix(pd.DataFrame([[1, 2], [3, 0]], ["a", "b"], ["c", "a"]))
-    assert network.kind == "directed"
+    network = Network.from_matrix(
+        pd.DataFrame([[1, 2], [3, 0]], ["a", "b"], ["c", "a"]), "directed"
+    )
     assert network.row_labels == network.column_labels == ("a", "b", "c")
     assert network.to_numpy().tolist() == [[2, 0, 1], [0, 0, 3], [0, 0, 0]]
     assert (network.n_loops, network.without_loops().total) == (1, 4)
@@ -68,8 +69,9 @@ def test_repeated_cells_are_summed_and_zeros_dropped():
     assert network.counts_at(np.array([0, 1, 1]), np.array([0, 0, 1])).tolist() == [0, 5, 0]
 
 
-def test_a_guess_from_integer_labels_is_prominent():
-    assert "CHECK THE KIND" in Network.from_cells([0], [1], [1], [1, 2], [2, 3]).notes[0]
+def test_a_kind_that_rests_on_numbers_says_so():
+    network = Network.from_cells([0, 1], [1, 0], [1, 2], [1, 2], [1, 2])
+    assert network.notes[0].endswith("Equal numbers were taken for the same node.")
 
 
 def test_a_symmetric_table_needs_a_stated_kind():

@@ -128,8 +128,8 @@ def test_bad_uploads_keep_the_network(visit):
     visitor.upload(WEB, size=3)
     visitor.sees("did not arrive whole")
     visitor.upload(b"source,target\nsage,bee\n", "pairs")
-    visitor.runs()
     visitor.sees("impossible under this null model")
+    assert 'data-press="run"' not in visitor.page
     visitor.send("unpair")
     visitor.runs()
     visitor.sees('data-state="finished"')
@@ -148,8 +148,30 @@ def test_corrections_become_options_of_read():
     assert corrected(options, "sheet", "2024") == {"header": False, "sheet": "2024"}
 
 
+def test_each_likely_reading_is_a_button(visit):
+    visitor = visit()
+    visitor.upload(b"plant,visitor,<b>\nsage,bee,3\nsage,fly,1\nrue,bee,2\nrue,moth,4\n")
+    visitor.sees("Column &#39;&lt;b&gt;&#39; holds the counts")
+    visitor.send("choose:network", value="0")
+    visitor.sees('data-fact="Total">10<')
+    visitor.upload(b"plant,visitor,depth\nsage,moth,4\n", "pairs")
+    visitor.sees("Each row or edge is one event")
+    visitor.send("choose:pairs", value="1")
+    visitor.sees("1 pair forbidden, 0 fixed")
+    assert "fs.read_pairs('pairs.csv', network, weight=False)" in visitor.view._order().code
+
+
+def test_pairs_are_checked_against_each_network_at_once(visit):
+    visitor = visit(fs.read(WEB))
+    visitor.upload(b"plant,visitor\nsage,fly\n", "pairs")
+    visitor.sees("1 pair forbidden")
+    visitor.upload(WEB.replace(b"sage", b"mint"))
+    visitor.sees("No row is labelled &#39;sage&#39;")
+    assert 'data-press="run"' not in visitor.page
+
+
 def test_messages_name_fields_and_leave_labels_alone():
-    error = examine(b"from,to,kind=x,b\np,q,1,2\nr,s,3,4\n").error
+    error = examine(b"kind=x\n").error
     message = _for_the_page(str(error))
     assert "'kind=x'" in message
-    assert "with the Weight field, or give Weight “1 for each row”" in message
+    assert "with the Delimiter field" in message

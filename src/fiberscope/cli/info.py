@@ -15,7 +15,8 @@ from fiberscope.cli.output import (
 )
 from fiberscope.cli.reading import FILE_HELP, add_reading_options, file_of, reading_options
 from fiberscope.cli.runs import describe_run
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, listed
+from fiberscope.io.foreign import BIOM, SIGNATURE_BYTES
 from fiberscope.text import facts, paragraphs, table
 
 if TYPE_CHECKING:
@@ -39,15 +40,15 @@ def run(arguments: Namespace) -> None:
     from fiberscope.io import examine
 
     reading = examine(file_of(arguments), **reading_options(arguments))
-    reading.notes = [*map(with_flags, reading.notes)]
-    reading.left_out = [*map(with_flags, reading.left_out)]
+    reading.advice = [*map(with_flags, reading.advice)]
+    told = paragraphs(*reading.notes, *reading.advice)
     if arguments.json:
         print_json(reading.to_dict() | {"error": reading.error and with_flags(reading.error)})
     elif reading.network is not None:
         nodes = _nodes(reading.network)
-        print_blocks(facts(reading.facts()), paragraphs(*nodes), paragraphs(*reading.notes))
+        print_blocks(facts(reading.facts()), paragraphs(*nodes), told)
     elif reading.format:
-        print_blocks(facts(reading.facts()), _preview(reading), paragraphs(*reading.notes))
+        print_blocks(facts(reading.facts()), _preview(reading), told)
     if reading.error:
         raise reading.error
 
@@ -59,7 +60,8 @@ def _is_saved_run(name: str) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            return file.read(4) == b"\x89HDF"
+            start = file.read(SIGNATURE_BYTES)
+        return start.startswith(b"\x89HDF") and not (path.suffix == ".biom" or BIOM.match(start))
     except OSError:
         return False  # the reader says why
 
@@ -81,8 +83,6 @@ def _show_run(arguments: Namespace) -> None:
 
 def _nodes(network: Network) -> list[str]:
     """Name the first nodes, since a wrong column or a header taken for data shows in them."""
-    from fiberscope.io.reading import listed
-
     if network.kind == "directed":
         return [f"Nodes: {listed(network.row_labels, SHOWN_NODES)}"]
     return [

@@ -3,9 +3,13 @@
 import re
 import shlex
 from ast import literal_eval
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
 from fiberscope.cli.options import READING_OPTIONS
 from fiberscope.cli.output import flag
+from fiberscope.errors import AmbiguousError
 
 _PHRASES = {
     "keep=('strengths',)": "--strengths-only",
@@ -29,30 +33,41 @@ _ADVICE = re.compile(
 )
 
 
-def with_flags(message: object) -> str:
-    """Reword a message for the command line.
+def with_flags(message: object, prefix: str = "") -> str:
+    """Reword a message for the command line. `prefix` goes before the name of each option.
 
     Examples
     --------
     >>> with_flags("Give header=False, or drop='All sites' if 'kind=x' is no node.")
     "Give --no-header, or --drop 'All sites' if 'kind=x' is no node."
     """
-    return _ADVICE.sub(_reworded, str(message))
+    if isinstance(message, AmbiguousError):
+        return message.worded(partial(_flags, prefix=prefix))
+    return _ADVICE.sub(partial(_reworded, prefix=prefix), str(message))
 
 
-def _reworded(found: re.Match[str]) -> str:
-    name, value = found["name"], found["value"]
+def _flags(options: Mapping[str, Any], prefix: str) -> str:
+    words = []
+    for name, values in options.items():
+        for value in values if isinstance(values, list) else [values]:
+            if isinstance(value, bool):
+                words.append(flag(f"{'' if value else 'no_'}{prefix}{name}"))
+            else:
+                text = "tab" if value == "\t" else str(value)
+                # Apart from its flag, a value such as -x would be taken for another flag.
+                joint = "=" if text.startswith("-") else " "
+                words.append(f"{flag(prefix + name)}{joint}{shlex.quote(text)}")
+    return " ".join(words)
+
+
+def _reworded(found: re.Match[str], prefix: str) -> str:
     if found["phrase"]:
         return _PHRASES[found["phrase"]]
     if found["option"]:
-        return f"The option {flag(found['option'])}"
-    if name is None:
+        return f"The option {flag(prefix + found['option'])}"
+    if found["name"] is None:
         return found[0]
-    if value in (None, "True"):
-        return flag(name)
-    if value == "False":
-        return flag(f"no_{name}")
     try:
-        return f"{flag(name)} {shlex.quote(str(literal_eval(value)))}"
+        return _flags({found["name"]: literal_eval(found["value"] or "True")}, prefix)
     except (SyntaxError, ValueError):  # part of a file's name, say, and no advice
         return found[0]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 READING_OPTIONS = (
     *("kind", "source", "target", "weight", "sheet", "drop", "layout", "header", "row_labels"),
     *("skip", "totals", "missing_as_zero", "delimiter", "decimal", "encoding", "format"),
+    *("nodes", "similar_labels", "relation"),
 )
 
 
@@ -38,7 +39,12 @@ def add_model_options(parser: ArgumentParser) -> None:
     add("--layers", type=whole, metavar="M", help="layers of the laws W and B; default: 1")
     add("--self-loops", action=BooleanOptionalAction, help="default: allowed if FILE has one")
     add("--drop-loops", action="store_true", help="leave FILE's self-loops out")
-    add("--fixed", metavar="PAIRS", help="a file of forbidden pairs, or of pairs and their counts")
+    add(
+        "--fixed",
+        metavar="PAIRS",
+        help="a file of forbidden pairs, or of pairs and their counts; its reading flags are "
+        "those of FILE with fixed- in front, as in --fixed-sheet and --no-fixed-header",
+    )
     add(
         "--strengths-only",
         dest="keep",
@@ -49,28 +55,21 @@ def add_model_options(parser: ArgumentParser) -> None:
 
 
 def model_options(arguments: Namespace) -> dict[str, Any]:
-    """Return the options that were given, as arguments of `Model.from_network`."""
-    from fiberscope.io import read_pairs
-
+    """Return the options that were given, other than --fixed, as arguments of a model."""
     options = given(arguments, "family", "layers", "self_loops", "keep")
     is_me = arguments.family in (None, "ME") and not getattr(arguments, "nulls", None)
     if is_me and arguments.layers not in (None, 1):
         raise InputError("The law ME has no layers. Give --family W or B, or leave out --layers.")
-    if arguments.fixed is not None:
-        try:
-            options["fixed"] = read_pairs(arguments.fixed)
-        except InputError as error:
-            raise InputError(
-                f"In the file of pairs, which is read without the options for FILE: {error}"
-            ) from error
     return options
 
 
 def model_of(network: Network, arguments: Namespace) -> Model:
     """Return the model that the options ask for."""
+    from fiberscope.cli.reading import read_pairs
     from fiberscope.model import Model
 
-    return Model.from_network(network, **model_options(arguments))
+    options = model_options(arguments)
+    return Model.from_network(network, fixed=read_pairs(network, arguments), **options)
 
 
 def add_kernel_options(parser: ArgumentParser, default: str = "line") -> None:

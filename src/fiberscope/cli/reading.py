@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from fiberscope.cli.messages import with_flags
 from fiberscope.cli.options import READING_OPTIONS, given, whole
+from fiberscope.cli.output import flag, remark
+from fiberscope.errors import InputError
 
 if TYPE_CHECKING:
     from fiberscope.model import Network
@@ -16,14 +19,33 @@ FILE_HELP = "an edge list, a matrix or a graph file; - reads standard input"
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("reading FILE", "Each corrects a guess of the reader.")
-    add = group.add_argument
+    """Add the flags that say how to read FILE, and PAIRS if the command has --fixed."""
+    group = parser.add_argument_group("reading FILE", "Needed only where FILE leaves it open.")
+    _add_flags(group.add_argument)
+    if "--fixed" not in parser._option_string_actions:
+        return
+
+    def add_for_pairs(name: str, **settings: Any) -> None:
+        start = "--no-" if name.startswith("--no-") else "--"
+        if "dest" in settings:
+            settings["dest"] = f"fixed_{settings['dest']}"
+        settings["help"] = SUPPRESS
+        group.add_argument(name.replace(start, f"{start}fixed-", 1), **settings)
+
+    _add_flags(add_for_pairs)
+    add_for_pairs("--forbidden", type=int, choices=(0, 1))
+
+
+def _add_flags(add: Callable[..., object]) -> None:
     add("--kind", choices=("directed", "bipartite"), help="default: from the labels")
     for name, role in (("source", "sources"), ("target", "targets"), ("weight", "counts")):
         add(f"--{name}", metavar="COLUMN", help=f"the {role}, by name or by position from 0")
     add("--no-weight", dest="weight", action="store_const", const=False, help="each row counts 1")
     add("--sheet", help="the sheet of a workbook, by name or by position from 0")
     add("--drop", action="append", metavar="LABEL", help="a row, column or node to leave out")
+    add("--nodes", action="append", metavar="LABEL", help="a row or column that is a node")
+    add("--similar-labels", choices=("merge", "keep"), help="labels such as Apis and apis")
+    add("--relation", help="the relation of a Pajek file, by name or number")
     add("--layout", choices=("edges", "matrix"), help="an edge list or a matrix")
     add("--header", action=BooleanOptionalAction, help="whether the first row holds labels")
     add("--row-labels", action=BooleanOptionalAction, help="whether a matrix's first column does")
@@ -52,12 +74,28 @@ def file_of(arguments: Namespace) -> Any:
 
 
 def read_network(arguments: Namespace) -> Network:
-    """Read FILE as the options say. The network's notes advise flags."""
-    from dataclasses import replace
-
+    """Read FILE as the options say."""
     from fiberscope.io import read
 
     network = read(file_of(arguments), **reading_options(arguments))
-    if getattr(arguments, "drop_loops", False):
-        network = network.without_loops()
-    return replace(network, notes=tuple(map(with_flags, network.notes)))
+    return network.without_loops() if getattr(arguments, "drop_loops", False) else network
+
+
+def read_pairs(network: Network, arguments: Namespace) -> list[tuple[Any, Any, int]] | None:
+    """Read PAIRS, if it is given, and say what was left out of it."""
+    from fiberscope.io.pairs import pairs_of
+    from fiberscope.io.reading import Reading
+
+    flags = given(arguments, *(f"fixed_{name}" for name in (*READING_OPTIONS, "forbidden")))
+    if arguments.fixed is None:
+        for name in flags:
+            raise InputError(f"{flag(name)} says how to read --fixed PAIRS, but none is given.")
+        return None
+    options = {name.removeprefix("fixed_"): value for name, value in flags.items()}
+    try:
+        pairs = pairs_of(arguments.fixed, network, options, reading := Reading())
+    except InputError as error:
+        raise InputError(f"In the file of pairs: {with_flags(error, 'fixed_')}") from error
+    for note in reading.left_out:
+        remark(f"In the file of pairs: {note}")
+    return pairs

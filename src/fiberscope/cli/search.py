@@ -54,7 +54,7 @@ def run(arguments: Namespace) -> None:
     options = given(arguments, "walks", "seed", "budget", "hottest", "progress")
     with running.workers_of(arguments) as workers:
         found = search(model, start=start, **options, **workers)
-    observed = None if model.violation(network) else model.energy(network)
+    observed = model.energy(network)
     try:
         if arguments.best:
             write_table(_edge_list(found.best), arguments.best, arguments.overwrite)
@@ -67,10 +67,9 @@ def run(arguments: Namespace) -> None:
             print_blocks(*_describe(found, observed))
 
 
-def _describe(found: SearchResult, observed: float | None) -> list[str]:
+def _describe(found: SearchResult, observed: float) -> list[str]:
     figures = found.facts()
-    if observed is not None:
-        figures["Energy of the file's network"] = f"{observed:,.4f}"
+    figures["Energy of the file's network"] = f"{observed:,.4f}"
     blocks = [facts(figures), paragraphs(*found.model.nodes.notes)]
     if found.attractors:
         rows = [
@@ -91,7 +90,7 @@ def _describe(found: SearchResult, observed: float | None) -> list[str]:
 
 
 def _edge_list(network: Network) -> pd.DataFrame:
-    """Begin, as exported draws do, with lines of weight 0 that keep every node in its place."""
+    """Begin with lines of weight 0 that keep every node in its place."""
     import pandas as pd
 
     roll = network.with_edges(network.roll_call())

@@ -18,7 +18,7 @@ from fiberscope.cli.output import (
     remark,
     write_table,
 )
-from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network
+from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network, read_pairs
 from fiberscope.errors import ConvergenceError, FiberscopeError, InputError
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ def run(arguments: Namespace) -> None:
     network = read_network(arguments)
     statistics = arguments.statistics and ",".join(arguments.statistics)
     options = model_options(arguments) | running.sampling_options(arguments)
+    options["fixed"] = read_pairs(network, arguments)
     options |= given(arguments, "alpha", "cells", "progress")
     with running.workers_of(arguments) as workers:
         if arguments.nulls is not None:

@@ -66,7 +66,8 @@ def plan_nulls(
     reading = {name: options.pop(name) for name in reading_options() & options.keys()}
     network = as_network(net, reading)
     resolved = resolve(statistics, network.kind)
-    options |= {"seed": checked_seed(options.get("seed")), "fixed": as_pairs(options.get("fixed"))}
+    options["seed"] = checked_seed(options.get("seed"))
+    options["fixed"] = as_pairs(options.get("fixed"), network)
     return {name: NullTest(network, resolved, **{**options, **own}) for name, own in chosen.items()}
 
 

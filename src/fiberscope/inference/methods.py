@@ -1,5 +1,6 @@
 """The paragraph that says how a test was made, ready for a paper."""
 
+from fiberscope.display import WARNING
 from fiberscope.inference.wording import counted
 from fiberscope.model import Model
 from fiberscope.sampling import Run
@@ -49,7 +50,7 @@ def describe_test(run: Run, alpha: float, tests_cells: bool) -> str:
         f"The observed {model.kind} network ({size}, total weight {model.total:,}) was compared "
         f"with {n_draws:,} random networks drawn by Markov chain Monte Carlo with fiberscope "
         f"{run.version} (seed {run.seed}).",
-        *model.nodes.notes,
+        *(note.removeprefix(WARNING) for note in model.nodes.notes),
         describe_null(model),
         f"Each of {run.chains} chains of the {run.kernel.name} kernel ({parameters}) gave "
         f"{counted(run.draws, 'draw')}, {counted(run.thin, 'step')} apart, after "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from fiberscope.display import WARNING
 from fiberscope.inference.methods import null_name
 from fiberscope.inference.report import Outcomes, summary_rows
 from fiberscope.inference.result import NullResult, failure_status, network_line
@@ -11,6 +12,7 @@ from fiberscope.text import paragraphs, table
 
 if TYPE_CHECKING:
     from fiberscope.inference.comparison import NullComparison
+    from fiberscope.model import Network
 
 # They would not fit a terminal.
 _LEFT_OUT = ("Middle 95%", "p lower", "p upper")
@@ -20,9 +22,10 @@ def result_blocks(result: NullResult) -> list[str]:
     """Return the setting, the table and the sentences of one null model."""
     network, name = result.network, null_name(result.model)
     return [
+        *_warnings(network),
         paragraphs(
             f"Null-model test of {network_line(network)}.",
-            *network.notes,
+            *_plain_notes(network),
             f"Null model {name}: {result.setting}",
         ),
         _summary({name: result}),
@@ -38,16 +41,25 @@ def comparison_blocks(comparison: NullComparison, with_advice: bool) -> list[str
         for name, error in comparison.failures.items()
     )
     blocks = [
+        *_warnings(network),
         paragraphs(
             f"Null-model tests of {network_line(network)}.",
-            *network.notes,
+            *_plain_notes(network),
             *(f"{name}: {result.setting}" for name, result in results.items()),
             *failures,
-        )
+        ),
     ]
     if results:
         blocks += [_summary(comparison.outcomes), paragraphs(*comparison.sentences.values())]
     return blocks
+
+
+def _warnings(network: Network) -> list[str]:
+    return [paragraphs(note) for note in network.notes if note.startswith(WARNING)]
+
+
+def _plain_notes(network: Network) -> list[str]:
+    return [note for note in network.notes if not note.startswith(WARNING)]
 
 
 def _summary(outcomes: Outcomes) -> str:

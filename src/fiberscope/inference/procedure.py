@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 from fiberscope import io
-from fiberscope.errors import InputError
+from fiberscope.errors import AmbiguousError, InputError
 from fiberscope.files import PathLike
 from fiberscope.inference.cells import CellTest
 from fiberscope.inference.findings import Finding
@@ -112,12 +112,8 @@ class NullTest:
         self.alpha, self._is_automatic = float(alpha), warmup is None and thin is None
         self.network = network = as_network(net, reading)
         self.statistics = resolve(statistics, network.kind)
-        self.model = Model.from_network(network, family, layers, self_loops, as_pairs(fixed), keep)
-        if fault := self.model.violation(network):
-            raise InputError(
-                "The observed network is impossible under this null model, so it cannot be tested "
-                f"against it: {fault}"
-            )
+        pairs = as_pairs(fixed, network)
+        self.model = Model.from_network(network, family, layers, self_loops, pairs, keep)
         self._tally = CellTally(network) if cells else None
         self.sampler = Sampler(
             self.model,
@@ -179,14 +175,18 @@ def reading_options() -> set[str]:
     return {field.name for field in fields(io.Options)}
 
 
-def as_pairs(fixed: Any) -> Any:
+def as_pairs(fixed: Any, network: Network) -> Any:
     """Return fixed pairs in a form that can be used more than once, reading them if need be."""
     if fixed is None or isinstance(fixed, dict | list | tuple):
         return fixed
     from fiberscope.io.files import is_file
 
     if is_file(fixed) or hasattr(fixed, "iloc"):
-        return io.read_pairs(fixed)
+        try:
+            return io.read_pairs(fixed, network)
+        except AmbiguousError as error:
+            cause = f"{error.cause} Read the pairs with fiberscope.read_pairs."
+            raise AmbiguousError(cause, error.choices) from None
     return list(fixed) if hasattr(fixed, "__next__") else fixed
 
 

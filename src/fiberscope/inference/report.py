@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from fiberscope import __version__
-from fiberscope.display import facts_card
+from fiberscope.display import WARNING, facts_card
 from fiberscope.inference.findings import Finding
 from fiberscope.inference.histogram import histogram, shared_range
 from fiberscope.inference.methods import describe_null
@@ -114,6 +114,7 @@ def page(
         sections=sections(outcomes, sentences),
         describe_null=describe_null,
         text_table=text_table,
+        WARNING=WARNING,
     )
 
 

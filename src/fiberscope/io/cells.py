@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.errors import InputError
-from fiberscope.io.reading import Options, Reading, listed, quoted
+from fiberscope.errors import AmbiguousError, Choice, InputError, listed, quoted
+from fiberscope.io.reading import Options, Reading
 from fiberscope.model import Network
-from fiberscope.model.labels import UNDIRECTED_ADVICE
+from fiberscope.model.kinds import require_asymmetry
+from fiberscope.model.labels import NO_UNDIRECTED
 
 
 class Cells(NamedTuple):
@@ -38,6 +39,13 @@ class Cells(NamedTuple):
             return self
         rows, columns = dropped([self.row_labels, self.column_labels], drop, reading)
         return self.keeping(~rows, ~columns)
+
+    def on_one_set(self) -> "Cells":
+        """Give rows and columns the same labels: the sources, then any further targets."""
+        nodes = list(dict.fromkeys([*self.row_labels, *self.column_labels]))
+        position = {label: k for k, label in enumerate(nodes)}
+        columns = np.array([position[label] for label in self.column_labels], dtype=np.int64)
+        return Cells(self.rows, columns[self.columns], self.weights, nodes, nodes)
 
     def both_ways(self, which: np.ndarray) -> "Cells":
         """Add the reverse of the marked edges between one set of nodes."""
@@ -84,13 +92,20 @@ def dropped(
 def allow_undirected(options: Options, reading: Reading) -> None:
     """Refuse undirected edges, unless the user has asked for a directed network."""
     if options.kind != "directed":
-        raise InputError(f"The input declares undirected edges. {UNDIRECTED_ADVICE}")
+        raise AmbiguousError(
+            f"The input declares undirected edges. {NO_UNDIRECTED}",
+            [
+                Choice("each edge really counts once in each direction", {"kind": "directed"}),
+                Choice("every edge joins things of two sorts", {"kind": "bipartite"}),
+            ],
+        )
     reading.notes.append("Each undirected edge was counted once in each direction.")
 
 
-def build(cells: Cells, declared: str | None, options: Options) -> Network:
-    """Build the network. The user's kind beats the declared one, and that beats a guess."""
+def build(cells: Cells, declared: str, options: Options) -> Network:
+    """Build the network. The user's kind beats the declared one."""
     network = Network.from_cells(*cells, options.kind or declared)
-    if declared is None or options.kind is not None:
+    if options.kind is not None:
         return network
-    return network.with_guessed_kind(f"Taken as {declared}, as the input declares.")
+    require_asymmetry(network)
+    return network.with_notes(f"Taken as {declared}, as the input declares.")

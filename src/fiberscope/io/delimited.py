@@ -9,10 +9,10 @@ from itertools import islice
 
 import numpy as np
 
-from fiberscope.errors import InputError
-from fiberscope.io.files import SAVE_AS_ADVICE
+from fiberscope.errors import AmbiguousError, Choice, InputError, quoted
+from fiberscope.io.foreign import SAVE_AS_ADVICE
 from fiberscope.io.grid import MAX_TABLE_COLUMNS, Grid, require_room
-from fiberscope.io.reading import Options, Reading, quoted
+from fiberscope.io.reading import Options, Reading
 from fiberscope.limits import require_at_most
 
 COMMENT = re.compile(r"[#%]+(\s|$)|```")
@@ -25,8 +25,6 @@ _LONGEST_LINE = 100 * MAX_TABLE_COLUMNS
 
 def split_text(text: str, options: Options, reading: Reading) -> Grid:
     """Split text into cells."""
-    if re.match(r'\s*(\{\s*"|\[\s*[\[{]|<\?xml|<!doctype|<html)', text, re.IGNORECASE):
-        raise InputError(f"The file holds JSON, XML or HTML, not a table. {SAVE_AS_ADVICE}")
     declared = re.match(r'"?sep=([^"\n])[^\n]*', text)
     if declared:
         text = text[declared.end() :]
@@ -106,6 +104,12 @@ def _delimiter_of(text: str) -> str:
     sample = list(islice(_sample(text), 60))[-30:]
     bare = [_QUOTED.sub("x", line).strip(" ") for line in sample]
     bare = bare[len(bare) // 3 :]
+    # KONECT and SNAP mix tabs and spaces. Between numbers a space can only group thousands.
+    numbers = "\n".join(bare)
+    if re.fullmatch(r"[\d\s.+-]*", numbers) and (
+        text.startswith("% ") or re.search(r"\d (?!\d{3}\b)\d", numbers)
+    ):
+        return " "
     marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in bare) > len(bare)]
     if len(marks) < 2:
         return marks[0] if marks else " "
@@ -113,9 +117,9 @@ def _delimiter_of(text: str) -> str:
 
     dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=marks)
     if dialect is None or not dialect.delimiter:
-        raise InputError(
-            f"Cells could be separated by {marks[0]!r} or by {marks[1]!r}. Say which with "
-            "delimiter=."
+        raise AmbiguousError(
+            "It is not clear what separates the cells.",
+            (Choice(f"{mark!r} does", {"delimiter": mark}) for mark in marks),
         )
     return dialect.delimiter
 

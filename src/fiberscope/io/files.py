@@ -8,8 +8,9 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from fiberscope.errors import InputError, LimitError
-from fiberscope.io.reading import FORMATS, Options, Reading, listed
+from fiberscope.errors import InputError, LimitError, listed
+from fiberscope.io.foreign import SAVE_AS_ADVICE, refuse_foreign
+from fiberscope.io.reading import FORMATS, Options, Reading
 
 MAX_FILE_BYTES = 256 * 2**20
 # GraphML and GML take some twenty times their size in memory.
@@ -23,17 +24,8 @@ _SIGNATURES = {
     "pajek": rb"(?:%[^\n]*\n\s*)*\*(?:vertices|network)\s",
     "gml": rb"(?:(?:#|creator|version)[^\n]*\n\s*)*graph\s*\[",
 }
-_FOREIGN = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
-    b"PAR1": "a Parquet file",
-    b"\x89HDF": "an HDF5 or NetCDF file",
-    b"%PDF": "a PDF document",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"RDX": "an R data file",
-    b"X\n\x00": "an R data file",
-}
-SAVE_AS_ADVICE = "Save the table as CSV or xlsx."
+# In a few labels the single-byte code pages cannot be told apart, so the usual one is assumed.
+_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def is_file(data: object) -> bool:
@@ -54,9 +46,8 @@ def load(data: Any, options: Options, reading: Reading) -> bytes:
             raise InputError(f"The gzip file is damaged ({error}). Fetch it again.") from None
     if not content.strip():
         raise InputError("The file is empty. Save or export it again.")
-    for signature, what in _FOREIGN.items():
-        if content.startswith(signature):
-            raise InputError(f"The file is {what}, which cannot be read. {SAVE_AS_ADVICE}")
+    if options.format is None:
+        refuse_foreign(content, reading.name)
     reading.format = options.format or _format_of(content, reading.name)
     if reading.format in ("graphml", "gml"):
         require_size(len(content), "As GraphML or GML, the file", MAX_GRAPH_FILE_BYTES)
@@ -132,11 +123,9 @@ def _encoding_of(content: bytes, reading: Reading) -> str:
         return "utf-8"
     import chardet
 
-    # Start near the first special character: a long plain stretch says nothing.
-    special = re.search(rb"[\x00\x80-\xff]", content)
-    start = max(0, special.start() // 4 * 4 - 1000) if special else 0
-    encoding = chardet.detect(content[start : start + 200_000])["encoding"]
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"The file is in none of the formats {listed(FORMATS)}. {SAVE_AS_ADVICE}")
-    reading.notes.append(f"Decoded as {encoding}. If labels look wrong, give encoding=.")
+    reading.notes.append(f"Decoded as {encoding}.")
+    reading.advice.append("If labels look wrong, name the file's encoding with encoding=.")
     return encoding

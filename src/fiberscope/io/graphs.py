@@ -3,18 +3,22 @@
 import io
 import re
 import warnings
+from collections import Counter
 from collections.abc import Hashable
 from numbers import Number
 from typing import Any
 
 import numpy as np
 
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, quoted
 from fiberscope.io.cells import Cells, allow_undirected, build
 from fiberscope.io.numerals import is_number
-from fiberscope.io.reading import Options, Reading, listed, quoted
-from fiberscope.io.vocabulary import choose, is_no_weight, known_weights
+from fiberscope.io.reading import Options, Reading
+from fiberscope.io.vocabulary import Role, choose, roles
+from fiberscope.io.weights import warn_of_pooling, which_counts
 from fiberscope.model import Network
+
+_TAG_OR_COMMENT = re.compile(rb"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<(graph|node|edge)[\s/>]", re.DOTALL)
 
 
 def parse_graph(content: bytes | str, reading: Reading) -> Any:
@@ -35,6 +39,8 @@ def parse_graph(content: bytes | str, reading: Reading) -> Any:
             f"The file is not valid {'GraphML' if isinstance(content, bytes) else 'GML'}: "
             f"{str(error)[:200]}. Export it again, or save its edges as CSV."
         ) from None
+    if isinstance(content, bytes):
+        _require_whole(content, graph)
     for attribute in ("label", "name", "Label"):
         names = {
             node: str(name).strip() for node, name in graph.nodes(attribute) if name is not None
@@ -44,6 +50,22 @@ def parse_graph(content: bytes | str, reading: Reading) -> Any:
         if names:
             reading.notes.append(f"The node attribute {attribute!r} repeats or has gaps: not used.")
     return graph
+
+
+def _require_whole(content: bytes, graph: Any) -> None:
+    """NetworkX reads the first graph alone, and merges elements that share an id."""
+    written = Counter(_TAG_OR_COMMENT.findall(content))
+    if written[b"graph"] > 1:
+        raise InputError(
+            f"The GraphML file holds {written[b'graph']} graphs, nested or one after another. "
+            "Ungroup the nodes, or export the graph that you want on its own."
+        )
+    for tag, n_read in (("node", len(graph)), ("edge", graph.number_of_edges())):
+        if written[tag.encode()] > n_read:
+            raise InputError(
+                f"The GraphML file has {written[tag.encode()]:,} {tag}s, but only {n_read:,} differ "
+                f"in their id. Give each {tag} its own id, or save the edges as CSV."
+            )
 
 
 def read_graph(graph: Any, options: Options, reading: Reading) -> Network:
@@ -84,28 +106,33 @@ def _weights(
 ) -> np.ndarray:
     defaults = defaults if isinstance(defaults, dict) else {}
     samples = {name: value for *_, data in edges for name, value in data.items()} | defaults
-    names = list(samples)
-    named = [names[k] for k in known_weights([str(name) for name in names])]
-    numeric = [
-        name
+    numeric = {
+        str(name): name
         for name, value in samples.items()
-        if name in named
+        if Role.COUNT in roles(str(name))
         or isinstance(value, Number)
         or (isinstance(value, str) and is_number(value))
-    ]
-    reading.columns = [str(name) for name in numeric]
-    candidates = named or [name for name in numeric if not is_no_weight(str(name))]
-    if options.weight is not None and options.weight is not False:
-        candidates = [numeric[choose(options.weight, reading.columns, "numeric edge attribute")]]
-    if options.weight is False or not candidates:
+    }
+    reading.columns = list(numeric)
+    for name in samples:
+        if roles(str(name)) & (Role.GROUP | Role.RELATION):
+            values = dict.fromkeys(str(data[name]) for *_, data in edges if name in data)
+            warn_of_pooling(str(name), list(values), reading)
+    if options.weight is None:
+        # Graph formats agree on this name, whatever else an edge carries.
+        candidates = [name for name in numeric if name.casefold() == "weight"] or numeric
+        named = [name for name in candidates if Role.COUNT in roles(name)]
+        doubtful = [name for name in candidates if not roles(name) & Role.NEVER_COUNT]
+        if len(named) > 1 or (doubtful and not named):
+            raise which_counts(named or doubtful, "edge attribute")
+    elif options.weight is False:
+        named = []
+    else:
+        named = [reading.columns[choose(options.weight, reading.columns, "numeric edge attribute")]]
+    if not named:
         reading.notes.append("Each edge was counted as 1.")
         return np.ones(len(edges))
-    if len(candidates) > 1:
-        raise InputError(
-            f"The counts could be in the edge attributes {listed(candidates)}. Name one with "
-            "weight= (--weight), or give weight=False to count each edge once."
-        )
-    name = candidates[0]
+    name = numeric[named[0]]
     reading.weight = str(name)
     if options.weight is None and name != "weight":
         reading.notes.append(f"Counts were taken from the edge attribute {quoted(name)}.")

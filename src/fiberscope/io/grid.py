@@ -27,6 +27,8 @@ class Grid:
     ----------
     lines : ndarray
         The number that the user knows each row by.
+    columns : ndarray or None
+        For a sheet, the number of each column, from 0.
     objects : dict
         The Python values behind the words, for input that was not text.
     """
@@ -35,6 +37,7 @@ class Grid:
     words: list[str]
     lines: np.ndarray
     objects: dict[str, Hashable] = field(default_factory=dict)
+    columns: np.ndarray | None = None
 
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[str]]) -> Grid:
@@ -63,7 +66,19 @@ class Grid:
 
     def select(self, rows: Any = slice(None), columns: Any = slice(None)) -> Grid:
         """Return some rows and columns."""
-        return replace(self, codes=self.codes[rows][:, columns], lines=self.lines[rows])
+        numbers = None if self.columns is None else self.columns[columns]
+        codes = self.codes[rows][:, columns]
+        return replace(self, codes=codes, lines=self.lines[rows], columns=numbers)
+
+    def place(self, row: int, column: int) -> str:
+        """Say where a cell is, as the user's program would."""
+        if self.columns is None:
+            return f"on line {self.lines[row]:,}"
+        letters, number = "", int(self.columns[column]) + 1
+        while number:
+            number, letter = divmod(number - 1, 26)
+            letters = chr(65 + letter) + letters
+        return f"in cell {letters}{self.lines[row]}"
 
     def spell(self, codes: np.ndarray) -> list[str]:
         """Return the words behind a flat array of codes."""

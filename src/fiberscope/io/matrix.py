@@ -1,180 +1,206 @@
 """Tables with one row for each source and one column for each target."""
 
-import re
+from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
-from itertools import compress, pairwise
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.errors import InputError
-from fiberscope.io.cells import dropped
-from fiberscope.io.grid import Grid
-from fiberscope.io.numerals import is_number, is_text, parse_counts
-from fiberscope.io.reading import Options, Reading, listed, quoted
-from fiberscope.io.table import numeric_columns
+from fiberscope.errors import AmbiguousError, InputError, quoted
+from fiberscope.io.cells import Cells, dropped
+from fiberscope.io.columns import Table
+from fiberscope.io.matrix_columns import count_columns, effort_rows, label_column
+from fiberscope.io.numerals import is_error, is_missing, is_number, parse_counts
+from fiberscope.io.reading import Options, Reading
+from fiberscope.io.spellings import as_r_names, one_spelling_each
 from fiberscope.io.totals import is_total, total_rows
-from fiberscope.io.vocabulary import is_heading
 from fiberscope.model import Network
+from fiberscope.model.kinds import AS_BIPARTITE, AS_DIRECTED, maybe_undirected
+from fiberscope.model.labels import loose_spelling, spelling
 
-_EFFORT = re.compile(r"\b(sampled|effort|abundance|frequency)\b", re.IGNORECASE)
+# Below this chance, an empty diagonal suggests that rows and columns are the same nodes.
+_CHANCE_OF_EMPTY_DIAGONAL = 0.001
 
 Side = Sequence[Hashable] | None
 
 
-def read_matrix(grid: Grid, options: Options, reading: Reading) -> Network:
+class Matrix(NamedTuple):
+    counts: np.ndarray
+    rows: Side
+    columns: Side
+
+
+def read_matrix(table: Table, options: Options, reading: Reading) -> Network:
     """Read a matrix, with or without labels on either side."""
-    options.refuse(("source", "target", "weight"), "a matrix")
-    grid = _labels_first(grid) if options.row_labels is not False else grid
-    header = reading.header = _has_header(grid) if options.header is None else options.header
-    body = grid.select(slice(int(header), None))
-    if not body.codes.size:
-        raise InputError("The table has a header but no rows of counts. Export it again.")
-    labelled = _has_row_labels(grid, header) if options.row_labels is None else options.row_labels
-    reading.row_labels = labelled
-    for absent, option, side in (
-        (not header, "header", "row"),
-        (not labelled, "row_labels", "column"),
-    ):
-        if absent and getattr(options, option) is None:
-            reading.notes.append(
-                f"The first {side} was read as counts. If it holds labels, give {option}=True."
-            )
-    first = int(labelled)
-    reading.columns = grid.row(0)[first:] if header else []
-    rows = grid.labels(body.codes[:, 0]) if labelled else None
-    columns = grid.labels(grid.codes[0, first:]) if header else None
-    codes = body.codes[:, first:]
-    n_rows, n_columns = codes.shape
-    names = [
-        list(range(n)) if side is None else side
-        for side, n in ((rows, n_rows), (columns, n_columns))
-    ]
-    keep_rows, keep_columns = (~side for side in dropped(names, options.drop, reading))
-    for j in _text_columns(body.select(keep_rows, slice(first, None))):
-        if keep_columns[j] and keep_columns.sum() > 2:
-            keep_columns[j] = False
-            reading.leave_out(f"the column {quoted(names[1][j])}, which holds only text")
-
-    def place(position: int) -> str:
-        i, j = divmod(position, n_columns)
-        return (
-            f"The count at ({quoted(names[0][i])}, {quoted(names[1][j])}) on line {body.lines[i]:,}"
-        )
-
-    counts = np.zeros(codes.shape)
-    wanted = np.outer(keep_rows, keep_columns)
-    if not codes[-1, -1] and _corner_is_spare(names):
-        wanted[-1, -1] = False
-    positions = np.flatnonzero(wanted)
-    counts[wanted] = parse_counts(
-        grid, codes[wanted], lambda k: place(positions[k]), options, reading, dash_is_zero=True
-    )
-    counts = counts[keep_rows][:, keep_columns]
-    return matrix_network(
-        counts, _kept(rows, keep_rows), _kept(columns, keep_columns), options, reading
-    )
-
-
-def matrix_network(
-    counts: np.ndarray, rows: Side, columns: Side, options: Options, reading: Reading
-) -> Network:
-    """Leave out a matrix's totals, and build the network."""
-    if options.totals and counts.size and np.isfinite(counts).all():
-        # The corner of two lines of totals is often empty, so each is judged without the other.
-        inner = slice(-1 if _corner_is_spare([rows, columns]) else None)
-        keep_rows = ~total_rows(counts[:, inner], rows, "row", reading)
-        keep_columns = ~total_rows(counts[keep_rows].T, columns, "column", reading)
-        counts = counts[keep_rows][:, keep_columns]
-        rows, columns = _kept(rows, keep_rows), _kept(columns, keep_columns)
-    for side, labels in (("row", rows), ("column", columns)):
-        if labels and "" in labels:
-            k = labels.index("")
-            where = f"after {quoted(labels[k - 1])}" if k else "at the start"
-            raise InputError(f"The {side} {where} has no label. Label or delete it.")
-        reading.notes += [
-            f"CHECK: the {side} {quoted(label)} was counted, but sounds like sampling effort. If "
-            f"it is, leave it out with drop={quoted(label)} (--drop)."
-            for label in labels or ()
-            if _EFFORT.search(str(label))
-        ]
-    if options.kind is None and (rows is None) != (columns is None) and len(set(counts.shape)) == 1:
-        reading.notes.append("Only one side has labels, and the table is square.")
+    counts, rows, columns = find_matrix(table, options, reading)
+    if options.layout is None:
+        reading.notes.insert(0, "Read as a matrix, with sources as rows and targets as columns.")
+    if rows and columns:
+        columns = _same_nodes_by_position(Matrix(counts, rows, columns), options, reading)
+        for side, labels in (("row", rows), ("column", columns)):
+            label, times = Counter(map(spelling, labels)).most_common(1)[0]
+            if times > 1:
+                raise InputError(
+                    f"The {side} label {quoted(label)} appears more than once. Rename or merge "
+                    f"those {side}s."
+                )
+        i, j = np.nonzero(counts)
+        cells = Cells(i, j, counts[i, j], rows, columns)
+        i, j, weights, rows, columns = one_spelling_each(cells, options.kind, options, reading)
+        if (len(rows), len(columns)) != counts.shape:
+            counts = np.zeros((len(rows), len(columns)))
+            np.add.at(counts, (i, j), weights)
     return Network.from_matrix(counts, options.kind, row_labels=rows, column_labels=columns)
 
 
-def _labels_first(grid: Grid) -> Grid:
-    """Move row labels that stand at the right to the left."""
-    body = grid.select(slice(1, None))
-    last = body.codes[:, -1]
-    is_distinct = last.all() and np.unique(last).size == last.size
-    if is_distinct and grid.codes[0, 0] and _text_columns(body) == [body.codes.shape[1] - 1]:
-        return replace(grid, codes=np.roll(grid.codes, 1, axis=1))
-    return grid
-
-
-def _text_columns(body: Grid) -> list[int]:
-    """Return the columns that hold text and not one number. One row is too few to tell."""
-    suspects = [j for j, numeric in enumerate(numeric_columns(body)) if not numeric]
-    words = (body.spell(np.unique(body.codes[:, j])) for j in suspects)
-    return [
-        j
-        for j, column in zip(suspects, words, strict=True)
-        if len(body.lines) > 1 and not any(re.match(r"[-+#<>~]?\d|#|[xX+]$", w) for w in column)
+def find_matrix(table: Table, options: Options, reading: Reading) -> Matrix:
+    """Return the counts and their labels, without totals and whatever else is no node."""
+    options.refuse(("source", "target", "weight"), "a matrix")
+    labels = label_column(table, options)
+    reading.row_labels = labels is not None
+    if labels and labels.position:
+        reading.notes.append(f"The rows are named by {labels.title}.")
+    if table.head is None or not labels:
+        absent = ["rows"] * (not labels) + ["columns"] * (table.head is None)
+        reading.notes.append(f"The {' and '.join(absent)} have no labels.")
+    positions = [each.position for each in count_columns(table, labels, options, reading)]
+    body = table.body.select(columns=positions)
+    rows: Side = body.labels(labels.codes) if labels else None
+    columns: Side = None if table.head is None else body.labels(table.head[positions])
+    if rows and columns and options.kind != "bipartite":
+        columns = _as_the_rows_spell_them(rows, columns, reading)
+    reading.columns = list(map(str, columns or ()))
+    names = [
+        list(range(n)) if side is None else side
+        for side, n in zip((rows, columns), body.codes.shape, strict=True)
     ]
+    keep_rows, keep_columns = (~side for side in dropped(names, options.drop, reading))
+    if effort := effort_rows(list(map(str, rows or ())), options, reading):
+        keep_rows &= np.array([str(label) not in effort for label in names[0]])
+
+    def place(position: int) -> str:
+        i, j = divmod(position, len(positions))
+        return f"The count at ({quoted(names[0][i])}, {quoted(names[1][j])}) {body.place(i, j)}"
+
+    wanted = np.outer(keep_rows, keep_columns)
+    if wanted.size and not body.codes[-1, -1] and _corner_is_spare(names):
+        wanted[-1, -1] = False
+    if options.kind != "bipartite" and (diagonal := _diagonal(rows, columns, wanted.shape)):
+        _skip_marked_diagonal(body.codes, body.words, diagonal, wanted, options, reading)
+    counts, cells = np.zeros(wanted.shape), np.flatnonzero(wanted)
+    counts[wanted] = parse_counts(
+        body, body.codes[wanted], lambda k: place(cells[k]), options, reading, dash_is_zero=True
+    )
+    kept = _keeping(Matrix(counts, rows, columns), keep_rows, keep_columns)
+    kept = _without_totals(kept, options, reading)
+    for side, side_labels in (("row", kept.rows), ("column", kept.columns)):
+        if side_labels and "" in side_labels:
+            k = side_labels.index("")
+            where = f"after {quoted(side_labels[k - 1])}" if k else "at the start"
+            raise InputError(f"The {side} {where} has no label. Label or delete it.")
+    return kept
 
 
-def _kept(labels: Side, keep: np.ndarray) -> Side:
-    return None if labels is None else list(compress(labels, keep))
+def _as_the_rows_spell_them(
+    rows: Sequence[Hashable], columns: Sequence[Hashable], reading: Reading
+) -> Sequence[Hashable]:
+    """Undo what R does to the names of columns, where that makes them the labels of the rows."""
+    originals = {as_r_names(label): label for label in rows}
+    is_numbered = list(map(str, rows)) == [str(k + 1) for k in range(len(rows))]
+    restored = [originals.get(str(name), name) for name in columns]
+    if restored == columns or is_numbered or len(originals) < len(rows):
+        return columns
+    if 2 * len(set(restored) & set(rows)) <= len(columns):
+        return columns
+    reading.notes.append("Names of columns that R had altered were matched with the rows.")
+    return restored
+
+
+def _diagonal(rows: Side, columns: Side, shape: tuple[int, ...]) -> tuple[list[int], ...] | None:
+    """Return the cells that join a node to itself, if rows and columns are mostly the same."""
+    if not (rows and columns):
+        return (list(range(shape[0])),) * 2 if shape[0] == shape[1] > 1 else None
+    position = {loose_spelling(spelling(label)): j for j, label in enumerate(columns)}
+    found = [(i, position.get(loose_spelling(spelling(label)))) for i, label in enumerate(rows)]
+    cells = [(i, j) for i, j in found if j is not None and not is_total(rows[i])]
+    return tuple(map(list, zip(*cells, strict=True))) if 2 * len(cells) > max(shape) else None
+
+
+def _skip_marked_diagonal(
+    codes: np.ndarray,
+    words: list[str],
+    diagonal: tuple[list[int], ...],
+    wanted: np.ndarray,
+    options: Options,
+    reading: Reading,
+) -> None:
+    """A diagonal of NA or x means no loops. A whole triangle of gaps means no direction."""
+    marks = {words[code] for code in codes[diagonal].tolist()}
+    if all(len(w) < 2 or is_missing(w) for w in marks) and not any(
+        is_number(word) or is_error(word) for word in marks
+    ):
+        wanted[diagonal] = False
+        reading.notes.append("The diagonal holds no counts, and was read as no self-loops.")
+    if options.kind is None and len(diagonal[0]) > 2:
+        square = codes[np.ix_(*diagonal)]
+        for half in (square, square.T):
+            triangle = np.unique(half[np.triu_indices(len(half), 1)])
+            if all(is_missing(words[code]) for code in triangle.tolist()):
+                raise maybe_undirected("The matrix is triangular, so it holds each pair once.")
+
+
+def _same_nodes_by_position(
+    matrix: Matrix, options: Options, reading: Reading
+) -> Sequence[Hashable]:
+    """Return the labels of the columns; those of the rows, if V1, V2 or the like stand for them."""
+    counts, rows, columns = matrix.counts, matrix.rows or (), matrix.columns or ()
+    n = len(rows)
+    if n != len(columns) or options.kind == "bipartite" or n < 2:
+        return columns
+    if not {loose_spelling(spelling(k)) for k in rows}.isdisjoint(
+        loose_spelling(spelling(k)) for k in columns
+    ):
+        return columns
+    is_default = any(
+        list(map(str, columns)) == [f"{prefix}{k + first}" for k in range(n)]
+        for prefix, first in (("V", 1), ("X", 1), ("", 0), ("", 1))
+    )
+    no_loops = not counts.diagonal().any()
+    if options.kind == "directed" and (is_default or no_loops):
+        reading.notes.append("The columns were taken to be the rows, in the same order.")
+        return rows
+    chance = (1 - np.count_nonzero(counts) / (n * (n - 1))) ** n if no_loops else 1
+    is_suspect = (n > 3 and chance < _CHANCE_OF_EMPTY_DIAGONAL) or (
+        is_default and (no_loops or str(rows[0]) == "1") and n > 2
+    )
+    if options.kind is None and is_suspect:
+        raise AmbiguousError(
+            "The matrix is square, and its columns may be its rows under other names, as "
+            f"{quoted(columns[0])} for {quoted(rows[0])}.",
+            [AS_DIRECTED, AS_BIPARTITE],
+        )
+    return columns
+
+
+def _without_totals(matrix: Matrix, options: Options, reading: Reading) -> Matrix:
+    counts, rows, columns = matrix
+    if not (options.totals and counts.size and np.isfinite(counts).all()):
+        return matrix
+    # The corner of two lines of totals is often empty, so each is judged without the other.
+    inner = slice(-1 if _corner_is_spare([rows, columns]) else None)
+    keep_rows = ~total_rows(counts[:, inner], rows, "row", options, reading)
+    keep_columns = ~total_rows(counts[keep_rows].T, columns, "column", options, reading)
+    return _keeping(matrix, keep_rows, keep_columns)
+
+
+def _keeping(matrix: Matrix, rows: np.ndarray, columns: np.ndarray) -> Matrix:
+    return Matrix(
+        matrix.counts[rows][:, columns],
+        None if matrix.rows is None else list(compress(matrix.rows, rows)),
+        None if matrix.columns is None else list(compress(matrix.columns, columns)),
+    )
 
 
 def _corner_is_spare(sides: Sequence[Side]) -> bool:
     return all(side and len(side) > 1 and is_total(side[-1]) for side in sides)
-
-
-def _counts_up(words: list[str]) -> bool:
-    """Whether these look like numbers given as names: 1, 2, 3 or 2019, 2020, 2021."""
-    if len(words) < 2 or not all(word.isdecimal() and len(word) < 19 for word in words):
-        return False
-    return all(int(after) == int(before) + 1 for before, after in pairwise(words))
-
-
-def _has_header(grid: Grid) -> bool:
-    head, starts = grid.row(0), grid.spell(grid.codes[1:, 0])
-    if not head[0] or 2 * sum(map(is_text, head[1:])) >= len(head) - 1:
-        return True
-    if len(set(head[1:])) < len(head) - 1:
-        return False
-    if len(starts) > 1 and head[1:] == starts and (is_text(head[0]) or len(starts) > 2):
-        return True
-    if is_text(head[0]):
-        if is_heading(head[0]) or not any(map(is_text, starts)):
-            return True
-        if "0" in head and not _counts_up(head[1:]):
-            return False
-        raise InputError(
-            f"The first row, {listed(head, 5)}, holds distinct numbers, which could be labels or "
-            "counts. Give header=True if they are labels, or header=False."
-        )
-    return head[0] == "0" and len(head) > 3 and len(head) != len(starts) + 1 and _counts_up(head)
-
-
-def _has_row_labels(grid: Grid, header: bool) -> bool:
-    head, body = grid.row(0), grid.select(slice(int(header), None))
-    starts = grid.spell(body.codes[:, 0])
-    if not numeric_columns(body.select(columns=slice(1)))[0] or not head[0]:
-        return True
-    if not header or len(set(starts)) < len(starts):
-        return False
-    if (
-        is_heading(head[0])
-        or set(starts) == set(head[1:])
-        or (len(starts) > 2 and _counts_up(starts))
-    ):
-        return True
-    if is_number(head[0]) or (len(starts) == len(head) and "0" in starts):
-        return False
-    raise InputError(
-        f"The first column, {quoted(head[0])}, holds distinct numbers, which could be labels or "
-        "counts. Give row_labels=True if they are labels, or row_labels=False."
-    )

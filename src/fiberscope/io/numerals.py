@@ -5,12 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fiberscope.errors import InputError
+from fiberscope.errors import AmbiguousError, Choice, InputError, quoted
 from fiberscope.io.grid import Grid, codes_in
-from fiberscope.io.reading import Options, Reading, quoted
+from fiberscope.io.reading import Options, Reading
 
-_MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "?", "."})
+_MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "<na>", "?", "."})
 _DASHES = frozenset("-–—")
+_ERRORS = re.compile(
+    r"#(N/A|NV|GETTING_DATA|[A-ZÄ¡¿]+(/0)?[!?]|#{3,})|Err:5\d\d"  # in any language of Excel
+)
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,'’\s]*|[.,]\d+)([eE][-+]?\d+)?")
 _SPACED = re.compile(r"\d{1,3}(['’\s]\d{3})+([.,]\d+)?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
@@ -21,9 +24,31 @@ def is_number(word: str) -> bool:
     return bool(_NUMBER.fullmatch(word))
 
 
+def is_error(word: str) -> bool:
+    """Whether a spreadsheet wrote this in place of a value, as it does #REF!."""
+    return bool(_ERRORS.fullmatch(word))
+
+
+def is_missing(word: str) -> bool:
+    return word.casefold() in _MISSING or word in _DASHES
+
+
 def is_text(word: str) -> bool:
     """Whether a word is neither a number nor a stand-in for one."""
-    return not (is_number(word) or word.casefold() in _MISSING or word in _DASHES)
+    return not (is_number(word) or is_missing(word) or is_error(word))
+
+
+def whole_numbers(words: list[str]) -> np.ndarray | None:
+    """Return the words as numbers, if every one is a whole number."""
+    if words and all(re.fullmatch(r"\d{1,20}(\.0*)?", word) for word in words):
+        return np.array(words, dtype=float)
+    return None
+
+
+def counts_up(words: list[str]) -> bool:
+    """Whether these look like numbers given in turn: 1, 2, 3 or 2019, 2020, 2021."""
+    numbers = whole_numbers(words)
+    return numbers is not None and numbers.size > 1 and bool((np.diff(numbers) == 1).all())
 
 
 def parse_counts(
@@ -54,10 +79,15 @@ def parse_counts(
     values = value_of[codes]
     unread = used[np.isnan(value_of[used])].tolist()
     for word in grid.spell(np.array(unread, dtype=int)):
-        if is_text(word) or is_number(word):
+        if is_error(word):
+            raise InputError(
+                f"{place_of(word)} is the spreadsheet error {word}. Mend the formula, or type the "
+                "count."
+            )
+        if not is_missing(word):
             raise InputError(
                 f"{place_of(word)} is {quoted(word)}, not a number. Correct it; if its row or "
-                "column holds no counts, delete that or leave it out with drop= (--drop)."
+                "column holds no counts, delete that or leave it out with drop=."
             )
     dashes = np.isin(codes, [code for code in unread if grid.words[code] in _DASHES])
     if dash_is_zero and dashes.any():
@@ -67,9 +97,10 @@ def parse_counts(
     if missing.any() and not options.missing_as_zero:
         first = int(missing.argmax())
         word = grid.words[codes.flat[first]]
-        raise InputError(
+        raise AmbiguousError(
             f"{place(first)} is missing{f' ({word!r})' if word else ''}. Write 0 if nothing was "
-            "observed there, or give missing_as_zero=True if that holds for every such cell."
+            "observed there.",
+            [Choice("that holds for every such cell", {"missing_as_zero": True})],
         )
     if missing.any():
         values[missing] = 0
@@ -103,10 +134,12 @@ def _decimal_mark(
         if all(mark == "," for _, mark in last_marks) and (reading.delimiter == "," or not padded):
             reading.notes.append(f"Commas, as in {word!r}, were read as thousands separators.")
             return "."
-    raise InputError(
-        f"{place_of(word)} is {word!r}. If that means {word.replace(mark, '')}, give "
-        f"decimal={_OTHER[mark]!r}. If {mark!r} is the decimal mark, give decimal={mark!r}; a "
-        "count that is not a whole number must then be replaced by a raw count, or rounded."
+    raise AmbiguousError(
+        f"{place_of(word)} is {word!r}. Counts must be whole numbers.",
+        [
+            Choice(f"it means {word.replace(mark, '')}", {"decimal": _OTHER[mark]}),
+            Choice(f"{mark!r} is the decimal mark", {"decimal": mark}),
+        ],
     )
 
 

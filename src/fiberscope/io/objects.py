@@ -11,7 +11,7 @@ from fiberscope.errors import InputError
 from fiberscope.io.cells import Cells, allow_undirected
 from fiberscope.io.grid import Grid, require_room, word_for
 from fiberscope.io.reading import Options, Reading
-from fiberscope.io.vocabulary import known_ends, known_weights, names_edge_list
+from fiberscope.io.vocabulary import Role, named_ends, roles
 from fiberscope.limits import MAX_EDGES, MAX_NODES, require_at_most
 from fiberscope.model import Network
 
@@ -22,7 +22,7 @@ def parse_matrix_market(text: str, options: Options, reading: Reading) -> Any:
 
     # SciPy would cut 2.5 down to 2 in a file that promises integers.
     banner, _, rest = text.lstrip().partition("\n")
-    banner = re.sub("(?i)integer", "real", banner)
+    banner = re.sub("(?i)(unsigned-)?integer", "real", banner)
     content = f"{banner}\n{rest}\n".encode(errors="replace")
     try:
         n_rows, n_columns, n_entries, storage, field, symmetry = mminfo(io.BytesIO(content))
@@ -112,28 +112,32 @@ def split_frame(frame: Any, options: Options) -> tuple[Grid, Options]:
 
 
 def _label_columns(frame: Any, options: Options) -> tuple[list[tuple[Any, Any]], Options]:
-    """Return the levels of the index that hold labels, and settle the layout if it is plain."""
+    """Return the levels of the index that may hold labels, and what the axes decide."""
     import pandas as pd
 
-    index, names = frame.index, [word_for(name) for name in frame.columns]
-    positional = [
-        axis.name is None and axis.equals(pd.RangeIndex(len(axis))) for axis in frame.axes
+    index = frame.index
+    by_position = [
+        axis.names == [None] and axis.equals(pd.RangeIndex(len(axis))) for axis in frame.axes
     ]
     if options.header is None:
-        options = replace(options, header=not positional[1])
-    # Row numbers left over from filtering are no labels, unless the frame is a matrix.
-    only_numbers = index.names == [None] and pd.api.types.is_integer_dtype(index)
+        options = replace(options, header=not by_position[1])
     levels = [(name, index.get_level_values(k)) for k, name in enumerate(index.names)]
+    names = [*map(word_for, index.names), *map(word_for, frame.columns)]
+    is_numbered = index.names == [None] and pd.api.types.is_integer_dtype(index)
     is_list = (
-        options.names_columns
-        or names_edge_list([*map(word_for, index.names), *names], index)
-        or (only_numbers and (known_ends(names) or known_weights(names) == [2] == [len(names) - 1]))
-        or (index.nlevels > 1 and len(names) == 1)
+        options.layout == "edges" or options.names_columns or (index.nlevels > 1 == frame.shape[1])
     )
-    layout = options.layout or ("edges" if is_list else None)
-    if layout == "edges" or not all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
-        return [] if only_numbers else levels, replace(options, layout=layout)
-    unlabelled = all(positional) or (positional[0] and isinstance(index, pd.RangeIndex))
-    labelled = not unlabelled if options.row_labels is None else options.row_labels
-    options = replace(options, layout="matrix", row_labels=labelled)
-    return [] if unlabelled or not labelled else [(None, index.to_flat_index())], options
+    if is_list and options.layout != "matrix":
+        return [] if is_numbered else levels, replace(options, layout="edges")
+    # An index of numbers, or names of a list's columns, leave the layout to the evidence.
+    is_plain = all(by_position) or not (
+        is_numbered or (any(index.names) and named_ends(names) and Role.COUNT in roles(names[-1]))
+    )
+    is_numeric = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+    if is_numeric and (is_plain or by_position[1]) and not options.layout:
+        options = replace(options, layout="matrix")
+        levels = [(None, index.to_flat_index())]
+    if by_position[0] or options.row_labels is False:
+        is_bare = is_numeric and by_position[1] and options.row_labels is None
+        return [], replace(options, row_labels=False) if is_bare else options
+    return levels, options

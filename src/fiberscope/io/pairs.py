@@ -6,62 +6,142 @@ from typing import Any
 
 import numpy as np
 
-from fiberscope.errors import InputError
-from fiberscope.io import files
-from fiberscope.io.edge_list import below_header, choose_columns, require_labels, weights_of
-from fiberscope.io.numerals import is_text
-from fiberscope.io.objects import split_frame
-from fiberscope.io.reader import split_file
-from fiberscope.io.reading import Options, Reading, listed
-from fiberscope.io.table import find_table, names_ends, numeric_columns
+from fiberscope.errors import AmbiguousError, Choice, InputError, listed
+from fiberscope.io.cells import Cells
+from fiberscope.io.edge_list import find_edge_list, listed_cells
+from fiberscope.io.grid import Grid
+from fiberscope.io.header import header_by_evidence
+from fiberscope.io.matrix import find_matrix
+from fiberscope.io.reader import as_table, split_table
+from fiberscope.io.reading import Options, Reading
+from fiberscope.io.spellings import one_spelling_each
 from fiberscope.limits import MAX_WEIGHT
+from fiberscope.model import Network
 from fiberscope.model.counts import as_counts
+from fiberscope.model.labels import LabelIndex
+from fiberscope.model.pairs import by_position
+
+Triples = list[tuple[Hashable, Hashable, int]]
+_TRUTH_VALUES = {"true": "1", "false": "0"}
 
 
-def read_pairs(data: Any, **options: Any) -> list[tuple[Hashable, Hashable, int]]:
+def read_pairs(
+    data: Any, network: Network | None = None, *, forbidden: int | None = None, **options: Any
+) -> Triples:
     """Read (source, target, count) triples, to pass as `fixed=`.
 
     Two columns list forbidden pairs, which get the count 0. A third gives the count at which each
-    pair is fixed. `data` is a text file, a workbook or a DataFrame, with the options of `read`.
+    pair is fixed. In a matrix of 0 and 1, the ones are forbidden.
+
+    Parameters
+    ----------
+    data : text file, workbook or DataFrame
+    network : Network, optional
+        The labels are checked against this network at once, and returned in its spelling.
+    forbidden : {1, 0}, optional
+        The value that marks a forbidden pair in a matrix.
+    **options
+        Those of `read`.
 
     Examples
     --------
     >>> read_pairs(b"source,target\\nsage,moth\\n")
     [('sage', 'moth', 0)]
     """
-    chosen, reading = Options.checked(options), Reading()
-    if hasattr(data, "iloc"):
-        grid, chosen = split_frame(data, replace(chosen, layout="edges"))
-    elif files.is_file(data):
-        grid = split_file(files.load(data, chosen, reading), chosen, reading)
-        grid = find_table(grid, chosen, reading)
-    else:
-        raise InputError(f"Cannot read pairs from a {type(data).__name__}. Pass a file.")
-    if chosen.header is None:
-        # In doubt the first row is a pair: the model refuses unknown labels, so nothing is lost.
-        head = grid.row(0)
-        counted = len(grid.lines) > 1 and numeric_columns(grid.select(slice(1, None)))[-1]
-        is_header = names_ends(head, chosen) or (len(head) > 2 and counted and is_text(head[-1]))
-        chosen = replace(chosen, header=is_header)
-    body = below_header(grid, chosen, reading)
-    source, target, weight = columns = choose_columns(
-        body, list(range(len(reading.columns))), chosen, reading
+    return pairs_of(data, network, options | {"forbidden": forbidden}, Reading())
+
+
+def pairs_of(
+    data: Any, network: Network | None, given: dict[str, Any], reading: Reading
+) -> Triples:
+    """Do the work of `read_pairs`, and record how the file was understood."""
+    forbidden = given.get("forbidden")
+    if forbidden not in (None, 0, 1):
+        raise InputError(f"forbidden must be 1 or 0, not {forbidden!r}.")
+    options = Options.checked({name: given[name] for name in given.keys() - {"forbidden"}})
+    options = replace(options, kind=network.kind if network else options.kind, totals=False)
+    grid, options = split_table(data, options, reading)
+    grid = replace(grid, words=[_TRUTH_VALUES.get(word.casefold(), word) for word in grid.words])
+    table = as_table(grid, replace(options, header=_has_header(grid, network, options)), reading)
+    if reading.layout == "matrix":
+        matrix = find_matrix(table, replace(options, missing_as_zero=True), reading)
+        return _marked_pairs(*matrix, network, forbidden)
+    if forbidden is not None:
+        raise InputError("The option forbidden does not apply to a list of pairs. Leave it out.")
+    edges = find_edge_list(table, options, reading)
+    cells, rows = listed_cells(edges, options, reading)
+    if not edges.weight:
+        cells = cells._replace(weights=np.zeros(rows.size))
+    # The network's own labels settle near matches.
+    similar = options.similar_labels or "keep"
+    cells = one_spelling_each(
+        cells, options.kind, replace(options, similar_labels=similar), reading
     )
-    if weight is None and len(reading.columns) > 2 and chosen.weight is not False:
-        raise InputError(
-            f"None of the columns {listed(reading.columns)} is clearly the count. Name it with "
-            "weight=, or give weight=False if the pairs are all forbidden."
-        )
-    ends = body.codes[:, [source, target]]
-    require_labels(body, ends)
-    pairs = list(zip(body.labels(ends[:, 0]), body.labels(ends[:, 1]), strict=True))
+    triples = _triples(cells, network)
     line_of: dict[tuple[Hashable, Hashable], int] = {}
-    for pair, line in zip(pairs, body.lines.tolist(), strict=True):
-        if line_of.setdefault(pair, line) != line:
+    for (source, target, _), line in zip(triples, edges.body.lines[rows].tolist(), strict=True):
+        if line_of.setdefault((source, target), line) != line:
             raise InputError(
-                f"The pair {pair!r} is given twice, on lines {line_of[pair]:,} and {line:,}. Keep "
-                "one count for each pair."
+                f"The pair {(source, target)!r} is given twice, on lines "
+                f"{line_of[source, target]:,} and {line:,}. Keep one count for each pair."
             )
-    values = np.zeros(len(pairs)) if weight is None else weights_of(body, columns, chosen, reading)
-    counts = as_counts(values, lambda k: f"The fixed pair {pairs[k]!r}", MAX_WEIGHT)
-    return [(*pair, count) for pair, count in zip(pairs, counts.tolist(), strict=True)]
+    return triples
+
+
+def _has_header(grid: Grid, network: Network | None, options: Options) -> bool:
+    found = header_by_evidence(grid, options)
+    if found is not None:
+        return found
+    if network is None:
+        return False  # a model refuses labels that are no nodes, so nothing is lost in silence
+    nodes = LabelIndex((*dict.fromkeys(network.row_labels + network.column_labels),), "node")
+    return all(nodes.find(label) is None for label in grid.labels(grid.codes[0]))
+
+
+def _triples(cells: Cells, network: Network | None) -> Triples:
+    pairs = [
+        (cells.row_labels[i], cells.column_labels[j])
+        for i, j in zip(cells.rows.tolist(), cells.columns.tolist(), strict=True)
+    ]
+    counts = as_counts(cells.weights, lambda k: f"The fixed pair {pairs[k]!r}", MAX_WEIGHT)
+    triples = [(*pair, count) for pair, count in zip(pairs, counts.tolist(), strict=True)]
+    if network is None:
+        return triples
+    rows, columns = network.row_labels, network.column_labels
+    return [(rows[i], columns[j], count) for i, j, count in by_position(triples, network)]
+
+
+def _marked_pairs(
+    marks: np.ndarray, rows: Any, columns: Any, network: Network | None, forbidden: int | None
+) -> Triples:
+    if (odd := np.setdiff1d(marks, (0, 1))).size:
+        raise InputError(
+            f"A matrix of pairs may hold only 0 and 1, not {listed(f'{k:g}' for k in odd)}. To fix "
+            "counts, list the pairs in the three columns source, target and count."
+        )
+    if rows is None or columns is None:
+        if network and marks.shape != network.shape:
+            raise InputError(
+                f"The matrix of pairs has the shape {marks.shape}, and the network "
+                f"{network.shape}. Label its rows and columns."
+            )
+        own = (network.row_labels, network.column_labels) if network else map(range, marks.shape)
+        rows, columns = (given or side for given, side in zip((rows, columns), own, strict=True))
+
+    def cells_with(value: int) -> Triples:
+        i, j = np.nonzero(marks == value)
+        return _triples(Cells(i, j, np.zeros(i.size), rows, columns), network)
+
+    marked = cells_with(1 if forbidden is None else forbidden)
+    is_doubtful = network and forbidden is None and _has_edge(network, marked)
+    if network and is_doubtful and not _has_edge(network, cells_with(0)):
+        raise AmbiguousError(
+            "The network has edges where the matrix of pairs has a 1, and none where it has a 0.",
+            [Choice("the zeros are the forbidden pairs", {"forbidden": 0})],
+        )
+    return marked
+
+
+def _has_edge(network: Network, pairs: Triples) -> bool:
+    rows, columns, _ = np.array(by_position(pairs, network), dtype=np.int64).reshape(-1, 3).T
+    return bool(network.counts_at(rows, columns).any())

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from fiberscope.display import WARNING
 from fiberscope.errors import InputError
 from fiberscope.io import files
-from fiberscope.io.cells import Cells, allow_undirected, build
+from fiberscope.io.columns import Table
 from fiberscope.io.delimited import split_text
 from fiberscope.io.edge_list import read_edge_list
 from fiberscope.io.graphs import parse_graph, read_graph
 from fiberscope.io.grid import Grid
+from fiberscope.io.header import has_header
+from fiberscope.io.layout import find_layout
 from fiberscope.io.matrix import read_matrix
 from fiberscope.io.objects import (
     parse_matrix_market,
@@ -22,7 +25,7 @@ from fiberscope.io.objects import (
 )
 from fiberscope.io.pajek import read_pajek
 from fiberscope.io.reading import Options, Reading
-from fiberscope.io.table import declared_kind, find_table, guess_layout
+from fiberscope.io.table import declarations, find_table
 from fiberscope.io.workbook import split_workbook
 from fiberscope.model import Network
 
@@ -40,7 +43,7 @@ def read(
     drop: Any = None,
     **options: Any,
 ) -> Network:
-    """Read a count network. Guesses and omissions are stated in its `notes`.
+    """Read a count network, if the input's own evidence decides how. Its `notes` say how.
 
     Parameters
     ----------
@@ -54,6 +57,12 @@ def read(
     sheet : str or int, optional
     drop : label or list of labels, optional
         Rows, columns or nodes to leave out.
+    nodes : label or list of labels, optional
+        Rows or columns that are nodes, though named like effort or a measurement.
+    similar_labels : {"merge", "keep"}, optional
+        Whether labels that differ in letter case, accents or dots for spaces are one node.
+    relation : str or int, optional
+        The relation to read from a Pajek file that has several.
     layout : {"edges", "matrix"}, optional
     header, row_labels : bool, optional
         Whether the first row, and the first column of a matrix, hold labels.
@@ -69,8 +78,10 @@ def read(
 
     Raises
     ------
+    AmbiguousError
+        If it can be read in several ways, or may be undirected. `choices` holds the readings.
     InputError
-        If the input is damaged, ambiguous, undirected or not made of counts.
+        If the input is damaged or not made of counts.
 
     Examples
     --------
@@ -104,7 +115,8 @@ def examine(data: Any, **options: Any) -> Reading:
     except InputError as error:
         reading.error = error
     else:
-        reading.notes = [*network.notes, *reading.notes]
+        every = [*network.notes, *reading.notes]
+        reading.notes = sorted(every, key=lambda note: not note.startswith(WARNING))
         unchanged = len(reading.notes) == len(network.notes)
         reading.network = network if unchanged else replace(network, notes=tuple(reading.notes))
     return reading
@@ -115,15 +127,11 @@ def _network(data: Any, options: Options, reading: Reading) -> Network:
         reading.format = "network"
         options.refuse(("weight", *_TABLE_OPTIONS), "a Network")
         return without_nodes(data, options, reading)
-    if hasattr(data, "iloc"):
-        reading.format = "pandas"
-        grid, options = split_frame(data, options)
-        reading.preview = grid.corner()
-        if not len(data) or grid.codes.shape[1] < 2 - (options.layout == "matrix"):
-            raise InputError("The data frame is empty or has only one column.")
-        return _from_table(grid, None, options, reading)
     if files.is_file(data):
         return _from_file(files.load(data, options, reading), options, reading)
+    options.refuse(["relation"], "anything but a Pajek file")
+    if hasattr(data, "iloc"):
+        return _from_grid(*split_table(data, options, reading), None, reading)
     if hasattr(data, "is_directed") and hasattr(data, "adj"):
         reading.format, reading.layout = "networkx", "graph"
         options.refuse(_TABLE_OPTIONS, "a graph")
@@ -137,7 +145,7 @@ def _network(data: Any, options: Options, reading: Reading) -> Network:
     reading.format = "scipy" if is_sparse else "numpy"
     if not is_sparse and (options.layout == "edges" or options.names_columns or _has_text(data)):
         grid = split_rows(data.tolist() if isinstance(data, np.ndarray) and data.ndim else data)
-        return _from_table(find_table(grid, options, reading), None, options, reading)
+        return _from_grid(find_table(grid, options, reading), options, None, reading)
     options.refuse(("weight", *_TABLE_OPTIONS), "a matrix without labels")
     return read_unlabelled(data, options, reading)
 
@@ -148,11 +156,12 @@ def _has_text(rows: Any) -> bool:
 
 
 def _from_file(content: bytes, options: Options, reading: Reading) -> Network:
+    if reading.format != "pajek":
+        options.refuse(["relation"], "anything but a Pajek file")
     if reading.format in ("text", "xlsx"):
-        grid = split_file(content, options, reading)
-        return _from_table(
-            find_table(grid, options, reading), declared_kind(grid), options, reading
-        )
+        grid = _split_file(content, options, reading)
+        declared, options = declarations(grid, options)
+        return _from_grid(find_table(grid, options, reading), options, declared, reading)
     options.refuse(_TABLE_OPTIONS, f"a file in {reading.format} format")
     reading.layout = "graph"
     if reading.format == "graphml":
@@ -165,39 +174,46 @@ def _from_file(content: bytes, options: Options, reading: Reading) -> Network:
     return read_unlabelled(parse_matrix_market(text, options, reading), options, reading)
 
 
-def split_file(content: bytes, options: Options, reading: Reading) -> Grid:
-    """Return the cells of a workbook or a text file."""
+def _split_file(content: bytes, options: Options, reading: Reading) -> Grid:
     if reading.format == "xlsx":
         return split_workbook(content, options, reading)
     options.refuse(["sheet"], "a text file")
     return split_text(files.decode(content, options, reading), options, reading)
 
 
-def _from_table(grid: Grid, declared: str | None, options: Options, reading: Reading) -> Network:
-    reading.columns = [name or str(k) for k, name in enumerate(grid.row(0))]
-    reading.layout = options.layout or ("edges" if declared else guess_layout(grid, options))
-    if reading.layout == "matrix":
-        if options.layout is None:
-            reading.notes.append("Read as a matrix, with sources as rows and targets as columns.")
-        return read_matrix(grid, options, reading)
-    cells = read_edge_list(grid, options, reading)
-    if None in (options.source, options.target) or options.weight is None:
-        _note_columns(reading)
-    if declared == "undirected" and options.kind != "bipartite":
-        allow_undirected(options, reading)
-        directed = Network.from_cells(*cells, "directed")
-        cells = Cells(*directed.edges, directed.row_labels, directed.column_labels)
-        cells = cells.both_ways(np.ones(directed.n_edges, dtype=bool))
-    return build(cells, declared, options)
-
-
-def _note_columns(reading: Reading) -> None:
-    used = [name for name in (reading.source, reading.target, reading.weight) if name]
-    if [name.lower() for name in used] == ["source", "target", "weight"]:
-        return
-    source, target, *weight = (repr(name) if reading.header else f"column {name}" for name in used)
-    counted = f"with counts in {weight[0]}" if weight else "each row counting 1"
-    reading.notes.append(
-        f"Read as an edge list{'' if reading.header else ' without a header'}, from {source} to "
-        f"{target}, {counted}."
+def split_table(data: Any, options: Options, reading: Reading) -> tuple[Grid, Options]:
+    """Return the table in a DataFrame, a text file or a workbook, and the options it implies."""
+    if hasattr(data, "iloc"):
+        reading.format = "pandas"
+        grid, options = split_frame(data, options)
+        reading.preview = grid.corner()
+        if not len(data) or grid.codes.shape[1] < 2 - (options.layout == "matrix"):
+            raise InputError("The data frame is empty or has only one column.")
+        return grid, options
+    if files.is_file(data):
+        content = files.load(data, options, reading)
+        if reading.format in ("text", "xlsx"):
+            return find_table(_split_file(content, options, reading), options, reading), options
+    raise InputError(
+        f"Cannot read a table from a {reading.format or type(data).__name__}. Pass a CSV file, a "
+        "workbook or a DataFrame."
     )
+
+
+def as_table(grid: Grid, options: Options, reading: Reading) -> Table:
+    """Settle and record the header and the layout."""
+    reading.columns = [name or str(k) for k, name in enumerate(grid.row(0))]
+    reading.header = has_header(grid, options)
+    table = Table.of(grid, reading.header)
+    reading.columns = [each.name or str(each.position) for each in table.columns]
+    if not table.n_rows:
+        raise InputError("The table has a header but no rows of data. Export it again.")
+    reading.layout = find_layout(table, options)
+    return table
+
+
+def _from_grid(grid: Grid, options: Options, declared: str | None, reading: Reading) -> Network:
+    table = as_table(grid, options, reading)
+    if reading.layout == "matrix":
+        return read_matrix(table, options, reading)
+    return read_edge_list(table, declared, options, reading)

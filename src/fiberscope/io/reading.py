@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from fiberscope.display import facts_card
-from fiberscope.errors import InputError
+from fiberscope.display import WARNING, facts_card
+from fiberscope.errors import Choice, InputError, listed
 from fiberscope.limits import whole_number
 from fiberscope.model import Network
 from fiberscope.model.labels import checked_kind
@@ -19,14 +19,17 @@ DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "wh
 
 @dataclass
 class Options:
-    """Corrections to the reader's guesses. None means "guess". See `read` for each one."""
+    """What the user says about an input. None leaves it to the evidence. See `read`."""
 
     kind: str | None = None
     source: str | int | None = None
     target: str | int | None = None
     weight: str | int | None = None
     sheet: str | int | None = None
+    relation: str | int | None = None
     drop: Any = ()
+    nodes: Any = ()
+    similar_labels: str | None = None
     layout: str | None = None
     header: bool | None = None
     row_labels: bool | None = None
@@ -53,6 +56,7 @@ class Options:
         switches = ("header", "row_labels", "totals", "missing_as_zero")
         allowed: dict[str, tuple[Any, ...]] = dict.fromkeys(switches, (True, False))
         allowed |= {"layout": LAYOUTS, "format": FORMATS, "decimal": (".", ",")}
+        allowed |= {"similar_labels": ("merge", "keep")}
         for name, choices in allowed.items():
             value = getattr(self, name)
             if value is not None and (type(value), value) not in [(type(c), c) for c in choices]:
@@ -66,8 +70,7 @@ class Options:
                     "delimiter must be one character, 'tab' or 'whitespace', not "
                     f"{self.delimiter!r}."
                 )
-        several = isinstance(self.drop, Iterable) and not isinstance(self.drop, str)
-        self.drop = tuple(str(label).strip() for label in (self.drop if several else [self.drop]))
+        self.drop, self.nodes = _labels(self.drop), _labels(self.nodes)
 
     @property
     def names_columns(self) -> bool:
@@ -79,6 +82,11 @@ class Options:
         for name in names:
             if getattr(self, name) is not None:
                 raise InputError(f"The option {name} does not apply to {what}. Leave it out.")
+
+
+def _labels(given: Any) -> tuple[str, ...]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return tuple(str(label).strip() for label in (given if several else [given]))
 
 
 @dataclass
@@ -100,7 +108,9 @@ class Reading:
     preview : list of list of str
         The top left corner of a table, before anything was left out.
     left_out, notes : list of str
-        Sentences. `notes` holds the guesses as well as everything in `left_out`.
+        Sentences. `notes` holds what was inferred as well as everything in `left_out`.
+    advice : list of str
+        How to change what a note reports. Unlike notes, it stays out of results.
     """
 
     name: str = ""
@@ -121,6 +131,17 @@ class Reading:
     preview: list[list[str]] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+
+    @property
+    def choices(self) -> tuple[Choice, ...]:
+        """The likely readings of an input that was refused as ambiguous."""
+        return getattr(self.error, "choices", ())
+
+    def warn(self, note: str, advice: str) -> None:
+        """Record something that changes what a result means."""
+        self.notes.append(WARNING + note)
+        self.advice.append(advice)
 
     def leave_out(self, what: str) -> None:
         """Record an omission."""
@@ -154,20 +175,9 @@ class Reading:
         return record | {
             "shape": network and list(network.shape),
             "error": self.error and str(self.error),
+            "choices": [choice._asdict() for choice in self.choices],
         }
 
     def _repr_html_(self) -> str:
         refusal = [str(self.error)] if self.error else []
-        return facts_card("Reading", self.facts(), *refusal, *self.notes)
-
-
-def quoted(value: object) -> str:
-    """Quote a user's text in a message, cut short if it is long."""
-    return repr(value[:57] + "…" if isinstance(value, str) and len(value) > 60 else value)
-
-
-def listed(values: Iterable[object], most: int = 12) -> str:
-    """Quote the first few of several values."""
-    every = list(values)
-    more = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(map(quoted, every[:most])) + more
+        return facts_card("Reading", self.facts(), *refusal, *self.notes, *self.advice)

@@ -1,35 +1,49 @@
-"""Finding the table among the cells, and telling an edge list from a matrix."""
+"""Finding the table among the cells: what stands above, below and around it is left out."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
 
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, listed, quoted
+from fiberscope.io.columns import SAMPLE_ROWS, Table
 from fiberscope.io.delimited import COMMENT
 from fiberscope.io.grid import Grid, codes_in
-from fiberscope.io.numerals import is_number, is_text
-from fiberscope.io.reading import Options, Reading, listed, quoted
-from fiberscope.io.vocabulary import find, is_heading, known_ends, known_weights, names_edge_list
+from fiberscope.io.header import names_columns
+from fiberscope.io.numerals import is_number, is_text, whole_numbers
+from fiberscope.io.reading import Options, Reading
+from fiberscope.io.vocabulary import Role, named_ends, roles
+from fiberscope.io.weights import which_counts
 
-# Guesses look at this many rows; every row is checked when it is read.
-SAMPLE_ROWS = 200
 _DECLARATIONS = {
     r"% sym\b|# undirected graph": "undirected",
     r"% asym\b|# directed graph": "directed",
     r"% bip\b": "bipartite",
 }
+_KONECT_RATINGS = re.compile(r"% \w+ (multi)?(weighted|signed|dynamic)")
+_FOOTNOTE = re.compile(r"(?i)[*†‡]+ ?\w|(sources?|notes?|data|legend|key|n\.?b\.?)\b[^:]{0,20}:")
 
 
-def declared_kind(grid: Grid) -> str | None:
-    """Return the kind that a KONECT or SNAP comment declares."""
-    first = " ".join(grid.row(0)) if grid.codes.size else ""
+def declarations(grid: Grid, options: Options) -> tuple[str | None, Options]:
+    """Return the kind that a KONECT or SNAP comment declares, and the options that it implies."""
+    first = " ".join(filter(None, grid.row(0))) if grid.codes.size else ""
     found = (kind for text, kind in _DECLARATIONS.items() if re.match(text, first, re.IGNORECASE))
-    return next(found, None)
+    kind = next(found, None)
+    if kind is None or options.layout == "matrix":
+        return None, options
+    options = replace(options, layout="edges")
+    if first.startswith("%") and options.source is None and options.target is None:
+        # KONECT's columns are from, to, weight and time, but a weight may be a rating.
+        options = replace(options, source=0, target=1)
+        if options.weight is None and np.count_nonzero(grid.codes[grid.codes.any(axis=1)][-1]) > 2:
+            if _KONECT_RATINGS.match(first):
+                raise which_counts([2], "column")
+            options = replace(options, weight=2)
+    return kind, options
 
 
 def find_table(grid: Grid, options: Options, reading: Reading) -> Grid:
-    """Strip titles, comments, and empty rows and columns."""
+    """Strip titles, comments, footnotes, and empty rows and columns."""
     reading.preview = grid.corner()
     if options.skip:
         reading.leave_out(f"the first {options.skip:,} lines, as asked")
@@ -37,6 +51,7 @@ def find_table(grid: Grid, options: Options, reading: Reading) -> Grid:
     grid = grid.select(grid.codes.any(axis=1))
     if not grid.codes.size:
         raise InputError("The file holds no table. It needs rows of at least two cells.")
+    grid = _without_footnotes(grid, reading)
     grid = grid.select(columns=grid.codes.any(axis=0))
     if options.skip is None and (top := _first_row(grid, options, reading)):
         titles = listed((" ".join(filter(None, grid.row(k))) for k in range(top)), 3)
@@ -47,7 +62,7 @@ def find_table(grid: Grid, options: Options, reading: Reading) -> Grid:
             f"The table has only one column, which starts with {quoted(grid.row(0)[0])}. An edge "
             "list needs a source and a target. Name what separates them with delimiter=."
         )
-    return _with_corner(grid) if options.header is not False else grid
+    return grid if options.header is False else _with_corner(_with_index_name(grid))
 
 
 def _without_comments(grid: Grid, reading: Reading) -> Grid:
@@ -64,12 +79,28 @@ def _without_comments(grid: Grid, reading: Reading) -> Grid:
     return grid.select(~comments)
 
 
-def names_ends(row: list[str], options: Options) -> bool:
-    """Whether a row holds the names of a source and a target column."""
-    named = [end for end in (options.source, options.target) if isinstance(end, str)]
-    if named and not any(map(is_number, named)):
-        return all(find(name, row) is not None for name in named)
-    return known_ends(row) is not None
+def _without_footnotes(grid: Grid, reading: Reading) -> Grid:
+    """Leave out the lines of prose below the table. A label without counts is no footnote."""
+    end = len(grid.lines)
+    filled = np.count_nonzero(grid.codes[-SAMPLE_ROWS:], axis=1)
+    usual = filled.max() if reading.delimiter != " " else np.median(filled)
+    is_full_matrix = usual > 3 and set(filled[1:].tolist()) <= {1, usual}
+    for k in range(end - 1, max(end - 30, 1), -1):
+        cells = list(filter(None, grid.row(k)))
+        text = " ".join(cells)
+        n_numbers = sum(map(is_number, cells))
+        is_marked = bool(_FOOTNOTE.match(text)) and (cells[0].endswith(":") or len(cells) != usual)
+        if len(cells) > 1 and not is_marked and (n_numbers or reading.delimiter != " "):
+            break
+        is_prose = len(cells) != usual and (len(text.split()) > 3 or ": " in text)
+        is_apart = len(cells) == 1 and (grid.lines[k] > grid.lines[k - 1] + 1 or is_full_matrix)
+        is_label = len(cells) == 1 and (grid.codes[:k] == grid.codes[k].max()).any()
+        if is_marked or (not is_label and (is_prose or (is_apart and " " in text))):
+            end = k
+    if end < len(grid.lines):
+        notes = (" ".join(filter(None, grid.row(k))) for k in range(end, len(grid.lines)))
+        reading.leave_out(f"the text below the table: {listed(notes, 3)}")
+    return grid.select(slice(end))
 
 
 def _first_row(grid: Grid, options: Options, reading: Reading) -> int:
@@ -81,15 +112,18 @@ def _first_row(grid: Grid, options: Options, reading: Reading) -> int:
         row, below = grid.row(k), grid.row(k + 1)
         words = list(filter(None, row))
         counted = len(words) == usual and is_number(words[-1])
-        if counted or (len(words) == usual and names_ends(row, options)):
+        is_header = names_columns(row, options) and not names_columns(below, options)
+        if counted or (is_header and usual - 1 <= len(words) <= usual):
             break
         is_prose = reading.delimiter == " " and abs(len(words) - usual + 0.5) > 1
         is_title = len(words) == 1 and (row[0] or usual > 2)
         set_apart = grid.lines[k + 1] > grid.lines[k] + 1 and filled[: k + 1].max() < usual - 1
         # A row of group names has gaps, and the real header lies beneath it.
         is_grouping = len(words) < filled[k + 1] and all(map(is_text, below[1:] + words))
-        is_grouping &= any(map(is_number, grid.row(min(k + 2, len(filled) - 1))))
-        above_header = filled[k + 1] == usual and names_ends(below, options)
+        is_grouping &= not is_number(below[0]) and any(
+            map(is_number, grid.row(min(k + 2, len(filled) - 1)))
+        )
+        above_header = filled[k + 1] == usual and names_columns(below, options)
         above_header &= not any(map(is_number, below)) and (usual > 2 or len(words) != usual)
         is_title = is_title or words[0].endswith(":") or (is_prose and not is_number(words[-1]))
         if set_apart or above_header or (top == k and (is_title or is_grouping)):
@@ -97,90 +131,39 @@ def _first_row(grid: Grid, options: Options, reading: Reading) -> int:
     return top
 
 
+def _with_index_name(grid: Grid) -> Grid:
+    """Move the heading of the row labels into the header, from the row that pandas gives it."""
+    if len(grid.lines) < 3 or grid.codes.shape[1] < 3 or not grid.codes[0, 1:].all():
+        return grid
+    if grid.codes[1, 1:].any() or not roles(grid.row(1)[0]) & Role.HEADING:
+        return grid
+    rest = grid.select(np.arange(len(grid.lines)) != 1)
+    rest.codes[0, 0] = grid.codes[1, 0]
+    return rest
+
+
 def _with_corner(grid: Grid) -> Grid:
     """Give a header the empty first cell that R and whitespace files leave out."""
     head, body = grid.codes[0], grid.select(slice(1, SAMPLE_ROWS))
-    if head[-1] or not head[:-1].all() or not body.codes.size or not body.codes[:, -1].all():
+    if head[-1] or not head[:-1].all() or not body.codes.size:
         return grid
-    names, starts = grid.row(0)[:-1], grid.spell(body.codes[:, 0])
-    numbered = starts == [str(k + 1) for k in range(len(starts))]
-    if names_edge_list(names, starts):
-        fits = numbered and len(names) > 2
+    names = grid.row(0)[:-1]
+    ends_in_text = bool(roles(names[-1]) & (Role.DESCRIBES | Role.GROUP))
+    if not (body.codes[:, -1].all() or ends_in_text):
+        return grid
+    first, *rest = Table.of(body, header=False).columns
+    numbers = whole_numbers(first.sample)
+    is_rising = numbers is not None and numbers.size > 2 and bool((np.diff(numbers) > 0).all())
+    if named_ends(names) and not all(each.holds_text for each in rest[:2]):
+        is_matrix = first.holds_text and not any(each.holds_text for each in rest)
+        fits = (is_matrix and len(names) > 2) or is_rising
     elif all(map(is_number, names)):
-        fits = len(names) > 2 and (names[: len(starts)] == starts or all(map(is_text, starts)))
+        fits = len(names) > 2 and (names[: len(first.sample)] == first.sample or first.holds_text)
     else:
-        fits = len(set(starts)) == len(starts) and (numbered or all(numeric_columns(body)[1:]))
-    if not fits:
+        # Row labels at the right, under an empty corner, are no sign of a short header.
+        has_text = ends_in_text or any(each.holds_text for each in rest[:-1])
+        has_labels = numbers is not None and (has_text or (first.is_in_turn and is_rising))
+        fits = has_labels or not any(each.holds_text for each in rest)
+    if not (fits and first.is_distinct):
         return grid
     return replace(grid, codes=np.vstack([np.roll(head, 1), grid.codes[1:]]))
-
-
-def numeric_columns(grid: Grid) -> list[bool]:
-    """Say for each column whether numbers outweigh text in it."""
-    sample = grid.codes[:SAMPLE_ROWS]
-    used = codes_in(sample)
-    vote = np.zeros(len(grid.words), dtype=np.int8)
-    vote[used] = [is_number(word) - is_text(word) for word in grid.spell(used)]
-    return (vote[sample].sum(axis=0) >= 0).tolist()
-
-
-def guess_layout(grid: Grid, options: Options) -> str:
-    """Return "edges" or "matrix", or ask if the table could well be either."""
-    head = grid.row(0)
-    body = grid.select(slice(1, None)) if len(grid.lines) > 1 else grid
-    numeric, width = numeric_columns(body), len(head)
-    may_have_header = options.header is not False
-    starts = body.codes[:, 0]
-    repeats = np.unique(starts).size < starts.size
-    text_at_right = width > 3 and not numeric[-1] and all(numeric[:-1])
-    could_be_matrix = text_at_right or (all(numeric[1:]) and not repeats and width > 2)
-    is_named = names_edge_list(head, body.spell(starts)) if could_be_matrix else known_ends(head)
-    if could_be_matrix and not head[0] and not numeric[0] and max(map(len, head)) == 1:
-        is_named = False  # beside labelled rows, u, v and w are nodes
-    if options.names_columns or (may_have_header and is_named):
-        return "edges"
-    if text_at_right and any(map(is_text, head)) and not known_weights(head):
-        return "matrix"
-    if options.row_labels is not None:
-        return "matrix"
-    if not head[0]:
-        # An exported data frame starts with a nameless column of row numbers.
-        if width > 2 and numeric[0] and not (numeric[1] or numeric[2]):
-            return "edges"
-        return "edges" if width == 4 and numeric[0] and known_weights(head) == [3] else "matrix"
-    if width == 2 or not numeric[1] or (repeats and numeric.count(False) > 1):
-        return "edges"
-    if known_weights(head[2:]) and (repeats or width == 3):
-        return "edges"
-    if (
-        may_have_header
-        and is_heading(head[0])
-        and could_be_matrix
-        and (all(map(is_number, head[1:])) or _has_zero_weight(body))
-    ):
-        return "matrix"
-    has_header = options.header or (may_have_header and any(map(is_text, head[1:])))
-    if not numeric[0]:
-        return "edges" if width == 3 and (repeats or not has_header) else "matrix"
-    if not has_header:
-        if width > 4 or (len(grid.lines) == width and (width == 4 or _has_zero_weight(grid))):
-            return "matrix"
-        if width == 3 and not _has_zero_weight(grid):
-            return "edges"
-    elif not all(numeric):
-        return "edges"
-    elif _has_zero_weight(body):
-        if width > 3 or len(starts) == 3:
-            return "matrix"
-    elif repeats == (width == 3):
-        return "edges" if repeats else "matrix"
-    raise InputError(
-        f"The table holds only numbers in {width} columns, so it could be an edge list or a "
-        "matrix. Say which with layout='edges' or layout='matrix' (--layout)."
-    )
-
-
-def _has_zero_weight(grid: Grid) -> bool:
-    """Zeros are common in a matrix, and rare among the weights of an edge list."""
-    words = grid.spell(grid.codes[:SAMPLE_ROWS, 2])
-    return any(re.fullmatch(r"0(\.0*)?(e\+00)?", word) for word in words)

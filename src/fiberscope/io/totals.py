@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from fiberscope.errors import InputError
+from fiberscope.errors import AmbiguousError, Choice, quoted
 from fiberscope.io.grid import codes_in
-from fiberscope.io.reading import Reading, quoted
+from fiberscope.io.reading import Options, Reading
 
 _SURELY = re.compile(r"\W*(grand|sub|row|col|column)?[-_. ]?totals?\W*", re.IGNORECASE)
 _PERHAPS = re.compile(
@@ -17,7 +17,8 @@ _PERHAPS = re.compile(
 )
 # Each test of a label reads the whole table.
 _MOST_SUSPECTS = 50
-_KEEP = "If it is a real node, give totals=False."
+# Among a few small counts, one line can be the sum of the others by chance.
+_BITS_TO_ASK, _BITS_TO_DECIDE = 3, 8
 
 
 def _adds_up(candidate: np.ndarray, sums: np.ndarray, n_terms: int) -> bool:
@@ -26,15 +27,22 @@ def _adds_up(candidate: np.ndarray, sums: np.ndarray, n_terms: int) -> bool:
     return bool(sums.any() and gaps.max() <= n_terms / 2 and gaps.sum() <= 0.01 * sums.sum())
 
 
-def _not_the_sum(label: Hashable, side: str) -> InputError:
-    return InputError(
-        f"The {side} {quoted(label)} is named like a total but is not the sum of the others. "
-        f"Leave it out with drop={quoted(label)} (--drop). {_KEEP}"
-    )
+def _total_or_node(cause: str, label: Hashable, options: Options) -> AmbiguousError:
+    drop = Choice("it holds totals", {"drop": [*options.drop, str(label)]})
+    return AmbiguousError(cause, [drop, Choice("it is a node", {"totals": False})])
+
+
+def _not_the_sum(label: Hashable, side: str, options: Options) -> AmbiguousError:
+    cause = f"The {side} {quoted(label)} is named like a total but is not the sum of the others."
+    return _total_or_node(cause, label, options)
 
 
 def total_rows(
-    counts: np.ndarray, labels: Sequence[Hashable] | None, side: str, reading: Reading
+    counts: np.ndarray,
+    labels: Sequence[Hashable] | None,
+    side: str,
+    options: Options,
+    reading: Reading,
 ) -> np.ndarray:
     """Mark the rows of a matrix that are totals or subtotals; transpose it for columns."""
     n_rows = len(counts)
@@ -51,25 +59,24 @@ def total_rows(
             marked[k], block_start = True, k + 1
             reading.leave_out(f"the {side} {quoted(names[k])}, which holds totals")
         elif _SURELY.fullmatch(names[k]):
-            raise _not_the_sum(names[k], side)
+            raise _not_the_sum(names[k], side, options)
     if n_rows > 2 and not marked.any():
         sums = counts[:-1].sum(axis=0)
         if _adds_up(counts[-1], sums, n_rows - 1):
             last = f"the last {side}" + (f", {quoted(names[-1])}," if names else "")
-            # Among a few small counts, one line can be the sum of the others by chance.
-            marked[-1] = np.log2(1 + sums[np.count_nonzero(counts[:-1], axis=0) > 1]).sum() >= 8
-            if marked[-1]:
-                reading.leave_out(f"{last} which is the sum of the others (totals=False keeps it)")
-            else:
-                reading.notes.append(
-                    f"CHECK: {last} is the sum of the others, perhaps by chance, and was kept. If "
-                    "it holds totals, leave it out with drop=."
-                )
+            bits = np.log2(1 + sums[np.count_nonzero(counts[:-1], axis=0) > 1]).sum()
+            if bits >= _BITS_TO_DECIDE:
+                marked[-1] = True
+                reading.leave_out(f"{last} which is the sum of the others")
+                reading.advice.append(f"To keep that {side}, give totals=False.")
+            elif bits >= _BITS_TO_ASK:
+                cause = f"{last[0].upper()}{last[1:]} is the sum of the others, perhaps by chance."
+                raise _total_or_node(cause, names[-1] if names else n_rows - 1, options)
     return marked
 
 
 def total_entries(
-    ends: np.ndarray, weights: np.ndarray, words: list[str], reading: Reading
+    ends: np.ndarray, weights: np.ndarray, words: list[str], options: Options, reading: Reading
 ) -> np.ndarray:
     """Mark the rows of an edge list that are totals. `ends` holds two codes for each row."""
     used = codes_in(ends).tolist()
@@ -97,7 +104,7 @@ def total_entries(
             if (is_sure or is_margin or not margin.any()) and _adds_up(claimed, total, len(ends)):
                 marked |= rows
             elif is_sure:
-                raise _not_the_sum(words[code], "node")
+                raise _not_the_sum(words[code], "node", options)
     if marked.any():
         label = max(words[code] for code in ends[marked.argmax()] if code in suspects)
         reading.leave_out(f"rows of totals ({marked.sum():,}), the first labelled {quoted(label)}")

@@ -1,88 +1,218 @@
-"""The names that people give to columns, and finding the column that a user means."""
+"""What the name of a column says about it, and finding the column that a user means."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
+from enum import Flag, auto
+from functools import lru_cache
+from itertools import product
 from numbers import Integral
+from typing import Literal, NamedTuple
 
-from fiberscope.errors import InputError
-from fiberscope.io.reading import listed, quoted
+from fiberscope.errors import InputError, listed, quoted
+from fiberscope.model.labels import loose_spelling
 
-# Each line gives words for a source column, then words for the target column that goes with it.
-_ENDS = [
-    ("source src from origin orig start tail", "target tgt dst dest destination to end head"),
-    ("sender", "receiver recipient"),
-    ("pre presynaptic", "post postsynaptic"),
-    ("row", "col column"),
-    ("plant flower", "pollinator visitor insect animal bee disperser frugivore herbivore"),
-    ("host", "parasite parasitoid"),
-    ("resource prey lower", "consumer predator higher"),
-    ("winner dominant actor", "loser subordinate recipient"),
-    ("site plot sample", "species taxon"),
-    ("exporter", "importer"),
-    ("citing", "cited"),
-    ("ego", "alter"),
-    ("node1 id1", "node2 id2"),
+
+class Role(Flag):
+    COUNT = auto()
+    IDENTIFIER = auto()
+    TIME = auto()
+    MEASUREMENT = auto()
+    EFFORT = auto()
+    REMARK = auto()  # describes a row, as a family or a comment does
+    GROUP = auto()  # each value may be a network of its own
+    RELATION = auto()
+    HEADING = auto()  # stands above labels
+    DESCRIBES = TIME | MEASUREMENT | EFFORT | REMARK
+    NEVER_COUNT = IDENTIFIER | TIME | REMARK | GROUP
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_WORDS = {
+    Role.IDENTIFIER: _set("id ids index idx key uuid taxid code rowid rownames unnamed"),
+    Role.TIME: _set(
+        "year yr month week day doy julian hour date time timestamp datetime ts epoch season "
+        "jahr annee ano fecha datum"
+    ),
+    Role.MEASUREMENT: _set(
+        "temperature temp humidity wind rain rainfall ph salinity depth elevation elev altitude "
+        "alt latitude lat longitude lon long lng easting northing area cover distance dist length "
+        "height size mass biomass duration speed age score rating rate ratio proportion percent "
+        "probability mean average cost price richness density dbh"
+    ),
+    Role.EFFORT: _set("effort sampled examined hours minutes nights"),
+    Role.REMARK: _set(
+        "note notes comment comments remark remarks observer recorder reference description "
+        "taxonomy lineage kingdom phylum class order family genus guild lvl rank sex label"
+    ),
+    Role.GROUP: _set(
+        "site plot web network study dataset survey year yr season month period transect habitat "
+        "location locality region island country treatment group colony troop school wave round "
+        "replicate rep block session chain draw jahr annee ano sitio standort"
+    ),
+    Role.RELATION: _set("type relation layer interaction behaviour behavior mode"),
+    Role.HEADING: _set(
+        "source from origin sender row rows plant host site plot sample species taxon taxa zone "
+        "node station year name names label labels id otu asv feature group quadrat releve trap "
+        "transect individual animal barcode"
+    ),
+}
+_EVENTS = _set(
+    "count counts cnt n freq frequency abundance amount quantity qty visits trips flow flows "
+    "flights synapses interactions contacts encounters calls messages emails passengers migrants "
+    "commuters wins reads records observations occurrences events individuals citations times "
+    "anzahl nombre effectif cantidad aantal antal visitas visites besuche abundancia frecuencia "
+    "fixed held"
+)
+_COUNT_FILLERS = _set("of at edge link total sum raw observed")
+_COUNTS_ALONE = _set("weight weights w wt value values number num nb nbr total strength")
+_NUMBER_OF = _set("n no nb nbr num number")
+_LABEL_FILLERS = _set("id name code label species sp spp taxon node level no number")
+_METRIC = _set("m km cm mm mg g kg c s h min ha deg dd")
+_QUALIFIERS = _METRIC | _set("air water soil body sampling start end consensus")
+_KNOWN_EFFORT = re.compile(
+    r"(num|number|no|n)( of)? \w+ (sampled|examined)|(sampling|trapping|observation) effort|effort"
+    r"|sample size|frequency of occurr?ences?|num otus"
+)
+
+# These name the visitors in an edge list, but one visitor in a matrix.
+ANIMALS = _set("insect insects bee bees bird birds ant ants")
+
+Says = Literal["nothing", "directed", "bipartite", "little"]
+# Words for a source, words for the target that goes with it, and what they say of the kind.
+# "little" is for words that have other uses, as a start and an end have.
+_ENDS: list[tuple[str, str, Says]] = [
+    ("source src from", "target tgt dst dest destination to", "nothing"),
+    ("origin orig home residence", "destination dest dst work workplace", "directed"),
+    ("sender caller giver donor", "receiver recipient callee taker", "directed"),
+    ("pre presynaptic", "post postsynaptic", "directed"),
+    ("resource prey", "consumer predator", "directed"),
+    (
+        "winner dominant actor aggressor attacker initiator groomer",
+        "loser subordinate recipient receiver victim groomee target",
+        "directed",
+    ),
+    ("exporter", "importer", "directed"),
+    ("citing", "cited", "directed"),
+    ("ego nominator respondent", "alter nominee", "directed"),
+    (
+        "plant flower",
+        "pollinator visitor insect animal bee bird ant disperser frugivore herbivore",
+        "bipartite",
+    ),
+    ("host", "parasite parasitoid", "bipartite"),
+    ("lower", "higher upper", "nothing"),
+    ("site plot sample", "species taxon otu asv", "bipartite"),
+    ("start tail", "end head", "little"),
+    ("row", "col column", "little"),
+    ("u", "v", "little"),
+    ("i", "j", "little"),
 ]
-# In a wide table these are more likely to be the labels of nodes.
-_LETTERS = [("u", "v"), ("i", "j")]
-_GENERIC = ("source", "src", "from", "orig", "sender", "node1")
-_WEIGHTS = re.compile(
-    r"(edge)?weights?|w|counts?|n|freq(uency)?|values?|abundance|visits|trips|flows?|flights"
-    r"|synapses|interactions|(n|nb|nbr|num|number)(of\w+)?"
-)
-_NOT_WEIGHTS = re.compile(
-    r"id|index|year|month|week|day|hour|date|time|timestamp|datetime|(note|comment|remark)s?"
-)
-_HEADINGS = re.compile(
-    r"(source|from|origin|sender|row|plant|host|site|plot|sample|species|zone|node|station|year"
-    r"|name|label|id)s?(id|name|code|no|to|target|destination)?"
-)
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+class Ends(NamedTuple):
+    """The positions of a source and a target column, and what their names say of the kind."""
+
+    source: int
+    target: int
+    says: Says = "nothing"
 
 
-def known_ends(names: Sequence[str]) -> tuple[int, int] | None:
-    """Return the positions of a source and a target column, if their names say so."""
-    stems = [re.sub(r"(?<=..)(node)?(id|name|code|species|node)?s?$", "", _plain(n)) for n in names]
-    for spellings in ([_plain(name) for name in names], stems):
-        for sources, targets in _ENDS + _LETTERS * (len(names) <= 4):
-            source, target = (
-                next((k for k, name in enumerate(spellings) if name in words), None)
-                for words in (set(sources.split()), set(targets.split()))
-            )
-            if source is not None and target is not None:
-                return source, target
-    return None
+@lru_cache(maxsize=1024)
+def words_of(name: str) -> tuple[str, ...]:
+    """Split a name such as "FromNodeId" or "n_visits (total)" into small letters and numbers."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z])(?=[A-Z][a-z])", " ", name[:100])
+    spaced = re.sub(r"(?i)(?<=[a-z]{2})(node)?id$", lambda end: _unglued(spaced, end), spaced)
+    return tuple(re.findall(r"[^\W\d]+|\d+", loose_spelling(spaced)))
 
 
-def known_weights(names: Sequence[str]) -> list[int]:
-    """Return the positions of the names that mean a count; "weight" itself beats the others."""
-    plain = [_plain(name) for name in names]
-    exact = [k for k, name in enumerate(plain) if name == "weight"]
-    return exact or [k for k, name in enumerate(plain) if _WEIGHTS.fullmatch(name)]
+def _unglued(name: str, end: re.Match[str]) -> str:
+    """Part "sourceid", but not "aphid"."""
+    stem = name[: end.start()].casefold()
+    is_known = stem in _WORDS[Role.HEADING] or any(stem in f"{a} {b}".split() for a, b, _ in _ENDS)
+    return " id" if is_known else end[0]
 
 
-def names_edge_list(names: Sequence[str], row_labels: Container[object]) -> bool:
-    """Whether the names alone make an edge list of what otherwise looks like a matrix.
+@lru_cache(maxsize=1024)
+def roles(name: str) -> Role:
+    """Return what a name says of its column. "Site" has roles; "Site 3" is a label."""
+    words, found = words_of(name), Role(0)
+    if not words:
+        return found
+    plain = set(words) - _LABEL_FILLERS - _QUALIFIERS or set(words)
+    for role, known in _WORDS.items():
+        if plain <= known:
+            found |= role
+    if words[-1] in _WORDS[Role.MEASUREMENT] or (words[-1] in _METRIC and "weight" in words):
+        found |= Role.MEASUREMENT
+    if words[-1] in ("id", "ids") or (len(words) > 1 and words[-1] in ("no", "nr", "number")):
+        found |= Role.IDENTIFIER | Role.HEADING
+    if not _WORDS[Role.EFFORT].isdisjoint(words) or is_known_effort(name):
+        found |= Role.EFFORT
+    return found | Role.COUNT if not found and _says_count(words) else found
 
-    "plant, bee, moth" heads a matrix, and so do names that also label rows.
-    """
-    ends = known_ends(names)
-    if ends is None or names[ends[1]] in row_labels:
+
+def _says_count(words: tuple[str, ...]) -> bool:
+    plain = [word for word in words if word not in _COUNT_FILLERS] or list(words)
+    if len(plain) == 1:
+        return plain[0] in _EVENTS or plain[0] in _COUNTS_ALONE
+    # "flower_count" and "n_flowers" count something, but not the events on an edge.
+    others = {"flower", "flowers", "floral", "plant", "plants", "hosts", "days", "sites", "traps"}
+    if not others.isdisjoint(plain) or any(word.isdecimal() for word in plain):
         return False
-    return _plain(names[ends[0]]).startswith(_GENERIC) or bool(known_weights(names))
+    is_tally = plain[-1] in ("count", "counts", "freq", "frequency") or plain[0] in _NUMBER_OF
+    return (is_tally or set(plain) <= _EVENTS) and _WORDS[Role.MEASUREMENT].isdisjoint(plain)
 
 
-def is_heading(name: str) -> bool:
-    """Whether a word is what people write above a column of row labels."""
-    return bool(_HEADINGS.fullmatch(_plain(name)))
+def heads_nodes(name: str) -> bool:
+    """Whether a name says what its labels stand for: "OTU ID" does, and "record ID" does not."""
+    return not (_WORDS[Role.HEADING] - {"id", "row"}).isdisjoint(words_of(name))
 
 
-def is_no_weight(name: str) -> bool:
-    """Whether a column's name says that it dates, numbers or annotates the rows."""
-    return bool(_NOT_WEIGHTS.fullmatch(_plain(name)))
+def is_known_effort(name: str) -> bool:
+    """Whether a name can only mean how much was sampled."""
+    return bool(_KNOWN_EFFORT.fullmatch(" ".join(words_of(name))))
+
+
+def named_ends(names: Sequence[str]) -> list[Ends]:
+    """Return every pair of columns that is named as a source and its target."""
+    if len(names) > 100:
+        return []
+    words = [
+        () if roles(name) & (Role.COUNT | Role.TIME | Role.MEASUREMENT) else words_of(name)
+        for name in names
+    ]
+    found: dict[tuple[int, int], Ends] = {}
+    for sources, targets, says in _ENDS:
+        pairs = [
+            (len(rest), Ends(i, j, says))
+            for (i, rest), (j, other) in product(_having(sources, words), _having(targets, words))
+            if i != j and rest == other and (says != "little" or rest or len(names) <= 4)
+        ]
+        # "plant, visitor" beats "plant family, visitor family".
+        bare = [ends for n_more, ends in pairs if not n_more]
+        found |= {ends[:2]: ends for ends in bare or [ends for _, ends in pairs]}
+    return list(found.values())
+
+
+def _having(wanted: str, names: list[tuple[str, ...]]) -> list[tuple[int, set[str]]]:
+    """Return the names that hold one of the words, each with what else it says."""
+    forms = {form for word in wanted.split() for form in (word, f"{word}s")}
+    return [
+        (k, set(words) - forms - _LABEL_FILLERS)
+        for k, words in enumerate(names)
+        if forms.intersection(words)
+        and not (forms & _LABEL_FILLERS and set(words) - forms - _LABEL_FILLERS)
+    ]
+
+
+def are_peers(first: str, second: str) -> bool:
+    """Whether two names differ only as "bird1" and "bird2" do, and so give no direction."""
+    (*stem, last), (*other_stem, other_last) = words_of(first) or [""], words_of(second) or [""]
+    is_default = stem in ([], ["v"], ["x"], ["var"], ["col"], ["column"])
+    return stem == other_stem and last + other_last in ("12", "ab", "ij") and not is_default
 
 
 def find(wanted: object, names: Sequence[str]) -> int | None:

@@ -1,22 +1,31 @@
-"""Node labels, and what they say about the kind of a network."""
+"""Node labels, and which spellings of one are the same node."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from difflib import get_close_matches
+from functools import cached_property
 from typing import Literal
+from unicodedata import normalize
 
 import numpy as np
 
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, listed, quoted
 from fiberscope.limits import MAX_NODES, require_at_most
 
 Kind = Literal["directed", "bipartite"]
 Labels = tuple[Hashable, ...]
 
-UNDIRECTED_ADVICE = (
-    "Only directed and bipartite networks are modelled, and a directed null model would break the "
-    "symmetry of an undirected one. If the two directions really are separate counts, say so with "
-    "kind='directed' (--kind directed)."
+NO_UNDIRECTED = (
+    "Only directed and bipartite networks are modelled, and a directed null model gives false "
+    "findings for an undirected one."
 )
+
+_IRREGULAR = re.compile(r"[^ -~]|  |[.,]0+$|e\+")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_WHOLE = re.compile(r"(-?\d+)[.,]0+|(\d(\.\d+)?e\+(0[5-9]|1[0-5]))")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_LOOKALIKES = str.maketrans("‘’‐‑–—", "''----")
 
 
 def checked_kind(kind: object) -> Kind:
@@ -26,7 +35,10 @@ def checked_kind(kind: object) -> Kind:
     if kind == "bipartite":
         return "bipartite"
     if kind == "undirected":
-        raise InputError(f"Undirected networks are not supported. {UNDIRECTED_ADVICE}")
+        raise InputError(
+            f"Undirected networks are not supported. {NO_UNDIRECTED} If the two directions really "
+            "are separate counts, give kind='directed'."
+        )
     raise InputError(f"kind must be 'directed' or 'bipartite', not {kind!r}.")
 
 
@@ -50,26 +62,61 @@ def checked_labels(labels: Iterable[Hashable] | None, size: int, side: str) -> L
     return plain
 
 
-def guess_kind(row_labels: Labels, column_labels: Labels) -> tuple[Kind, str]:
-    """Return the kind that the labels suggest, and a sentence that states the guess."""
-    shared = len(set(row_labels) & set(column_labels))
-    kind: Kind = "directed" if shared else "bipartite"
-    other = "bipartite" if shared else "directed"
-    reason = f"{shared:,} of the labels name" if shared else "no label names"
-    note = f"Taken as {kind}, because {reason} both a row and a column."
-    if all(str(label).lstrip("-").isdigit() for label in (*row_labels, *column_labels)):
-        note = (
-            f"CHECK THE KIND. {note} All labels are integers, so that may be an accident of "
-            f"numbering; if so, give kind='{other}' (--kind {other})."
-        )
-    return kind, note
+def spelling(label: Hashable) -> str:
+    """Return the text shared by labels that look the same, or that are the same whole number.
 
-
-def position_of(label: Hashable, positions: dict[Hashable, int], side: str) -> int:
-    """Find a label. Files give labels as text, so 7 and '7' find each other."""
+    Examples
+    --------
+    >>> [spelling(label) for label in ("2.0", "1e+05", "2.10", "Salvia\\xa0 alba")]
+    ['2', '100000', '2.10', 'Salvia alba']
+    """
     text = str(label)
-    for spelling in (label, text, int(text) if text.isdecimal() else text):
-        if spelling in positions:
-            return positions[spelling]
-    examples = ", ".join(repr(known) for known, _ in zip(positions, range(3), strict=False))
-    raise InputError(f"No {side} is labelled {label!r}. Labels look like {examples}.")
+    if not _IRREGULAR.search(text):
+        return text
+    text = " ".join(normalize("NFC", _INVISIBLE.sub("", text)).split())
+    whole = _WHOLE.fullmatch(text)
+    return (whole[1] or f"{float(whole[2]):.15g}") if whole else text
+
+
+def loose_spelling(text: str) -> str:
+    """Return what is left of a `spelling` without letter case, accents and R's dots for spaces."""
+    if not text.isascii():
+        text = _ACCENTS.sub("", normalize("NFKD", text)).translate(_LOOKALIKES)
+    return text.casefold().replace(".", " ").replace("_", " ").replace("-", " ").rstrip()
+
+
+class LabelIndex:
+    """Finds the labels of one side from their spelling in another file."""
+
+    def __init__(self, labels: Labels, side: str) -> None:
+        self._labels, self._side = labels, side
+        self._positions = {label: k for k, label in enumerate(labels)}
+
+    @cached_property
+    def _by_spelling(self) -> list[dict[str, list[int]]]:
+        exact: dict[str, list[int]] = {}
+        loose: dict[str, list[int]] = {}
+        for k, text in enumerate(map(spelling, self._labels)):
+            exact.setdefault(text, []).append(k)
+            loose.setdefault(loose_spelling(text), []).append(k)
+        return [exact, loose]
+
+    def find(self, label: Hashable) -> int | None:
+        """Return the position of the one node that a label can mean."""
+        if label in self._positions:
+            return self._positions[label]
+        (exact, loose), text = self._by_spelling, spelling(label)
+        found = exact.get(text) or loose.get(loose_spelling(text), [])
+        return found[0] if len(found) == 1 else None
+
+    def position(self, label: Hashable) -> int:
+        """Find a label, or refuse it and name the closest."""
+        if (found := self.find(label)) is not None:
+            return found
+        close = get_close_matches(str(label)[:100], map(str, self._labels[:10_000]))
+        hint = (
+            f"Close are {listed(close)}"
+            if close
+            else f"Labels look like {listed(self._labels[:3])}"
+        )
+        raise InputError(f"No {self._side} is labelled {quoted(label)}. {hint}.")

@@ -123,7 +123,8 @@ class Model:
         """Return the model that keeps this network's strengths and, by default, its edge count.
 
         `fixed` is keyed by labels. With `self_loops=None`, a directed network may have loops only
-        if it has one already.
+        if it has one already. Rules that the network itself breaks are refused, since its
+        strengths would then include events that no draw can place where they were seen.
         """
         if not isinstance(network, Network):
             raise InputError(
@@ -140,14 +141,17 @@ class Model:
             raise InfeasibleError(f"In this network {_above_ceiling(network, network.edges, law)}")
         if network.kind == "bipartite":
             self_loops = True
+        loops = network.n_loops > 0 if self_loops is None else self_loops
+        pairs = by_position(fixed, network)
+        require_kept(network, checked_pairs(pairs, network), loops)
         return cls(
             network.row_sums,
             network.column_sums,
             network.n_edges if "edges" in kept else None,
             family,
             layers,
-            network.n_loops > 0 if self_loops is None else self_loops,
-            by_position(fixed, network),
+            loops,
+            pairs,
             observed=network,
         )
 
@@ -213,26 +217,12 @@ class Model:
                 return f"{side} {labels[k]!r} sums to {sums[k]:,}, not {wanted[k]:,}."
         if self.n_edges not in (None, network.n_edges):
             return f"it has {network.n_edges:,} edges, not {self.n_edges:,}."
-        rows, columns, counts = self.fixed_cells
-        found = network.counts_at(rows, columns)
-        for k in np.flatnonzero(found != counts)[:1]:
-            return (
-                f"the pair {pair_name(self.nodes, rows[k], columns[k])} holds {found[k]:,} but is "
-                f"fixed at {counts[k]:,}. Correct the count, or leave the pair free."
-            )
-        return self._cell_fault(network.edges)
+        return _broken_pair(network, self.fixed_cells) or self._cell_fault(network.edges)
 
     def _cell_fault(self, cells: Edges) -> str | None:
-        rows, columns, counts = cells
-        if (counts > self.law.ceiling).any():
+        if (cells.weights > self.law.ceiling).any():
             return _above_ceiling(self.nodes, cells, self.law)
-        if not self.self_loops:
-            for k in np.flatnonzero((rows == columns) & (counts > 0))[:1]:
-                return (
-                    f"{self.row_labels[rows[k]]!r} has a self-loop, and those are forbidden. Allow "
-                    "self-loops, or leave them out (Network.without_loops)."
-                )
-        return None
+        return None if self.self_loops else _forbidden_loop(self.nodes, cells)
 
     def facts(self) -> dict[str, str]:
         """Return what defines the model as text, for display."""
@@ -271,6 +261,34 @@ def require_model(model: object) -> None:
             f"Expected a Model, not a {type(model).__name__}. Build one with "
             "Model.from_network(network) or Model(row_sums, column_sums, n_edges)."
         )
+
+
+def require_kept(network: Network, fixed: Edges, self_loops: bool = True) -> None:
+    """Refuse fixed pairs, or a ban on self-loops, that the observed network breaks."""
+    loop = None if self_loops else _forbidden_loop(network, network.edges)
+    if fault := _broken_pair(network, fixed) or loop:
+        raise InputError(f"The observed network is impossible under this null model: {fault}")
+
+
+def _broken_pair(network: Network, fixed: Edges) -> str | None:
+    rows, columns, counts = fixed
+    found = network.counts_at(rows, columns)
+    for k in np.flatnonzero(found != counts)[:1]:
+        return (
+            f"the pair {pair_name(network, rows[k], columns[k])} holds {found[k]:,} but is "
+            f"fixed at {counts[k]:,}. Correct the count, or leave the pair free."
+        )
+    return None
+
+
+def _forbidden_loop(nodes: Network, cells: Edges) -> str | None:
+    rows, columns, counts = cells
+    for k in np.flatnonzero((rows == columns) & (counts > 0))[:1]:
+        return (
+            f"{nodes.row_labels[rows[k]]!r} has a self-loop, and those are forbidden. Allow "
+            "self-loops, or leave them out (Network.without_loops)."
+        )
+    return None
 
 
 def _checked_margin(sums: ArrayLike, side: str) -> np.ndarray:

@@ -13,14 +13,8 @@ from fiberscope.display import facts_card
 from fiberscope.errors import InputError
 from fiberscope.limits import MAX_DENSE_CELLS, MAX_EDGES, MAX_WEIGHT, require_at_most
 from fiberscope.model.counts import as_counts, read_only, sum_by
-from fiberscope.model.labels import (
-    UNDIRECTED_ADVICE,
-    Kind,
-    Labels,
-    checked_kind,
-    checked_labels,
-    guess_kind,
-)
+from fiberscope.model.kinds import kind_by_labels, require_direction
+from fiberscope.model.labels import Kind, Labels, checked_kind, checked_labels
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -64,7 +58,7 @@ class Network:
     edges : Edges
         The non-zero cells, sorted by row and then by column.
     notes : tuple of str
-        Whatever was guessed or left out on the way in. Results repeat these sentences.
+        How the input was understood, and what was left out. Results repeat these sentences.
     """
 
     kind: Kind
@@ -84,7 +78,8 @@ class Network:
     ) -> Network:
         """Build a network from an array, a SciPy sparse matrix or a DataFrame of counts.
 
-        Without `kind` the labels decide; a table without labels is directed if it is square.
+        Without `kind` the labels decide; a table without labels is directed if it is square. A
+        table that may be undirected, or whose sides share few labels, needs `kind`.
 
         Examples
         --------
@@ -100,12 +95,12 @@ class Network:
 
                 counts = np.where(isna(counts), None, counts)
         (n_rows, n_columns), cells = _cells_of(counts)
-        notes = []
+        is_stated, note = kind is not None, ""
         if row_labels is None or column_labels is None:
             if kind is None:
                 kind = "directed" if n_rows == n_columns else "bipartite"
                 shape = "square" if n_rows == n_columns else "not square"
-                notes.append(f"Taken as {kind}, because the table is {shape}.")
+                note = f"Taken as {kind}, because the table is {shape}."
             if kind == "directed" and n_rows != n_columns:
                 raise InputError(
                     f"A directed network needs a square table, but this one is {n_rows} × "
@@ -114,13 +109,14 @@ class Network:
             if kind == "directed":
                 given = column_labels if row_labels is None else row_labels
                 row_labels = column_labels = checked_labels(given, n_rows, "row")
-        network = cls.from_cells(
-            *cells,
-            checked_labels(row_labels, n_rows, "row"),
-            checked_labels(column_labels, n_columns, "column"),
-            kind,
-        )
-        return network.with_guessed_kind(notes[0]) if notes else network
+        rows = checked_labels(row_labels, n_rows, "row")
+        columns = checked_labels(column_labels, n_columns, "column")
+        if kind is None:
+            kind, note = kind_by_labels(rows, columns)
+        network = cls.from_cells(*cells, rows, columns, kind)
+        if not is_stated and kind == "directed":
+            require_direction(network, rows, columns, is_matrix=True)
+        return network if is_stated else network.with_notes(note)
 
     @classmethod
     def from_cells(
@@ -148,7 +144,10 @@ class Network:
         counts = as_counts(
             weights, lambda k: f"The count at ({sources[i[k]]!r}, {targets[j[k]]!r})", MAX_WEIGHT
         )
-        chosen, guess = guess_kind(sources, targets) if kind is None else (checked_kind(kind), "")
+        chosen, note = (
+            kind_by_labels(sources, targets) if kind is None else (checked_kind(kind), "")
+        )
+        sides = sources, targets
         if chosen == "directed" and sources != targets:
             nodes = {label: k for k, label in enumerate(dict.fromkeys(sources + targets))}
             j = np.array([nodes[label] for label in targets])[j]
@@ -159,17 +158,9 @@ class Network:
         heaviest = edges.weights.max(initial=0)
         require_at_most(heaviest, MAX_WEIGHT, "events on one pair", "Use a coarser unit.")
         network = cls(chosen, sources, targets, Edges(*map(read_only, edges)))
-        return network.with_guessed_kind(guess) if guess else network
-
-    def with_guessed_kind(self, note: str) -> Network:
-        """Add the note on a kind that the user did not give; refuse it if it looks undirected."""
-        if self.kind == "directed" and self.n_edges > self.n_loops:
-            rows, columns, weights = self.edges
-            if self == self.with_edges(Edges(columns, rows, weights)):
-                raise InputError(
-                    f"The table is exactly symmetric, so it looks undirected. {UNDIRECTED_ADVICE}"
-                )
-        return self.with_notes(note)
+        if kind is None and chosen == "directed":
+            require_direction(network, *sides)
+        return network.with_notes(note) if note else network
 
     def with_notes(self, *notes: str) -> Network:
         """Return this network with more sentences about how it was understood."""

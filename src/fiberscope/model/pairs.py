@@ -8,7 +8,7 @@ import numpy as np
 from fiberscope.errors import InputError
 from fiberscope.limits import MAX_FIXED_PAIRS, MAX_WEIGHT, require_at_most, whole_number
 from fiberscope.model.counts import as_counts, read_only
-from fiberscope.model.labels import position_of
+from fiberscope.model.labels import LabelIndex
 from fiberscope.model.network import Edges, Network
 
 Pairs = Mapping[tuple[Any, Any], int] | Iterable[tuple[Any, ...]]
@@ -32,10 +32,9 @@ def by_position(fixed: Pairs | None, nodes: Network) -> list[tuple[int, int, Any
     """Translate pairs given by label."""
     if fixed is None:
         return []
-    rows = {label: i for i, label in enumerate(nodes.row_labels)}
-    columns = {label: j for j, label in enumerate(nodes.column_labels)}
+    rows, columns = LabelIndex(nodes.row_labels, "row"), LabelIndex(nodes.column_labels, "column")
     return [
-        (position_of(row, rows, "row"), position_of(column, columns, "column"), count)
+        (rows.position(row), columns.position(column), count)
         for row, column, count in triples(fixed)
     ]
 

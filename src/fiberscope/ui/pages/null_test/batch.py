@@ -1,5 +1,6 @@
 """An order for tests, its limits, and the engine that runs them one after another."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,6 +25,12 @@ class Pairs:
 
     name: str
     triples: list
+    options: Mapping[str, Any]
+
+    @property
+    def code(self) -> str:
+        given = "".join(f", {option}={value!r}" for option, value in self.options.items())
+        return f"fs.read_pairs({self.name!r}, network{given})"
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Order:
         first, *others = self.nulls.values()
         options = ({"nulls": self.nulls} if others else first) | self.options
         arguments = ["network", repr(self.statistics), *(f"{k}={v!r}" for k, v in options.items())]
-        arguments += [f"fixed=fs.read_pairs({self.pairs.name!r})"] if self.pairs else []
+        arguments += [f"fixed={self.pairs.code}"] if self.pairs else []
         start = "from fiberscope.inference import compare_nulls\n\n" if others else ""
         call = "compare_nulls" if others else "fs.null_test"
         listed = "".join(f"    {argument},\n" for argument in arguments)

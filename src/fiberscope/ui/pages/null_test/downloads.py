@@ -13,6 +13,7 @@ from fiberscope.tables import csv_bytes
 SHARED = {"report.html": "Report (HTML)", "statistics.csv": "Statistics (CSV)"}
 OWN = {"cells.csv": "Cells (CSV)", "run.nc": "Saved run (NetCDF)"}
 DRAWS = {"draws.csv": "Draws (CSV)", "draws.parquet": "Draws (Parquet)"}
+DRAWS |= {"draws.nodes.csv": "Nodes (CSV)"}
 FILES = SHARED | OWN | DRAWS
 
 
@@ -26,6 +27,10 @@ def prepare(title: str, outcome: NullComparison, null: str, which: str) -> tuple
         owner = outcome if which in SHARED else outcome.results[null].cells
         assert owner is not None
         file.write(csv_bytes(owner.table))
+    elif which == "draws.nodes.csv":
+        from fiberscope.sampling.storage.export import node_list
+
+        file.write(node_list(outcome.results[null].model))
     elif which in DRAWS:
         outcome.results[null].run.export(file, format=which.split(".")[1])
     else:

@@ -7,9 +7,16 @@ from typing import Any
 
 from markupsafe import Markup
 
+from fiberscope.display import WARNING
+from fiberscope.errors import AmbiguousError, InputError
+from fiberscope.inference.wording import counted
 from fiberscope.io import Reading, examine
-from fiberscope.model import Edges
+from fiberscope.io.pairs import pairs_of
+from fiberscope.model import Edges, Network
+from fiberscope.model.model import require_kept
+from fiberscope.model.pairs import by_position, checked_pairs
 from fiberscope.ui.markup import badge, box, heading, html, join, term
+from fiberscope.ui.pages.null_test.batch import Pairs
 from fiberscope.ui.pages.null_test.form import Upload, button, hint, line, notice, step
 from fiberscope.ui.sources import Source
 
@@ -35,6 +42,13 @@ _FIELDS: dict[str, tuple[str, str, Mapping[str, Any] | None]] = {
     "weight": ("Weight", "The column or edge attribute that holds the counts.", {}),
     "drop": ("Drop a column", "Leaves out a column that is no node, such as sampling effort.", {}),
     "label": ("Drop by label", "Type the label of a row or node to leave out.", None),
+    "nodes": ("Keep as a node", "Type the label of a row or column that was left out.", None),
+    "similar_labels": (
+        "Similar labels",
+        "Whether labels that differ in letter case, accents or dots for spaces are one node.",
+        {"merge": "merge", "keep apart": "keep"},
+    ),
+    "relation": ("Relation", "The name or number of a relation in a Pajek file.", None),
     "header": ("Header", "Whether the first row holds labels.", _YES_NO),
     "row_labels": ("Row labels", "Whether the first column of a matrix holds labels.", _YES_NO),
     "skip": ("Skip", "The number of lines above the table.", None),
@@ -53,6 +67,8 @@ _FIELDS: dict[str, tuple[str, str, Mapping[str, Any] | None]] = {
         {name: name for name in ("text", "xlsx", "pajek", "graphml", "gml", "mtx")},
     ),
 }
+# These change nothing in a file of pairs, whose network is known.
+_NETWORK_ONLY = ("kind", "totals", "similar_labels", "relation")
 _FIRST = ("sheet", "kind", "layout", "source", "target", "weight", "drop")
 _UNSET = {"totals": "leave out", "missing_as_zero": "no", "drop": "choose…"}
 _COLUMNS = ("source", "target", "weight")
@@ -72,6 +88,8 @@ class Intake:
     source: Source | None
     upload: Upload | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    slot: str = "network"
+    pairs: Pairs | None = None
 
 
 def read_upload(upload: Upload, options: Mapping[str, Any]) -> Intake:
@@ -81,6 +99,18 @@ def read_upload(upload: Upload, options: Mapping[str, Any]) -> Intake:
     if reading.network is not None:
         source = Source(upload.name, reading.network, f"fs.read({upload.name!r}{given})")
     return Intake(upload.name, reading, source, upload, options)
+
+
+def read_pairs(upload: Upload, options: Mapping[str, Any], network: Network) -> Intake:
+    """Read forbidden and fixed pairs, and check them against the network."""
+    reading, pairs = Reading(), None
+    try:
+        triples = pairs_of(upload.content, network, {"name": upload.name, **options}, reading)
+        require_kept(network, checked_pairs(by_position(triples, network), network))
+        pairs = Pairs(upload.name, triples, options)
+    except InputError as error:
+        reading.error = error
+    return Intake(upload.name, reading, None, upload, options, "pairs", pairs)
 
 
 def read_source(source: Source) -> Intake:
@@ -93,11 +123,13 @@ def read_source(source: Source) -> Intake:
 
 
 def corrected(options: Mapping[str, Any], name: str, text: str) -> dict[str, Any]:
-    """Return the options after a field was set to this text. Empty text means "guess"."""
+    """Return the options after a field was set to this text. Empty text unsets it."""
     if name in ("drop", "label", "restore"):
         kept = [label for label in options.get("drop", ()) if label != text.strip()]
         value: Any = kept + [text.strip()] * (name != "restore" and bool(text.strip())) or None
         name = "drop"
+    elif name == "nodes":
+        value = [*options.get("nodes", ()), text.strip()] if text.strip() else None
     elif name == "weight" and text == ONCE:
         value = False
     elif name == "skip" and text.strip().isdecimal():
@@ -111,22 +143,50 @@ def corrected(options: Mapping[str, Any], name: str, text: str) -> dict[str, Any
 
 
 def reading_card(intake: Intake, is_busy: bool) -> Markup:
-    """Return how the network was understood, with a field to correct each guess."""
-    reading = intake.reading
-    standing = badge("bad", "Needs your help") if reading.error else badge("good", "Read")
-    told = [notice(_for_the_page(str(reading.error)))] if reading.error else [_facts(reading)]
-    for note in map(_for_the_page, reading.notes):
-        if note.startswith("CHECK"):
-            told.append(notice(note, "neutral"))
-            standing = standing if reading.error else badge("neutral", "Read, with a doubt")
-        else:
-            told.append(html('<p class="soft">{}</p>', note))
-    return box(
-        "reading",
-        heading(step(2, "Check the reading"), badge("unknown", "Reading") if is_busy else standing),
-        html('<div class="halves"><div>{}</div>{}</div>', join(told), _preview(intake)),
-        _corrections(intake) if intake.upload else "",
-    )
+    """Return how the network was understood, with a field to correct each part of that."""
+    title = heading(step(2, "Check the reading"), _standing(intake.reading, is_busy))
+    return box("reading", title, _account(intake))
+
+
+def pairs_card(intake: Intake, is_busy: bool) -> Markup:
+    """Return the same for a file of pairs."""
+    remove = button("Remove the pairs ✕", "unpair", looks="chip")
+    title = heading(f"Pairs in {intake.title}", line(remove, _standing(intake.reading, is_busy)))
+    return box("pairs", title, _account(intake))
+
+
+def _standing(reading: Reading, is_busy: bool) -> Markup:
+    if is_busy:
+        return badge("unknown", "Reading")
+    if reading.error:
+        return badge("bad", "Needs your help")
+    if any(note.startswith(WARNING) for note in reading.notes):
+        return badge("neutral", "Read, with a warning")
+    return badge("good", "Read")
+
+
+def _account(intake: Intake) -> Markup:
+    reading, error = intake.reading, intake.reading.error
+    if isinstance(error, AmbiguousError):
+        answers = (
+            button(f"{meaning[0].upper()}{meaning[1:]}", f"choose:{intake.slot}", k, looks="chip")
+            for k, (meaning, _) in enumerate(error.choices)
+        )
+        told = [
+            notice(error.cause),
+            html('<p class="soft">Press what is true:</p>'),
+            line(*answers),
+        ]
+    else:
+        told = [notice(_for_the_page(str(error))) if error else _facts(intake)]
+    told += [
+        notice(note, "neutral")
+        if note.startswith(WARNING)
+        else html('<p class="soft">{}</p>', note)
+        for note in (*reading.notes, *map(_for_the_page, reading.advice))
+    ]
+    halves = html('<div class="halves"><div>{}</div>{}</div>', join(told), _preview(intake))
+    return halves + _corrections(intake) if intake.upload else halves
 
 
 def _for_the_page(message: str) -> str:
@@ -146,8 +206,12 @@ def _for_the_page(message: str) -> str:
     return _OPTION.sub(reworded, message)
 
 
-def _facts(reading: Reading) -> Markup:
-    facts = reading.facts()
+def _facts(intake: Intake) -> Markup:
+    if intake.pairs:
+        n_fixed = sum(count > 0 for *_, count in intake.pairs.triples)
+        forbidden = counted(len(intake.pairs.triples) - n_fixed, "pair")
+        return html("<p><b>{} forbidden, {:,} fixed</b></p>", forbidden, n_fixed)
+    facts = intake.reading.facts()
     names = {"Edges": html("Edges, {}", term("E")), "Self-loops": term("self-loops", "Self-loops")}
     shown = ("Layout", "Kind", "Shape", "Edges", "Total", "Self-loops")
     entry = '<div><dt>{}</dt><dd data-fact="{}">{}</dd></div>'
@@ -167,15 +231,17 @@ def _preview(intake: Intake) -> Markup:
 
 
 def _corrections(intake: Intake) -> Markup:
-    doubts = [note for note in intake.reading.notes if note.startswith("CHECK")]
-    error = " ".join([str(intake.reading.error or ""), *doubts])
-    names = [name for name in _FIELDS if name in intake.options or _applies(name, intake.reading)]
-    asked = [name for name in names if re.search(rf"\b{name}=", error)]
+    reading, slot = intake.reading, intake.slot
+    names = [name for name in _FIELDS if name in intake.options or _applies(name, reading)]
+    names = [name for name in names if slot == "network" or name not in _NETWORK_ONLY]
+    asked = [name for name in names if re.search(rf"\b{name}=", str(reading.error or ""))]
     first = [name for name in names if name in (*_FIRST, *asked, *intake.options)]
     fields = {name: _field(name, intake, name in asked) for name in names}
     dropped = intake.options.get("drop", ())
-    undo = [button(f"Dropped: {label} ✕", "restore", label, looks="chip") for label in dropped]
-    undo += [button("Undo all corrections", "guess", looks="chip")] * bool(intake.options)
+    undo = [
+        button(f"Dropped: {label} ✕", f"restore:{slot}", label, looks="chip") for label in dropped
+    ]
+    undo += [button("Undo all corrections", f"guess:{slot}", looks="chip")] * bool(intake.options)
     return html(
         '<div class="fields">{}</div><details><summary>More corrections</summary>'
         '<div class="fields">{}</div></details>{}',
@@ -188,6 +254,8 @@ def _corrections(intake: Intake) -> Markup:
 def _applies(name: str, reading: Reading) -> bool:
     if name == "sheet":
         return len(reading.sheets) > 1
+    if name == "relation":
+        return reading.format == "pajek"
     if name in _COLUMNS:
         suits = reading.layout != "matrix" and (name == "weight" or reading.layout != "graph")
         return suits and bool(reading.columns)
@@ -199,30 +267,34 @@ def _applies(name: str, reading: Reading) -> bool:
 def _field(name: str, intake: Intake, is_asked: bool) -> Markup:
     label, meaning, values = _FIELDS[name]
     reading, value = intake.reading, None if name == "drop" else intake.options.get(name)
+    action = f"correct:{intake.slot}"
     guess = getattr(reading.network if name == "kind" else reading, name, None)
-    if name == "weight" and guess is None and reading.network is not None:
+    if name == "weight" and guess is None and not reading.error:
         guess = False
     if values is None:
         control = html(
-            '<input type="text" data-change="correct" name="{}" value="{}" placeholder="{}">',
-            *(name, "" if value is None else value, repr(guess)[1:-1] if guess else ""),
+            '<input type="text" data-change="{}" name="{}" value="{}" placeholder="{}">',
+            *(action, name, "" if value is None or name == "nodes" else value),
+            repr(guess)[1:-1] if guess else "",
         )
     else:
         if not values:
             listed = reading.sheets if name == "sheet" else reading.columns[:LISTED_COLUMNS]
             values = {text: text for text in listed if text}
             values |= {ONCE: False} if name == "weight" else {}
+        if name in _COLUMNS and type(value) is int and value < len(reading.columns):
+            value = reading.columns[value]
         titles = {text: "1 for each row" if text == ONCE else text for text in values}
         guessed = [titles[text] for text in values if values[text] == guess and value is None]
         unset = (
-            f"{guessed[0]} (guess)"
+            f"{guessed[0]} (from the file)"
             if guessed
-            else _UNSET.get(name, "choose…" if is_asked else "guess")
+            else _UNSET.get(name, "choose…" if is_asked else "from the file")
         )
         option = '<option value="{}"{}>{}</option>'
         options = (html(option, t, " selected" * (values[t] == value), titles[t]) for t in values)
         control = html(
-            '<select data-change="correct" name="{}">{}{}</select>',
-            *(name, html(option, "", " selected" * (value is None), unset), join(options)),
+            '<select data-change="{}" name="{}">{}{}</select>',
+            *(action, name, html(option, "", " selected" * (value is None), unset), join(options)),
         )
     return html('<label class="{}">{}{}</label>', "asked" * is_asked, hint(label, meaning), control)

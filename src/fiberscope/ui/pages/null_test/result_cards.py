@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
+from fiberscope.display import WARNING
 from fiberscope.errors import FiberscopeError
 from fiberscope.inference.comparison import NullComparison
 from fiberscope.inference.report import sections, summary_rows
@@ -81,6 +82,7 @@ def summary_card(title: str, outcome: NullComparison, offers: object = "") -> Ma
         "summary",
         heading(f"Result for {title}", offers),
         html('<p class="soft">This is {}.</p>', network_line(outcome.network)),
+        join(notice(note) for note in outcome.network.notes if note.startswith(WARNING)),
         join(_failure(null, error) for null, error in outcome.failures.items()),
         _figures(body, "summary several" if several else "summary"),
         join(settings),

@@ -3,10 +3,8 @@
 from markupsafe import Markup
 
 from fiberscope.inference.statistics import available
-from fiberscope.inference.wording import counted
 from fiberscope.ui.choices import GIVEN
 from fiberscope.ui.markup import box, heading, html, join, term
-from fiberscope.ui.pages.null_test.batch import Pairs
 from fiberscope.ui.pages.null_test.form import MAX_UPLOAD_BYTES, button, chooser, hint, line, step
 from fiberscope.ui.pages.null_test.settings import EXAMPLES
 
@@ -14,7 +12,7 @@ _LIMIT = f"Up to {MAX_UPLOAD_BYTES // 2**20} MB. No other tab or visitor sees it
 _FORMATS = "An edge list or a matrix of counts: CSV, TSV, xlsx, Pajek, GraphML, GML, Matrix Market."
 _PAIRS = (
     "A second file. Two columns list pairs that can never have an edge. A third gives the count at "
-    "which each pair is held."
+    "which each pair is held. In a matrix of 0 and 1, the ones are forbidden."
 )
 _AHEAD = {2: "Check the reading", 3: "Pick statistics", 4: "Run the test, and take the report"}
 
@@ -41,18 +39,14 @@ def network_card(own_title: str | None, chosen: str) -> Markup:
     )
 
 
-def statistics_card(kind: str, chosen: list[str], pairs: Pairs | None) -> Markup:
+def statistics_card(kind: str, chosen: list[str]) -> Markup:
     """Return a box to tick for each statistic, and the upload of pairs."""
     tick = '<label><input type="checkbox" data-change="tick" name="{}"{}>{}</label>'
     ticks = (
         html(tick, name, " checked" * (name in chosen), hint(each.title, each.meaning))
         for name, each in available(kind).items()
     )
-    held: object = chooser("pairs", "Upload pairs")
-    if pairs:
-        n_fixed = sum(count > 0 for *_, count in pairs.triples)
-        counts = f"{counted(len(pairs.triples) - n_fixed, 'pair')} forbidden, {n_fixed:,} fixed"
-        held = button(f"{pairs.name}: {counts} ✕", "unpair", looks="chip")
+    held = chooser("pairs", "Upload pairs")
     return box(
         "statistics",
         heading(step(3, "Pick statistics"), line(hint("Forbidden or fixed pairs", _PAIRS), held)),

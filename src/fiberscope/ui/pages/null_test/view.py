@@ -9,7 +9,6 @@ from panel.io.callbacks import PeriodicCallback
 
 from fiberscope.errors import InputError
 from fiberscope.inference.comparison import NullComparison
-from fiberscope.io import read_pairs
 from fiberscope.model import Network
 from fiberscope.ui.cards import GAP
 from fiberscope.ui.choices import GIVEN
@@ -17,13 +16,15 @@ from fiberscope.ui.components import Heartbeat
 from fiberscope.ui.live import error_text
 from fiberscope.ui.markup import badge, box, html, join
 from fiberscope.ui.pages.null_test import downloads
-from fiberscope.ui.pages.null_test.batch import Order, Pairs
+from fiberscope.ui.pages.null_test.batch import Order
 from fiberscope.ui.pages.null_test.cell_map import MEASURES
 from fiberscope.ui.pages.null_test.errands import Errands
 from fiberscope.ui.pages.null_test.form import Form, Upload, button, line, notice, status, step
 from fiberscope.ui.pages.null_test.intake import (
     Intake,
     corrected,
+    pairs_card,
+    read_pairs,
     read_source,
     read_upload,
     reading_card,
@@ -71,9 +72,10 @@ class NullTestView(View):
             raise InputError("A test needs the observed Network, not a Model. Pass model.observed.")
         self.result: NullComparison | None = None
         self._intake: Intake | None = None
-        self._upload: Upload | None = None
-        self._corrections: Mapping[str, Any] = {}
-        self._pairs: Pairs | None = None
+        self._pairs: Intake | None = None
+        # By slot: "network" or "pairs".
+        self._uploads: dict[str, Upload] = {}
+        self._corrections: dict[str, Mapping[str, Any]] = {}
         self._runner: Runner | None = None  # from Run until its result is in
         self._answered: Order | None = None
         self._null, self._measure, self._n_results = "", "mean", 0
@@ -116,7 +118,7 @@ class NullTestView(View):
 
     def run(self) -> None:
         """Start the test that the page describes, as the Run button does."""
-        if (order := self._order()) and not self._is_taking_in:
+        if (order := self._order()) and self._can_run:
             self.cancel()
             self._alerts.pop("run", None)
             self._runner = Runner(order, self._errands)
@@ -130,6 +132,10 @@ class NullTestView(View):
     @property
     def _is_taking_in(self) -> bool:
         return "read" in self._errands or "pairs" in self._errands or self._arrived is not None
+
+    @property
+    def _can_run(self) -> bool:
+        return not (self._is_taking_in or (self._pairs and self._pairs.reading.error))
 
     def tick(self) -> None:
         """Do what is due: take in finished errands, wait for a turn, show what has changed."""
@@ -152,7 +158,8 @@ class NullTestView(View):
             self.cancel()
 
     def _act(self, message: Mapping[str, Any]) -> None:
-        action, value = message["do"], str(message.get("value", ""))
+        action, _, slot = message["do"].partition(":")
+        slot, value = slot or "network", str(message.get("value", ""))
         topic = message.get("slot", action)
         self._changed = True
         self._alerts.pop(_PLACE_OF.get(topic, ""), None)
@@ -162,15 +169,18 @@ class NullTestView(View):
                     self._take_piece(message)
                 case "network":
                     self.report(self.settings.assign({"network": value}))
-                case "correct" | "restore" | "guess":
+                case "correct" | "restore":
                     name = message.get("name", action)
-                    guess = action == "guess"
-                    self._corrections = {} if guess else corrected(self._corrections, name, value)
-                    self._read()
+                    self._correct(slot, corrected(self._corrections.get(slot, {}), name, value))
+                case "choose":
+                    self._choose(slot, int(value))
+                case "guess":
+                    self._correct(slot, {})
                 case "tick":
                     self._tick_statistic(message["name"], message["on"])
                 case "unpair":
-                    self._pairs = None
+                    self._uploads.pop("pairs", None)
+                    self._read_pairs()
                 case "run":
                     self.run()
                 case "cancel":
@@ -192,31 +202,53 @@ class NullTestView(View):
         upload = self._setup.receive(piece)
         if upload is None:
             self._arrived = piece["offset"] / piece["size"]
-        elif piece["slot"] == "pairs":
-            self._errands.ask(
-                "pairs",
-                lambda: Pairs(upload.name, read_pairs(upload.content, name=upload.name)),
-                partial(self._keep, "_pairs"),
-            )
-        else:
-            self._upload, self._corrections, self.settings.network = upload, {}, GIVEN
-            self._read()
+            return
+        slot = "pairs" if piece["slot"] == "pairs" else "network"
+        self._uploads[slot], self._corrections[slot] = upload, {}
+        if slot == "network":
+            self.settings.network = GIVEN
+        self._correct(slot, {})
 
-    def _keep(self, attribute: str, value: object) -> None:
-        setattr(self, attribute, value)
-        self._changed = True
+    def _correct(self, slot: str, options: Mapping[str, Any]) -> None:
+        self._corrections[slot] = options
+        (self._read_pairs if slot == "pairs" else self._read)()
+
+    def _choose(self, slot: str, position: int) -> None:
+        intake = self._pairs if slot == "pairs" else self._intake
+        # A second press may arrive when the question has been answered.
+        for choice in intake.reading.choices[position : position + 1] if intake else ():
+            self._correct(slot, {**self._corrections[slot], **choice.options})
 
     def _read(self) -> None:
-        key, given, keep = self.settings.network, self.given, partial(self._keep, "_intake")
+        key, given, upload = self.settings.network, self.given, self._uploads.get("network")
         if key != GIVEN:
-            self._errands.ask("read", lambda: read_source(example(key)), keep)
-        elif self._upload:
-            self._errands.ask("read", partial(read_upload, self._upload, self._corrections), keep)
+            self._errands.ask("read", lambda: read_source(example(key)), self._keep_network)
+        elif upload:
+            task = partial(read_upload, upload, self._corrections["network"])
+            self._errands.ask("read", task, self._keep_network)
         elif given:
-            self._errands.ask("read", partial(read_source, given), keep)
+            self._errands.ask("read", partial(read_source, given), self._keep_network)
         else:
             self._errands.forget("read")
-            keep(None)
+            self._keep_network(None)
+
+    def _keep_network(self, intake: Intake | None) -> None:
+        self._intake = intake
+        self._read_pairs()
+
+    def _read_pairs(self) -> None:
+        """Read the pairs, again for each network, since their labels must be its nodes."""
+        upload, source = self._uploads.get("pairs"), self._intake and self._intake.source
+        self._changed = True
+        if upload and source and isinstance(source.data, Network):
+            task = partial(read_pairs, upload, self._corrections["pairs"], source.data)
+            self._errands.ask("pairs", task, self._keep_pairs)
+        else:
+            self._errands.forget("pairs")
+            self._pairs = None
+
+    def _keep_pairs(self, intake: Intake) -> None:
+        self._pairs, self._changed = intake, True
 
     def _tick_statistic(self, name: str, on: bool) -> None:
         if order := self._order():
@@ -229,7 +261,8 @@ class NullTestView(View):
         if not (self._intake and (source := self._intake.source)):
             return None
         s, kind = self.settings, source.data.kind
-        return Order(source, s.chosen(kind), s.nulls(source.data), s.options(kind), self._pairs)
+        pairs = self._pairs.pairs if self._pairs else None
+        return Order(source, s.chosen(kind), s.nulls(source.data), s.options(kind), pairs)
 
     def _steer(self, runner: Runner) -> None:
         if runner.outcome:
@@ -274,7 +307,8 @@ class NullTestView(View):
         return notice(self._alerts[place]) if place in self._alerts else ""
 
     def _setup_cards(self, order: Order | None) -> object:
-        own = self._upload.name if self._upload else self.given.title if self.given else None
+        upload = self._uploads.get("network")
+        own = upload.name if upload else self.given.title if self.given else None
         news = self._alert("network")
         if self._arrived is not None:
             news = status("uploading", "Sending your file.", self._arrived)
@@ -285,15 +319,16 @@ class NullTestView(View):
         if self._intake:
             cards[1] = reading_card(self._intake, "read" in self._errands)
         if order:
-            chosen = statistics_card(order.source.data.kind, order.statistics, self._pairs)
+            chosen = statistics_card(order.source.data.kind, order.statistics)
             cards[2] = html("<div>{}{}</div>", chosen, self._alert("pairs"))
+            cards += [pairs_card(self._pairs, "pairs" in self._errands)] if self._pairs else []
         return html('<div class="steps">{}</div>', join(cards))
 
     def _run_card(self, order: Order | None) -> object:
         if self._runner:
             parts: tuple[object, object] = button("Cancel", "cancel"), self._runner.progress()
         elif order:
-            action = "" if self._is_taking_in else "run"
+            action = "run" if self._can_run else ""
             parts = button("Run the test", action, looks="main"), self._plan(order)
         else:
             return step_ahead(4)
@@ -307,7 +342,9 @@ class NullTestView(View):
         state, words = "ready", f"{draws} under {', '.join(order.nulls)}."
         if "draw" in self._errands:
             return status("drawing")
-        if order == self._answered:
+        if self._pairs and self._pairs.reading.error:
+            state, words = "blocked", "Correct or remove the pairs first."
+        elif order == self._answered:
             state, words = "finished", f"{words} The result is below."
         elif self._answered:
             return html(

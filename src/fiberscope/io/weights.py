@@ -1,0 +1,104 @@
+"""Which column holds the counts, and what is summed when the others are left out."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from fiberscope.errors import AmbiguousError, Choice, listed, quoted
+from fiberscope.io.columns import Column, Table
+from fiberscope.io.reading import Reading
+from fiberscope.io.vocabulary import Role
+
+_DEFAULT_NAMES = ("", "0", "2", "V3", "X3")  # none, and those that pandas and R make up
+_MOST_LAYERS = 12
+
+
+def choose_weight(table: Table, ends: list[Column], others: list[Column]) -> Column | None:
+    """Return the column of counts, or None if each row is one event. Ask if that is unclear."""
+    named = [each for each in others if each.roles & Role.COUNT]
+    if len(named) == 1:
+        return named[0]
+    doubtful = named or [
+        each
+        for each in others
+        if not (each.holds_text or each.roles & Role.NEVER_COUNT) and each.distinct.any()
+    ]
+    if not doubtful:
+        return None
+    first, last_end = doubtful[0], max(end.position for end in ends)
+    if not named and len(doubtful) == 1 and _is_nameless_count(first, ends):
+        return first
+    # Counts follow the pair that they count, so what precedes a repeated pair describes an event.
+    describe_events = all(
+        each.name and (each.roles or each.position < min(end.position for end in ends))
+        for each in doubtful
+    )
+    is_last = last_end == len(table.columns) - 1 and first.position == 0 and not first.roles
+    if not named and describe_events and not is_last and _n_distinct(ends) < table.n_rows:
+        return None
+    raise which_counts((each.key for each in doubtful), "column")
+
+
+def _is_nameless_count(column: Column, ends: list[Column]) -> bool:
+    """Whether a third column without a name can be nothing but the counts."""
+    if column.name not in _DEFAULT_NAMES or column.looks_like_times:
+        return False
+    n_rows = column.codes.size
+    if n_rows > 3 and column.is_in_turn:
+        return False
+    # A log of events is in order of time. A list sorted by count has each pair once.
+    values = [float(word) for word in column.sample if word.isdecimal()]
+    is_rising = len(set(values)) > 3 and values == sorted(values)
+    return not (is_rising and _n_distinct(ends) < n_rows)
+
+
+def which_counts(candidates: Iterable[str | int], what: str) -> AmbiguousError:
+    """Return the refusal to guess at the counts."""
+    names = list(candidates)
+    return AmbiguousError(
+        f"It is not clear whether the counts are in the {what} {listed(names)}: numbers can also "
+        "be times, measurements or identifiers.",
+        [
+            *(Choice(f"{what} {quoted(k)} holds the counts", {"weight": k}) for k in names[:6]),
+            Choice("each row or edge is one event", {"weight": False}),
+        ],
+    )
+
+
+def check_pooling(ends: list[Column], left_out: list[Column], reading: Reading) -> None:
+    """Warn of each left-out column that divides the rows into networks."""
+    for column in left_out:
+        is_group = bool(column.roles & Role.GROUP)
+        is_years = not column.name and column.looks_like_times and len(column.sample[0]) == 4
+        may_be = column.holds_text and not (
+            column.roles & ~Role.RELATION or column.looks_like_times
+        )
+        if not (is_group or is_years or may_be):
+            continue
+        # Under any other name, the sign is a pair that is listed under several of a few values.
+        if (is_group or is_years) or (
+            column.distinct.size <= min(_MOST_LAYERS, column.codes.size - 1)
+            and _n_distinct([*ends, column]) > _n_distinct(ends)
+        ):
+            values = [word for word in column.body.spell(column.distinct) if word]
+            warn_of_pooling(column.name or f"column {column.position}", values, reading)
+
+
+def warn_of_pooling(name: str, values: list[str], reading: Reading) -> None:
+    """Say that several networks were summed, if there are several values."""
+    if len(values) > 1:
+        reading.warn(
+            f"{len(values):,} networks were summed into one, one for each value of {quoted(name)} "
+            f"({listed(values, 4)}). Differences between them can pass for structure.",
+            f"To test one of them, keep only the rows with one value of {quoted(name)}.",
+        )
+
+
+def _n_distinct(columns: list[Column]) -> int:
+    """Count the different combinations of cells."""
+    combined = np.zeros(columns[0].codes.size, dtype=np.int64)
+    for k, column in enumerate(columns):
+        if k > 1:  # keeps the product within 64 bits
+            combined = np.unique(combined, return_inverse=True)[1]
+        combined = combined * len(column.body.words) + column.codes
+    return int(np.count_nonzero(np.diff(np.sort(combined)))) + 1
