@@ -198,6 +198,36 @@ def test_a_column_that_may_be_no_node_is_asked_about(name):
     assert (without, with_it["sage", name]) == (WEB, 5)
 
 
+def test_identifiers_are_noticed_under_any_name():
+    frame = TABLE.copy()
+    frame.insert(0, "tsn", [154396, 714837, 22110])
+    assert answers(frame.to_csv())[0] == WEB
+    assert cells(read(FIGHTS.set_axis(FIGHTS.index + 1).rename_axis("N").to_csv())) == BOUTS
+    assert BOUTS in answers(FIGHTS.set_axis(3 * FIGHTS.index).to_csv(header=False))
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("Species,Site1,Site2\nsage,3,1\nvetch,2,4\n", (2, 2)),
+        ("plot,sp1,sp2,sp3\n1,3,1,2\n2,1,1,4\n3,5,2,2\n4,1,1,1\n", (4, 3)),
+        ("species,2019,2020,2021\nsage,3,1,4\nvetch,2,4,9\n", (2, 3)),
+        ("bird,fruit\ntit,fig\ntit,yew\njay,fig\njay,oak\n", (2, 3)),
+        ("year,species,count\n2019,ant,3\n2020,bee,1\n2019,bee,2\n", (2, 2)),
+        ('"","Var1","Var2","Freq"\n"1","sage","bee",3\n"2","rue","bee",0\n', (2, 1)),
+        ("1 2 4\n2 1 1\n2 3 2\n3 1 7\n", (3, 3)),
+    ],
+)
+def test_clean_tables_need_no_option(text, shape):
+    assert read(text).shape == shape
+
+
+def test_a_square_table_with_one_side_of_labels_is_asked_about():
+    with pytest.raises(fs.AmbiguousError, match="only one of its sides"):
+        read(TABLE.to_csv(header=False))
+    assert cells(read(FLOWS.to_csv(index=False))) == TRIPS
+
+
 def test_a_node_may_have_any_name():
     states = FLOWS.set_axis(["ID", "N", "Day", "Area"]).set_axis(["ID", "N", "Day", "Area"], axis=1)
     assert read(states.to_csv()).total == FLOWS.sum().sum()
@@ -245,6 +275,13 @@ def test_a_diagonal_without_counts_means_no_loops(mark):
 def test_one_label_in_two_forms_is_one_node(plain, other):
     network = read(f"from,to,n\n{other},b,1\nb,{plain},2\n{plain},b,4\n")
     assert cells(network) == {(plain, "b"): 5, ("b", plain): 2}
+
+
+def test_labels_take_their_plain_form():
+    np.savetxt(file := io.BytesIO(), [[1, 2, 5], [2, 1, 3], [2, 3, 1], [3, 1, 4]])
+    assert read(file.getvalue()) == read("1 2 5\n2 1 3\n2 3 1\n3 1 4\n")
+    assert read("plant,visitor\nSalvia\u00a0alba,bee\n").row_labels == ("Salvia alba",)
+    assert warnings_of(read("plant,visitor\nsage,bee\nsage,NA\n"))
 
 
 @pytest.mark.parametrize("other", ["salvia alba", "Salvia.alba", "Salvia_alba", "Sálvia alba"])
@@ -430,6 +467,8 @@ def test_windows_1252_labels_survive(label, n_before):
 
 def test_a_first_row_that_nothing_marks_is_asked_about():
     assert answers("sage,fly\nvetch,bee\nvetch,moth\n")[1]["sage", "fly"] == 1
+    numbered = pd.DataFrame([(5, 6, 3), (6, 5, 1), (6, 7, 2), (7, 5, 2)])
+    assert len(answers(numbered.to_csv(index=False))[0]) == 4
     long = FIGHTS.loc[FIGHTS.index.repeat(3)].to_csv(index=False, header=["qui", "quem"])
     assert cells(read(long)) == {pair: 3 * t for pair, t in BOUTS.items()}
 

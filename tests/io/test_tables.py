@@ -51,11 +51,12 @@ RESAVED = {
 @pytest.mark.parametrize("text", [LIST, ROWS, MATRIX, "plant" + MATRIX])
 @pytest.mark.parametrize("way", RESAVED)
 def test_resaved_tables_give_the_same_network(text, way):
-    expected = WEB
-    if (way, text) == ("reversed", ROWS):
-        expected = {(target, source): t for (source, target), t in WEB.items()}
+    if (way, text) == ("reversed", ROWS):  # numbers before the labels may be row numbers
+        with pytest.raises(fs.AmbiguousError, match="weight=0"):
+            read(RESAVED[way](text))
+        return
     network = read(RESAVED[way](text))
-    assert (cells(network), network.kind) == (expected, "bipartite")
+    assert (cells(network), network.kind) == (WEB, "bipartite")
 
 
 @pytest.mark.parametrize(
@@ -172,7 +173,7 @@ def test_bad_counts_are_refused_by_label(text, count, cause):
         (LIST + "sage,wasp,1.200\n", {}, "decimal=','"),
         ("from;to;n\na;b;1,200\n", {}, "decimal='.'"),
         ("a,b,c\nx,y,z\nx,y,w\n", {"header": True}, "source='a', target='b'"),
-        ("from,to,p,q\na,b,1,2\n", {}, "'p', 'q'.*weight="),
+        ("from,to,p,q\na,b,1,2\n", {}, "'p' or 'q'.*weight="),
         ("1,2,0\n1,0,3\n4,4,4\n0,1,1\n", {}, "layout="),
         ("a,4,5,6\nb,1,0,2\n", {}, "header=True"),
         (MATRIX + "Total,5,5,5\n", {}, "not the sum"),

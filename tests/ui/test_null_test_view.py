@@ -155,7 +155,7 @@ def test_each_likely_reading_is_a_button(visit):
     visitor.send("choose:network", value="0")
     visitor.sees('data-fact="Total">10<')
     visitor.upload(b"plant,visitor,depth\nsage,moth,4\n", "pairs")
-    visitor.sees("Each row or edge is one event")
+    visitor.sees("The pairs are all forbidden")
     visitor.send("choose:pairs", value="1")
     visitor.sees("1 pair forbidden, 0 fixed")
     assert "fs.read_pairs('pairs.csv', network, weight=False)" in visitor.view._order().code

@@ -58,9 +58,8 @@ def test_only_allowed_names_are_answered():
         for path in ("/", "/static/js/bokeh.min.js"):
             assert status(path, other) == status(path, f"localhost.{other}") == 403
         assert status("/static/js/bokeh.min.js", "CLASS.example") == 200
-        assert (
-            status("/ws", other, f"http://{other}") == status("/ws", own, f"http://{other}") == 403
-        )
+        for host in (other, own):
+            assert status("/ws", host, f"http://{other}") == 403
         assert status("/ws", own, f"http://{own}") == 101
         for host in ("class.example", own):  # a proxy may pass on either
             assert status("/ws", host, "https://class.example") == 101

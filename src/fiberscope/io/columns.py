@@ -18,6 +18,7 @@ SAMPLE_ROWS = 200
 _ZERO = re.compile(r"0([.,]0*)?(e\+00)?|[-–—]|")
 # What R, pandas and readr call the row numbers of a table that was saved, read and saved again.
 _INDEX_NAMES = re.compile(r"|Unnamed: \d+(\.\d+)?|X(\.\d+)?|\.\.\.\d+|index|#")
+_NUMBERING_NAMES = re.compile(r"(?i)(n|no|nr|num|number|row|n°)\.?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,13 +124,8 @@ class Table:
                 is_integer = whole_numbers(column.sample) is not None
                 is_index = is_integer and (column.name[:1] != "X" or column.is_distinct)
             else:
-                is_index = column.is_in_turn and column.name.casefold() in (
-                    "no",
-                    "no.",
-                    "nr",
-                    "row",
-                )
-                is_index &= sum(each.holds_text for each in self.columns) > 0
+                is_index = _NUMBERING_NAMES.fullmatch(column.name) is not None and column.is_in_turn
+                is_index &= self.n_rows > 2 and any(each.holds_text for each in self.columns)
             if not is_index:
                 break
             found.append(column)

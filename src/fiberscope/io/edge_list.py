@@ -19,6 +19,7 @@ from fiberscope.model import Network
 from fiberscope.model.kinds import kind_by_labels, maybe_undirected, require_direction
 
 _EDGE_TYPES = {"directed", "undirected", "mutual"}  # Gephi's
+_MISSING_LABELS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL"})
 
 
 class EdgeList(NamedTuple):
@@ -48,10 +49,10 @@ def read_edge_list(
     is_two_mode = edges.says == "bipartite" and not declared
     kind = options.kind or ("bipartite" if is_two_mode else declared)
     cells = one_spelling_each(cells, kind, options, reading)
-    if "NA" in cells.row_labels or "NA" in cells.column_labels:
+    for label in sorted(_MISSING_LABELS.intersection([*cells.row_labels, *cells.column_labels])):
         reading.warn(
-            "'NA' was read as the label of a node, though it may mark missing ones.",
-            "To leave those rows out, give drop='NA'.",
+            f"{label!r} was read as the label of a node, though it may mark missing ones.",
+            f"To leave those rows out, give drop={label!r}.",
         )
     if undirected.any() and options.kind != "bipartite":
         allow_undirected(options, reading)

@@ -63,8 +63,8 @@ def _require_whole(content: bytes, graph: Any) -> None:
     for tag, n_read in (("node", len(graph)), ("edge", graph.number_of_edges())):
         if written[tag.encode()] > n_read:
             raise InputError(
-                f"The GraphML file has {written[tag.encode()]:,} {tag}s, but only {n_read:,} differ "
-                f"in their id. Give each {tag} its own id, or save the edges as CSV."
+                f"The GraphML file has {written[tag.encode()]:,} {tag}s, but only {n_read:,} "
+                "different ids for them. Give each its own id, or save the edges as CSV."
             )
 
 

@@ -9,7 +9,7 @@ from fiberscope.io.columns import SAMPLE_ROWS, Table
 from fiberscope.io.grid import Grid
 from fiberscope.io.numerals import counts_up, is_number, is_text
 from fiberscope.io.reading import Options
-from fiberscope.io.vocabulary import Role, are_peers, find, named_ends, roles
+from fiberscope.io.vocabulary import Role, are_peers, find, is_column_name, named_ends, roles
 
 # With this many rows, it is no accident if the first alone has labels that never recur.
 _ROWS_TO_STAND_OUT = 20
@@ -94,7 +94,10 @@ def _are_numbers_names(table: Table, grid: Grid) -> bool | None:
     if head[0] == "0" and counts_up(head):  # pandas numbers the columns that have no name
         if any(column.holds_text for column in table.columns):
             return True
-        return None if len(head) == table.n_rows + 1 > 3 else len(head) > 3
+        if len(head) > 3:
+            return None if len(head) == table.n_rows + 1 else True
+        # Or it is an edge from node 0, which then has others.
+        return False if (table.body.codes == grid.codes[0, 0]).any() else None
     numbers = head[1:]
     if not is_text(head[0]) or not all(map(is_number, numbers)) or _recurs(grid):
         return False
@@ -115,7 +118,11 @@ def _stands_out(table: Table, grid: Grid) -> bool | None:
         return False
     if not all(map(is_text, filter(None, head))):
         return False
-    if all(map(roles, head)) or are_peers(*head[:2]) or head[:2] in (["V1", "V2"], ["X1", "X2"]):
+    if (
+        2 * sum(map(is_column_name, head)) > len(head)
+        or are_peers(*head[:2])
+        or head[:2] in (["V1", "V2"], ["X1", "X2"])
+    ):
         return True
     words = [word for column in table.columns for word in column.sample]
     if table.n_rows > 1 and any(

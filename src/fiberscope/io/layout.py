@@ -8,7 +8,7 @@ from fiberscope.errors import AmbiguousError, Choice
 from fiberscope.io.columns import Column, Table
 from fiberscope.io.numerals import is_number
 from fiberscope.io.reading import Options
-from fiberscope.io.vocabulary import ANIMALS, Role, are_peers, heads_nodes, named_ends
+from fiberscope.io.vocabulary import ANIMALS, Role, are_peers, heads_nodes, named_ends, words_of
 
 
 def find_layout(table: Table, options: Options) -> str:
@@ -80,7 +80,9 @@ def _text_columns(table: Table, columns: list[Column]) -> str | None:
     if sum(not each.roles & Role.GROUP for each in labels) > 1:
         return "matrix" if n_sparse > 1 and len(plain) > 2 else None
     # Two columns of numbers without a zero may be the ends of edges.
-    may_be_ends = table.head is None or are_peers(plain[0].name, plain[1].name)
+    may_be_ends = table.head is None or (
+        are_peers(plain[0].name, plain[1].name) and not heads_nodes(labels[0].name)
+    )
     return None if len(plain) == 2 and may_be_ends and not n_sparse else "matrix"
 
 
@@ -93,9 +95,11 @@ def _numbered_rows(table: Table, columns: list[Column]) -> str | None:
         return None
     is_named = any(heads_nodes(each.name) and not each.roles & Role.TIME for each in labels)
     n_sparse = sum(each.has_zero for each in plain)
+    stems = {words_of(each.name)[:-1] for each in plain}
+    is_series = len(plain) > 2 and len(stems) == 1 and len("".join(stems.pop())) > 1
     is_wide = len(plain) > 4
     is_named |= all(is_number(each.name) for each in plain) and plain[0].name != "0"
-    return "matrix" if is_wide or n_sparse + is_named > 1 else None
+    return "matrix" if is_wide or n_sparse + is_named + is_series > 1 else None
 
 
 def _numbers_alone(table: Table, columns: list[Column]) -> str | None:
@@ -115,8 +119,6 @@ def _numbers_alone(table: Table, columns: list[Column]) -> str | None:
         return "matrix" if is_square and width > 4 else None
     # A first column that never repeats may label a narrow matrix, or number the rows of a list.
     may_label = table.head is not None or (first.is_in_turn and table.n_rows > 3)
-    has_labels = any(each.is_distinct for each in (*table.row_numbers[:1], first))
-    is_doubtful = (
-        has_labels and may_label if width == 3 else table.row_numbers and first.is_distinct
-    )
-    return None if is_doubtful else "edges"
+    if width == 3:
+        return None if table.row_numbers or (first.is_distinct and may_label) else "edges"
+    return None if table.row_numbers and first.is_distinct else "edges"

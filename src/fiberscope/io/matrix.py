@@ -51,6 +51,10 @@ def read_matrix(table: Table, options: Options, reading: Reading) -> Network:
         if (len(rows), len(columns)) != counts.shape:
             counts = np.zeros((len(rows), len(columns)))
             np.add.at(counts, (i, j), weights)
+    is_half_labelled = (rows is None) != (columns is None) and len(set(counts.shape)) == 1
+    if is_half_labelled and options.kind is None and counts.diagonal().any():
+        cause = "The matrix is square, but only one of its sides has labels."
+        raise AmbiguousError(cause, [AS_DIRECTED, AS_BIPARTITE])
     return Network.from_matrix(counts, options.kind, row_labels=rows, column_labels=columns)
 
 

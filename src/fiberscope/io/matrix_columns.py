@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fiberscope.errors import AmbiguousError, Choice, listed, quoted
 from fiberscope.io.columns import Column, Table
-from fiberscope.io.numerals import counts_up, is_number
+from fiberscope.io.numerals import counts_up, is_number, whole_numbers
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.vocabulary import Role, is_known_effort, roles
 
@@ -79,6 +79,7 @@ def count_columns(
             reading.advice.append(f"If {column.title} is a node, give nodes={name!r}.")
         elif name and (
             column.position < n_before
+            or (column is others[0] and _dwarfs_the_rest(column, others))
             or (column.roles & _PERHAPS_NO_NODE and not _is_total_or_letter(name, has_letters))
         ):
             raise _node_or_not(name, "column", options)
@@ -101,6 +102,15 @@ def effort_rows(rows: Sequence[str], options: Options, reading: Reading) -> list
         elif roles(name) & (Role.EFFORT | Role.COUNT):
             raise _node_or_not(name, "row", options)
     return found
+
+
+def _dwarfs_the_rest(column: Column, others: list[Column]) -> bool:
+    """Whether it holds distinct numbers far above all counts, as a column of identifiers does."""
+    numbers = whole_numbers(column.sample)
+    if numbers is None or numbers.size < 2 or not column.is_distinct or numbers.min() < 1000:
+        return False
+    counts = [float(word) for each in others[1:50] for word in each.sample if word.isdecimal()]
+    return bool(counts) and numbers.min() > 20 * max(counts)
 
 
 def _is_total_or_letter(name: str, has_letters: bool) -> bool:

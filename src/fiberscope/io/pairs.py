@@ -68,7 +68,12 @@ def pairs_of(
         return _marked_pairs(*matrix, network, forbidden)
     if forbidden is not None:
         raise InputError("The option forbidden does not apply to a list of pairs. Leave it out.")
-    edges = find_edge_list(table, options, reading)
+    try:
+        edges = find_edge_list(table, options, reading)
+    except AmbiguousError as error:
+        none = Choice("the pairs are all forbidden", {"weight": False})
+        choices = (none if each.options == none.options else each for each in error.choices)
+        raise AmbiguousError(error.cause, choices) from None
     cells, rows = listed_cells(edges, options, reading)
     if not edges.weight:
         cells = cells._replace(weights=np.zeros(rows.size))

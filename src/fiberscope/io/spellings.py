@@ -7,7 +7,7 @@ import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, InputError, listed, quoted
 from fiberscope.io.cells import Cells
-from fiberscope.io.numerals import is_error
+from fiberscope.io.numerals import is_error, is_number
 from fiberscope.io.reading import Options, Reading
 from fiberscope.model.labels import loose_spelling, spelling
 
@@ -39,10 +39,18 @@ def _renaming(labels: Sequence[Hashable], options: Options, reading: Reading) ->
         reading.notes.append(
             f"Labels that differ only in form were read as one node, as {_shown(same[0])} were."
         )
+    if reading.format in ("text", "xlsx") and texts != labels:
+        # Among words, "1.0" is a name. Among whole numbers it is how a program wrote 1.
+        are_numbers = all(map(str.isdecimal, texts))
+        odd = {k: text for k, text in zip(labels, texts, strict=True) if k != text}
+        plain = {k: text for k, text in odd.items() if are_numbers or not is_number(text)}
+        renaming = {k: plain.get(first, first) for k, first in renaming.items()} | plain
     if options.similar_labels == "keep":
         return renaming
     loose = list(map(loose_spelling, texts))
-    groups = [[k for k in group if k not in renaming] for group in _groups(labels, loose)]
+    groups = [
+        list(dict.fromkeys(renaming.get(k, k) for k in group)) for group in _groups(labels, loose)
+    ]
     similar = [group for group in groups if len(group) > 1]
     if similar and options.similar_labels is None:
         more = f", as are {len(similar) - 1:,} more sets of labels" * (len(similar) > 1)

@@ -69,9 +69,10 @@ _EVENTS = _set(
 _COUNT_FILLERS = _set("of at edge link total sum raw observed")
 _COUNTS_ALONE = _set("weight weights w wt value values number num nb nbr total strength")
 _NUMBER_OF = _set("n no nb nbr num number")
+_NUMBERINGS = _set("no nr number key code")
 _LABEL_FILLERS = _set("id name code label species sp spp taxon node level no number")
 _METRIC = _set("m km cm mm mg g kg c s h min ha deg dd")
-_QUALIFIERS = _METRIC | _set("air water soil body sampling start end consensus")
+_QUALIFIERS = _METRIC | _set("air water soil body sampling start end consensus tax")
 _KNOWN_EFFORT = re.compile(
     r"(num|number|no|n)( of)? \w+ (sampled|examined)|(sampling|trapping|observation) effort|effort"
     r"|sample size|frequency of occurr?ences?|num otus"
@@ -110,6 +111,10 @@ _ENDS: list[tuple[str, str, Says]] = [
     ("u", "v", "little"),
     ("i", "j", "little"),
 ]
+_SORTS_OF_NODES = _set(" ".join(f"{sources} {targets}" for sources, targets, _ in _ENDS)) | _set(
+    "tree fruit seed fungus fungi bat mammal fish pest enemy symbiont partner focal subject person "
+    "student friend author paper user item customer product neuron airport city who whom"
+)
 
 
 class Ends(NamedTuple):
@@ -131,8 +136,7 @@ def words_of(name: str) -> tuple[str, ...]:
 def _unglued(name: str, end: re.Match[str]) -> str:
     """Part "sourceid", but not "aphid"."""
     stem = name[: end.start()].casefold()
-    is_known = stem in _WORDS[Role.HEADING] or any(stem in f"{a} {b}".split() for a, b, _ in _ENDS)
-    return " id" if is_known else end[0]
+    return " id" if stem in _WORDS[Role.HEADING] | _SORTS_OF_NODES else end[0]
 
 
 @lru_cache(maxsize=1024)
@@ -147,7 +151,7 @@ def roles(name: str) -> Role:
             found |= role
     if words[-1] in _WORDS[Role.MEASUREMENT] or (words[-1] in _METRIC and "weight" in words):
         found |= Role.MEASUREMENT
-    if words[-1] in ("id", "ids") or (len(words) > 1 and words[-1] in ("no", "nr", "number")):
+    if words[-1] in ("id", "ids") or (len(words) > 1 and words[-1] in _NUMBERINGS):
         found |= Role.IDENTIFIER | Role.HEADING
     if not _WORDS[Role.EFFORT].isdisjoint(words) or is_known_effort(name):
         found |= Role.EFFORT
@@ -164,6 +168,11 @@ def _says_count(words: tuple[str, ...]) -> bool:
         return False
     is_tally = plain[-1] in ("count", "counts", "freq", "frequency") or plain[0] in _NUMBER_OF
     return (is_tally or set(plain) <= _EVENTS) and _WORDS[Role.MEASUREMENT].isdisjoint(plain)
+
+
+def is_column_name(name: str) -> bool:
+    """Whether a word is one that people write above a column, rather than in it."""
+    return bool(roles(name)) or not _SORTS_OF_NODES.isdisjoint(words_of(name))
 
 
 def heads_nodes(name: str) -> bool:

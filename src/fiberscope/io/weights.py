@@ -44,7 +44,7 @@ def _is_nameless_count(column: Column, ends: list[Column]) -> bool:
     if column.name not in _DEFAULT_NAMES or column.looks_like_times:
         return False
     n_rows = column.codes.size
-    if n_rows > 3 and column.is_in_turn:
+    if column.position < ends[0].position or (n_rows > 3 and column.is_in_turn):
         return False
     # A log of events is in order of time. A list sorted by count has each pair once.
     values = [float(word) for word in column.sample if word.isdecimal()]
@@ -54,12 +54,13 @@ def _is_nameless_count(column: Column, ends: list[Column]) -> bool:
 
 def which_counts(candidates: Iterable[str | int], what: str) -> AmbiguousError:
     """Return the refusal to guess at the counts."""
-    names = list(candidates)
+    names = list(candidates)[:6]
+    either = " or ".join(map(quoted, names))
     return AmbiguousError(
-        f"It is not clear whether the counts are in the {what} {listed(names)}: numbers can also "
-        "be times, measurements or identifiers.",
+        f"It is not clear whether {what} {either} holds the counts: numbers can also be times, "
+        "measurements or identifiers.",
         [
-            *(Choice(f"{what} {quoted(k)} holds the counts", {"weight": k}) for k in names[:6]),
+            *(Choice(f"{what} {quoted(k)} holds the counts", {"weight": k}) for k in names),
             Choice("each row or edge is one event", {"weight": False}),
         ],
     )
@@ -90,7 +91,7 @@ def warn_of_pooling(name: str, values: list[str], reading: Reading) -> None:
         reading.warn(
             f"{len(values):,} networks were summed into one, one for each value of {quoted(name)} "
             f"({listed(values, 4)}). Differences between them can pass for structure.",
-            f"To test one of them, keep only the rows with one value of {quoted(name)}.",
+            f"To test one network, keep only the rows with one value of {quoted(name)}.",
         )
 
 

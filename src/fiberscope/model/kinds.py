@@ -53,12 +53,14 @@ def require_direction(
     if not is_named:
         _require_one_numbering(network, rows, columns, is_matrix)
     sources, targets, _ = network.edges
-    is_mutual = (sources != targets) & (network.counts_at(targets, sources) > 0)
+    n_nodes, no_loop = network.shape[0], sources != targets
+    forward, backward = sources * n_nodes + targets, targets * n_nodes + sources
+    mutual = np.intersect1d(forward[no_loop], backward[no_loop], assume_unique=True)
     shared = set(rows).intersection(columns)
     fewest = min(len(rows), len(columns))
     is_one_set = len(shared) == len(rows) == len(columns)
     if not is_one_set and (len(shared) == 1 or 2 * len(shared) < fewest):
-        both_ways = (network.row_labels[k] for k in np.unique(sources[is_mutual]))
+        both_ways = (network.row_labels[k] for k in np.unique(mutual // n_nodes))
         if sum(not (_is_placeholder(each) or str(each).isdecimal()) for each in both_ways) > 1:
             return
         raise AmbiguousError(
@@ -66,7 +68,7 @@ def require_direction(
             "they may do so by accident.",
             [AS_BIPARTITE, AS_DIRECTED],
         )
-    if is_mutual.any() or is_named or network.n_edges == network.n_loops:
+    if mutual.size or is_named or network.n_edges == network.n_loops:
         return
     if not (is_matrix and is_one_set):
         raise maybe_undirected(

@@ -21,9 +21,9 @@ NO_UNDIRECTED = (
     "findings for an undirected one."
 )
 
-_IRREGULAR = re.compile(r"[^ -~]|  |[.,]0+$|e\+")
+_IRREGULAR = re.compile(r"[^ -~]|  |[.,]0+$|[eE]\+")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-_WHOLE = re.compile(r"(-?\d+)[.,]0+|(\d(\.\d+)?e\+(0[5-9]|1[0-5]))")
+_WHOLE = re.compile(r"(-?\d+)[.,]0+|(\d(\.\d+)?[eE]\+(0?\d|1[0-4]))")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LOOKALIKES = str.maketrans("‘’‐‑–—", "''----")
 
@@ -71,7 +71,7 @@ def spelling(label: Hashable) -> str:
     ['2', '100000', '2.10', 'Salvia alba']
     """
     text = str(label)
-    if not _IRREGULAR.search(text):
+    if text.isdecimal() or not _IRREGULAR.search(text):
         return text
     text = " ".join(normalize("NFC", _INVISIBLE.sub("", text)).split())
     whole = _WHOLE.fullmatch(text)

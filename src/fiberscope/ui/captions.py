@@ -9,7 +9,7 @@ from fiberscope.ui.sources import Source
 
 
 def model_caption(source: Source, model: Model) -> Markup:
-    """Return a model's name and defining facts, and whatever was guessed in reading it."""
+    """Return a model's name and defining facts, and the notes on how it was read."""
     facts = model.facts()
     parts = ["{Kind}, {Shape}".format(**facts)]
     parts += ["any number of edges" if model.n_edges is None else f"{facts['Edges']} edges"]

@@ -241,7 +241,7 @@ def _corrections(intake: Intake) -> Markup:
     undo = [
         button(f"Dropped: {label} ✕", f"restore:{slot}", label, looks="chip") for label in dropped
     ]
-    undo += [button("Undo all corrections", f"guess:{slot}", looks="chip")] * bool(intake.options)
+    undo += [button("Undo all corrections", f"undo:{slot}", looks="chip")] * bool(intake.options)
     return html(
         '<div class="fields">{}</div><details><summary>More corrections</summary>'
         '<div class="fields">{}</div></details>{}',
@@ -268,14 +268,14 @@ def _field(name: str, intake: Intake, is_asked: bool) -> Markup:
     label, meaning, values = _FIELDS[name]
     reading, value = intake.reading, None if name == "drop" else intake.options.get(name)
     action = f"correct:{intake.slot}"
-    guess = getattr(reading.network if name == "kind" else reading, name, None)
-    if name == "weight" and guess is None and not reading.error:
-        guess = False
+    found = getattr(reading.network if name == "kind" else reading, name, None)
+    if name == "weight" and found is None and not reading.error:
+        found = False
     if values is None:
         control = html(
             '<input type="text" data-change="{}" name="{}" value="{}" placeholder="{}">',
             *(action, name, "" if value is None or name == "nodes" else value),
-            repr(guess)[1:-1] if guess else "",
+            repr(found)[1:-1] if found else "",
         )
     else:
         if not values:
@@ -284,12 +284,13 @@ def _field(name: str, intake: Intake, is_asked: bool) -> Markup:
             values |= {ONCE: False} if name == "weight" else {}
         if name in _COLUMNS and type(value) is int and value < len(reading.columns):
             value = reading.columns[value]
-        titles = {text: "1 for each row" if text == ONCE else text for text in values}
-        guessed = [titles[text] for text in values if values[text] == guess and value is None]
+        once = "none: forbidden" if intake.slot == "pairs" else "1 for each row"
+        titles = {text: once if text == ONCE else text for text in values}
+        matching = [titles[text] for text in values if values[text] == found and value is None]
         unset = (
-            f"{guessed[0]} (from the file)"
-            if guessed
-            else _UNSET.get(name, "choose…" if is_asked else "from the file")
+            f"{matching[0]} (auto)"
+            if matching
+            else _UNSET.get(name, "choose…" if is_asked else "auto")
         )
         option = '<option value="{}"{}>{}</option>'
         options = (html(option, t, " selected" * (values[t] == value), titles[t]) for t in values)

@@ -174,7 +174,7 @@ class NullTestView(View):
                     self._correct(slot, corrected(self._corrections.get(slot, {}), name, value))
                 case "choose":
                     self._choose(slot, int(value))
-                case "guess":
+                case "undo":
                     self._correct(slot, {})
                 case "tick":
                     self._tick_statistic(message["name"], message["on"])
