@@ -102,6 +102,11 @@ def test_data_frames_as_edge_lists_keep_their_label_objects():
         fs.read(frame.replace({"weight": {2: np.nan}}))
 
 
+def test_labels_of_text_stay_text_beside_equal_counts():
+    frame = pd.DataFrame([[0, 2], [1, 0]], ["1", "2"], ["1", "2"])
+    assert fs.read(frame).row_labels == ("1", "2")
+
+
 def test_margins_of_a_crosstab_are_left_out():
     table = pd.crosstab(pd.Series(list("aabbb")), pd.Series(list("xyxxz")), margins=True)
     assert (fs.read(table).shape, fs.read(table).total) == ((2, 3), 5)

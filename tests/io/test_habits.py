@@ -4,7 +4,7 @@ import random
 import unicodedata
 
 import pandas as pd
-from exports import as_r_writes, cells, matrix_of
+from exports import as_r_writes, cells, matrix_of, read
 
 from fiberscope.io import examine
 from fiberscope.model.labels import spelling
@@ -102,6 +102,19 @@ def dressed(rng, kind, edges):
         writers.append(lambda: frame.to_csv(index=rng.random() < 0.3, header=False, sep=separator))
     title = "Survey of the meadow\n\n" * (rng.random() < 0.2)
     return title + rng.choice(writers)() + rng.choice(FOOTNOTES) * (rng.random() < 0.3)
+
+
+def test_a_clean_table_needs_no_option():
+    for seed in range(100):
+        kind, edges = random_network(rng := random.Random(seed))
+        if any("Morus" in pair for pair in edges):  # a plant, and a bird
+            continue
+        frame = pd.DataFrame([(*pair, t) for pair, t in edges.items()])
+        frame.columns = ["source", "target", "weight"]
+        expected = {(str(a), str(b)): t for (a, b), t in edges.items()}
+        for table in (frame, as_matrix(rng, kind, edges)):
+            network = read(table.to_csv(index=False))
+            assert (network.kind, cells(network)) == (kind, expected)
 
 
 def test_a_dressed_network_is_itself_or_a_refusal():

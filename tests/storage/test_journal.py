@@ -2,7 +2,6 @@
 
 from contextlib import closing
 
-import numpy as np
 import pytest
 from runs import PATIENCE, python
 
@@ -27,7 +26,8 @@ def test_a_deleted_run_does_not_come_back(tmp_path):
     path = tmp_path / "run.checkpoint"
     Journal.create(path, Entry({"seed": 1}, {}))
     spill = """
-held.write(0, journal.Entry({"seed": 1}, {"trace": np.arange(10**6)}))
+held.write(0, journal.Entry({"seed": 1}, {}))
+held.write(1, journal.Entry({}, {"trace": np.arange(10**6)}))  # more than SQLite holds in memory
 print("midway")
 time.sleep(600)
 """
@@ -37,7 +37,7 @@ time.sleep(600)
         process.wait(PATIENCE)
     assert path.with_name("run.checkpoint-journal").stat().st_size
     path.unlink()
-    Journal.create(path, Entry({"seed": 2}, {"trace": np.arange(3)}))
+    Journal.create(path, Entry({"seed": 2}, {}))
     with closing(Journal(path)) as new:
         assert new.read(0).facts == {"seed": 2}
     assert list(tmp_path.iterdir()) == [path]

@@ -118,13 +118,13 @@ def _stands_out(table: Table, grid: Grid) -> bool | None:
         return False
     if not all(map(is_text, filter(None, head))):
         return False
-    if (
-        2 * sum(map(is_column_name, head)) > len(head)
-        or are_peers(*head[:2])
-        or head[:2] in (["V1", "V2"], ["X1", "X2"])
-    ):
+    if 2 * sum(map(is_column_name, filter(None, head))) > len(head):
         return True
     words = [word for column in table.columns for word in column.sample]
+    # "bird1, bird2" is a header, unless bird3 is among the labels.
+    is_numbered = are_peers(*head[:2]) or head[:2] in (["V1", "V2"], ["X1", "X2"])
+    if is_numbered and not any(word.startswith(head[0][:-1]) for word in words):
+        return True
     if table.n_rows > 1 and any(
         all(map(has, words)) and not any(map(has, head)) for has in _TRAITS
     ):

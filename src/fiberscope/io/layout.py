@@ -42,19 +42,24 @@ def _square_labels(table: Table, columns: list[Column]) -> str | None:
 def _column_names(table: Table, columns: list[Column]) -> str | None:
     numbers = [each for each in columns if not each.holds_text]
     has_count = any(each.roles & Role.COUNT and len(each.name) > 1 for each in numbers)
-    has_count |= any(each.name in ("n", "N", "w") for each in numbers[-1:]) and len(columns) <= 4
     has_corner = table.columns[0].holds_text and not table.columns[0].name
+    # Among other letters, as in ",u,v,w", a letter is one more node.
+    if len(columns) <= 4 and not has_corner:
+        has_count |= any(each.name in ("n", "N", "w") for each in numbers[-1:])
     n_plain = sum(not each.roles for each in numbers)
     has_row_labels = len(numbers) == len(columns) - 1 and any(
         each.holds_text and each.is_distinct for each in columns
     )
-    for i, j, says in named_ends([each.name for each in columns]):
-        # "plant, bee, moth" heads a matrix, and so does ",u,v,w" beside labelled rows.
+    for i, j, _ in named_ends([each.name for each in columns]):
+        # "plant, bee, moth" heads a matrix.
         is_node = n_plain > 1 and columns[i].holds_text and not columns[j].holds_text
         is_node &= n_plain > 3 or (
             columns[j].name.casefold() in ANIMALS and (has_row_labels or not has_count)
         )
-        if not is_node and not (has_corner and says == "little"):
+        # Species may be counted "pre" and "post", or at an "upper" and a "lower" site.
+        are_nodes = has_row_labels and not (columns[i].holds_text or columns[j].holds_text)
+        are_nodes &= columns[i].name.casefold() not in ("source", "from")
+        if not (is_node or (are_nodes and (has_corner or heads_nodes(columns[0].name)))):
             return "edges"
     may_be_matrix = n_plain > 2 or (has_row_labels and (has_corner or n_plain == 2))
     return "edges" if has_count and len(columns) > 2 and not may_be_matrix else None
@@ -97,9 +102,9 @@ def _numbered_rows(table: Table, columns: list[Column]) -> str | None:
     n_sparse = sum(each.has_zero for each in plain)
     stems = {words_of(each.name)[:-1] for each in plain}
     is_series = len(plain) > 2 and len(stems) == 1 and len("".join(stems.pop())) > 1
+    are_labels = all(is_number(each.name) for each in plain) and plain[0].name != "0"
     is_wide = len(plain) > 4
-    is_named |= all(is_number(each.name) for each in plain) and plain[0].name != "0"
-    return "matrix" if is_wide or n_sparse + is_named + is_series > 1 else None
+    return "matrix" if is_wide or are_labels or n_sparse + is_named + is_series > 1 else None
 
 
 def _numbers_alone(table: Table, columns: list[Column]) -> str | None:

@@ -93,7 +93,9 @@ def split_frame(frame: Any, options: Options) -> tuple[Grid, Options]:
 
     def code(value: Any) -> int:
         word = word_for(value)
-        if word and not isinstance(value, str):
+        if isinstance(value, str):
+            objects[word] = word  # the label "7" stays text beside a count of 7
+        elif word:
             objects.setdefault(word, value)
         return code_of.setdefault(word, len(code_of))
 

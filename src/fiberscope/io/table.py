@@ -142,6 +142,11 @@ def _with_index_name(grid: Grid) -> Grid:
     return rest
 
 
+def _rises(words: list[str]) -> bool:
+    numbers = whole_numbers(words)
+    return numbers is not None and numbers.size > 2 and bool((np.diff(numbers) > 0).all())
+
+
 def _with_corner(grid: Grid) -> Grid:
     """Give a header the empty first cell that R and whitespace files leave out."""
     head, body = grid.codes[0], grid.select(slice(1, SAMPLE_ROWS))
@@ -153,12 +158,13 @@ def _with_corner(grid: Grid) -> Grid:
         return grid
     first, *rest = Table.of(body, header=False).columns
     numbers = whole_numbers(first.sample)
-    is_rising = numbers is not None and numbers.size > 2 and bool((np.diff(numbers) > 0).all())
+    is_rising = _rises(first.sample)
     if named_ends(names) and not all(each.holds_text for each in rest[:2]):
         is_matrix = first.holds_text and not any(each.holds_text for each in rest)
         fits = (is_matrix and len(names) > 2) or is_rising
     elif all(map(is_number, names)):
-        fits = len(names) > 2 and (names[: len(first.sample)] == first.sample or first.holds_text)
+        are_labels = names[: len(first.sample)] == first.sample or _rises(names)
+        fits = len(names) > 2 and (are_labels or first.holds_text)
     else:
         # Row labels at the right, under an empty corner, are no sign of a short header.
         has_text = ends_in_text or any(each.holds_text for each in rest[:-1])

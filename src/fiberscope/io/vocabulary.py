@@ -172,7 +172,7 @@ def _says_count(words: tuple[str, ...]) -> bool:
 
 def is_column_name(name: str) -> bool:
     """Whether a word is one that people write above a column, rather than in it."""
-    return bool(roles(name)) or not _SORTS_OF_NODES.isdisjoint(words_of(name))
+    return bool(roles(name)) or set(words_of(name)) - _LABEL_FILLERS <= _SORTS_OF_NODES
 
 
 def heads_nodes(name: str) -> bool:
@@ -209,11 +209,17 @@ def named_ends(names: Sequence[str]) -> list[Ends]:
 def _having(wanted: str, names: list[tuple[str, ...]]) -> list[tuple[int, set[str]]]:
     """Return the names that hold one of the words, each with what else it says."""
     forms = {form for word in wanted.split() for form in (word, f"{word}s")}
-    return [
+    found = [
         (k, set(words) - forms - _LABEL_FILLERS)
         for k, words in enumerate(names)
         if forms.intersection(words)
-        and not (forms & _LABEL_FILLERS and set(words) - forms - _LABEL_FILLERS)
+    ]
+    # "Plant 1", "Bee A" and "Bee J" are labels, and so is "species rich".
+    stands_alone = bool(forms & _LABEL_FILLERS) or len(wanted) == 1
+    return [
+        (k, rest)
+        for k, rest in found
+        if not (rest and stands_alone) and all(len(w) > 1 and w.isalpha() for w in rest)
     ]
 
 

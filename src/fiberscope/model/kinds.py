@@ -19,7 +19,7 @@ AS_BIPARTITE = Choice("rows and columns are different things", {"kind": "biparti
 # What people write where they could not name a plant or its visitor.
 _PLACEHOLDER = re.compile(
     r"(unknown|unidentified|undetermined|unid|undet|indet|unk|others?|misc|none|null|nan|n/?a"
-    r"|spp?|\?+|\(blank\))([\W_]*(spp?|species|taxon|taxa))?[\W_\d]*",
+    r"|\?+|\(blank\))([\W_]*(spp?|species|taxon|taxa))?[\W_\d]*|spp?\.?",
     re.IGNORECASE,
 )
 

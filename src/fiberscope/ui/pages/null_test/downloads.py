@@ -12,8 +12,11 @@ from fiberscope.tables import csv_bytes
 # Those of the whole comparison, those of one null model, and those that need its draws.
 SHARED = {"report.html": "Report (HTML)", "statistics.csv": "Statistics (CSV)"}
 OWN = {"cells.csv": "Cells (CSV)", "run.nc": "Saved run (NetCDF)"}
-DRAWS = {"draws.csv": "Draws (CSV)", "draws.parquet": "Draws (Parquet)"}
-DRAWS |= {"draws.nodes.csv": "Nodes (CSV)"}
+DRAWS = {
+    "draws.csv": "Draws (CSV)",
+    "draws.parquet": "Draws (Parquet)",
+    "draws.nodes.csv": "Nodes (CSV)",
+}
 FILES = SHARED | OWN | DRAWS
 
 
