@@ -44,10 +44,10 @@ class Stillness(NamedTuple):
 
 
 class CellCheck(NamedTuple):
-    """The cells' largest R̂, its limit and its cell; and a cell that should have changed."""
+    """The cells' least ESS, what it must be, and its cell; and a cell that should have changed."""
 
-    rhat: float
-    limit: float
+    ess: float
+    needed: float
     cell: str
     frozen: str | None
 
@@ -191,7 +191,7 @@ def _faults(found: Convergence) -> Iterator[str]:
             yield f"R̂ of {worst.name} is {shown}, not below {MIXED_RHAT}"
         if not slowest.ess >= MIN_ESS * chains:
             yield f"the ESS of {slowest.name} is {slowest.ess:,.0f}, short of {MIN_ESS * chains:,}"
-    if cells and cells.rhat >= cells.limit:
+    if cells and cells.ess < cells.needed:
         yield f"the chains disagree about the count of the pair {cells.cell}"
     if cells and cells.frozen:
         yield f"the count of the pair {cells.frozen} hardly changed, although it readily can"

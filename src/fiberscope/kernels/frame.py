@@ -139,6 +139,7 @@ def _ends_bridge(state: State) -> bool:
     """Account for one substep of a bridge; return whether the step is complete."""
     walk, tally = state.walk, state.tally
     walk.length += 1
+    walk.bridging += 1
     on_fiber = excess(state) == 0
     if walk.length == 1:
         tally.attempts += 1

@@ -15,7 +15,7 @@ from fiberscope.kernels.walker import Walker
 from fiberscope.model import Model
 
 # Chains cross barriers by themselves while an edge costs less than this. Larger tables have more
-# ways across, and a lower θ from their size alone, so past 100 edges the mark moves.
+# ways across, and a lower θ from their size alone, so past 30 edges the mark moves.
 STEEP_TILT, STEEP_TILT_PER_LOG = -7.0, -1.5
 HOTTEST_COST = 4.0  # of an edge, on the last rung
 FLAT_TILT = -2.0  # a first guess at θ as β goes to 0
@@ -27,7 +27,7 @@ LARGEST_LADDER, MOST_RUNGS = 400_000, 128
 # short, since one that is undone has only wasted its work.
 RUNG_SIGMA, RUNG_CAP = 1.5, 1000
 TURN_WORK_PER_EDGE = 12  # a hot rung's turn is one and a half sweeps
-STEP_WORK_GUESS, SCANS_PER_TRIP_AND_RUNG = 100, 6
+STEP_WORK_GUESS, SCANS_PER_TRIP_AND_RUNG = 100, 8
 TELLING_OFFERS = 12
 
 
@@ -36,7 +36,7 @@ def has_basins(model: Model, theta: float) -> bool:
     n_edges = model.residual.n_edges
     if not n_edges or model.law.is_uniform:
         return False
-    return theta < STEEP_TILT + STEEP_TILT_PER_LOG * math.log(max(n_edges / 100, 1))
+    return theta < STEEP_TILT + STEEP_TILT_PER_LOG * math.log(max(n_edges / 30, 1))
 
 
 def plan_rungs(model: Model, theta: float, effort: int) -> int:
@@ -56,7 +56,9 @@ def enough_rungs(walkers: Sequence[Walker]) -> int:
     if any(barrier is None for barrier in barriers):
         return n_rungs
     height = max(barrier[-1] for barrier in barriers if barrier is not None)
-    return min(2 + math.ceil(height / MOST_REFUSED), n_rungs)
+    # Swap rates know nothing of a basin that has not been found, so powers at most halve.
+    halvings = -math.log2(walkers[0].walks["power"][-1])
+    return min(1 + math.ceil(max(1 + height / MOST_REFUSED, halvings)), n_rungs)
 
 
 def _barrier(walker: Walker) -> np.ndarray | None:

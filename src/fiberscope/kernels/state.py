@@ -80,6 +80,7 @@ WALK = np.dtype(
         # What the tuner of θ reads: sums over the substeps since it last looked.
         ("excess_sum", "i8"),
         ("excess_count", "i8"),
+        ("bridging", "i8"),  # substeps of bridges
         ("above", "i8"),  # substeps that ended with Δ > 0
         ("undone", "i8"),  # substeps of bridges that were undone
         ("gained", "i8"),
@@ -106,7 +107,7 @@ WALK = np.dtype(
         ("zero_one", "f8", 2),
     ]
 )
-DRIFT_SUMS = ("excess_sum", "excess_count", "above", "undone", "gained", "lost")
+DRIFT_SUMS = ("excess_sum", "excess_count", "bridging", "above", "undone", "gained", "lost")
 
 CHANGE = np.dtype([("row", "u4"), ("column", "u4"), ("edge", "u4"), ("amount", "i8")], align=True)
 # One partner of a trade, or one link of a long cycle: two cells and their counts.

@@ -110,13 +110,14 @@ def _follow_scarce_edges(walker: Walker) -> None:
     """Aim each rung at a share of time above the fiber, since Δ may have no room to balance."""
     walks = walker.walks
     # A few substeps say little, so the shares are shrunk as if some more had been on target.
-    substeps = walks["excess_count"] + 100
-    error = (walks["above"] - SHARE_ABOVE * walks["excess_count"]) / substeps
+    error = (walks["above"] - SHARE_ABOVE * walks["bridging"]) / (walks["bridging"] + 100)
     theta = walks["theta"] - np.maximum(1.5, 0.1 * abs(walks["theta"])) * error
     if walker.problem.model.law.is_uniform and not walker.walk["above"]:
-        theta /= 2  # no energy lies in wait, so it is safe to hurry
+        # No energy lies in wait, and no edge is worth more than its number of weights.
+        theta = np.maximum(theta, -math.log(walker.problem.model.total) - 2)
     # Where no θ brings bridges back, they must leave time for the moves inside the fiber.
-    rho = walks["rho"] * np.where(walks["undone"] > MOST_UNDONE * substeps, 0.5, 1.1)
+    is_wasteful = walks["undone"] > MOST_UNDONE * (walks["excess_count"] + 100)
+    rho = walks["rho"] * np.where(is_wasteful, 0.5, 1.1)
     walks["rho"] = np.minimum(np.maximum(rho, LEAST_RHO), walker.kernel.rho)
     walker.set_law(np.minimum(theta, 0), walks["power"].copy())
 

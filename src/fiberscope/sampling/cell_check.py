@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fiberscope.diagnostics.convergence import MIN_POINTS, CellCheck
+from fiberscope.diagnostics.convergence import MIN_ESS, CellCheck
 from fiberscope.kernels import LineKernel
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.tilt import sweep_work
@@ -13,10 +13,12 @@ from fiberscope.model import Edges, Model
 from fiberscope.model.counts import sum_by
 from fiberscope.model.pairs import pair_name
 from fiberscope.sampling.block import Block
+from fiberscope.sampling.record import Record
 
-MOST_CELLS = 1 << 16
-# The limit on R̂ lets cells pass that take this many points to forget their count.
-ALLOWED_MEMORY, FALSE_ALARMS = 3, 0.05
+MOST_CELLS = 1 << 15
+# Each cell needs the ESS of an observable, less the error that the worst of so many estimates has
+# with this chance. A cell that hardly varies is given this much variance, since it matters little.
+FALSE_ALARMS, LEAST_VARIANCE = 0.05, 0.05
 PROBE_POINTS, PROBE_CAP = 64, 50
 PROBE_STEP_WORK = 200  # a guess, to put a probe's points about a sweep apart
 MOST_PROBED = 200  # cells; each then takes part in enough of the probe's moves
@@ -47,41 +49,41 @@ def cells_to_compare(walkers: Sequence[Walker]) -> Edges:
     return Edges(residual.row_origin[rows], residual.column_origin[columns], weights)
 
 
-def check_cells(
-    cells: Edges, sums: np.ndarray, points: int, walkers: Sequence[Walker], seed: int
-) -> CellCheck | None:
-    """Judge the cells from `sum_cells` of each chain, stacked."""
+def check_cells(record: Record, walkers: Sequence[Walker], seed: int | None) -> CellCheck | None:
+    """Judge the compared cells. With a seed, probe those that hardly changed.
+
+    A cell is scored −1, 0 or 1 as it is below, at or above its given weight. The spread of that
+    score's means over batches of all chains gives its effective sample size.
+    """
+    from scipy.special import chdtri
+
+    cells, counts, sizes = record.cells, record.cell_counts, record.batch_sizes
     if not cells.weights.size:
         return None
-    nodes = walkers[0].problem.model.nodes
-    means, squares = sums[:, 0] / points, sums[:, 1] / points
-    within = (squares - means**2).clip(0).mean(axis=0)
-    between = means.var(axis=0, ddof=1) if len(means) > 1 else 0 * within
-    rhats = np.sqrt(1 + between / within.clip(1e-12))
-    worst = int(rhats.argmax())
-    changed = sums[:, 2].mean(axis=0) / points
-    still = np.flatnonzero(changed < STILL_SHARE)
+    at, above = np.concatenate(counts[:, sizes > 0]).swapaxes(0, 1)
+    sizes = np.tile(sizes[sizes > 0], len(counts))
+    n_points, freedom = int(sizes.sum()), max(sizes.size - 1, 1)
+    means = (2 * above + at) / sizes[:, None] - 1
+    mean, changed = sizes @ means / n_points, 1 - at.sum(axis=0) / n_points
+    between = sizes @ (means - mean) ** 2 / freedom
+    memory = (between / (changed - mean**2 + LEAST_VARIANCE)).clip(1)
+    worst = int(memory.argmax())
+    by_chance = chdtri(freedom, FALSE_ALARMS / memory.size) / freedom
+
+    still = np.flatnonzero((changed < STILL_SHARE) & (seed is not None))
     still = still[np.argsort(-cells.weights[still], kind="stable")[:MOST_PROBED]]
     frozen = still[_are_frozen(cells.select(still), changed[still], walkers, seed)]
+    nodes = walkers[0].problem.model.nodes
     return CellCheck(
-        float(rhats[worst]),
-        _rhat_limit(rhats.size, len(means)),
+        float(n_points / memory[worst]),
+        float(MIN_ESS * len(counts) / by_chance),
         pair_name(nodes, cells.rows[worst], cells.columns[worst]),
         pair_name(nodes, cells.rows[frozen[0]], cells.columns[frozen[0]]) if frozen.size else None,
     )
 
 
-def _rhat_limit(n_cells: int, chains: int) -> float:
-    """Return the R̂ that the worst of so many cells seldom reaches by chance."""
-    from scipy.special import chdtri
-
-    freedom = max(chains - 1, 1)
-    spread = chdtri(freedom, FALSE_ALARMS / n_cells) / freedom
-    return float(np.sqrt(1 + spread * ALLOWED_MEMORY / MIN_POINTS))
-
-
 def _are_frozen(
-    still: Edges, changed: np.ndarray, walkers: Sequence[Walker], seed: int
+    still: Edges, changed: np.ndarray, walkers: Sequence[Walker], seed: int | None
 ) -> np.ndarray:
     """Return which of the cells that seldom changed would readily change.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.errors import InputError
-from fiberscope.kernels.cell_sums import sum_cells
+from fiberscope.kernels.cell_counts import count_cells
 from fiberscope.kernels.frame import Draws
 from fiberscope.kernels.ladder import balance_ladder, build_ladder
 from fiberscope.kernels.tilt import LONGEST_BLOCK, follow, retune, sweep_work, take_drift
@@ -19,7 +19,7 @@ from fiberscope.model import Edges, Network
 from fiberscope.sampling.block import Block
 from fiberscope.sampling.job import Job
 from fiberscope.sampling.launch import launch
-from fiberscope.sampling.stage import Stage
+from fiberscope.sampling.stage import BATCHES, Stage
 
 SKETCH_WINDOW = 256
 NUDGE_WORK = 300_000
@@ -48,7 +48,8 @@ class Leg(NamedTuple):
     steps: np.ndarray  # the step count at each point
     values: np.ndarray  # (points, observables and then statistics)
     sketches: np.ndarray  # of the last points only
-    cell_sums: np.ndarray  # `sum_cells` of the compared cells
+    cell_counts: np.ndarray  # from `count_cells`
+    batch_sizes: np.ndarray
     draws: list[Block]
     latest: Block  # the last few tables, whether or not they are draws
     cpu_seconds: float
@@ -75,7 +76,7 @@ def run_leg(
     last: int,
     gate: Gate = open_gate,
 ) -> Leg:
-    """Record the points first … last − 1 of a stage, and sum their counts in `cells`."""
+    """Record the points first … last − 1 of a stage, and count how `cells` vary in them."""
     began = time.thread_time()
     if first % stage.epoch == 0:
         # A cluster may run a task twice, so a parked chain is never changed in place.
@@ -94,12 +95,14 @@ def run_leg(
         chain = Chain(walker, walker.steps, int(walker.walk["work"]))
 
     due, is_draw = chain.first_step + stage.steps_at(first, last), stage.is_draw(first, last)
-    values, draws, done, cell_sums = [], [], 0, np.zeros((3, cells.weights.size))
+    values, draws, done, batches = [], [], 0, stage.batch_of(first, last)
+    counts = np.zeros((BATCHES, 2, cells.weights.size), np.int32)
     sketches: list[np.ndarray] = []
     for tables in _tables(walker, due, first, stage if stage.is_warmup and job.has_tilt else None):
         observed, sketched = job.problem.observe(tables)
         if cells.weights.size:
-            cell_sums += sum_cells(tables, cells, job.model.shape[1])
+            own = batches[done : done + len(observed)]
+            count_cells(tables, own, cells, job.model.shape[1], counts)
         block = Block.pack(job.model, tables)
         if job.statistics and not stage.is_warmup:
             measured = [_measure(job, network, gate) for network in block.networks(job.model)]
@@ -112,8 +115,8 @@ def run_leg(
     if last % stage.epoch == 0 or last == stage.points:
         walker.park()
     recent = np.vstack(sketches)[-SKETCH_WINDOW:]
-    seconds = time.thread_time() - began
-    return Leg(chain, due, np.vstack(values), recent, cell_sums, draws, block, seconds)
+    sizes, seconds = np.bincount(batches, minlength=BATCHES), time.thread_time() - began
+    return Leg(chain, due, np.vstack(values), recent, counts, sizes, draws, block, seconds)
 
 
 def _retune_within_means(walker: Walker, stage: Stage) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 from fiberscope.diagnostics.convergence import Convergence, Stillness, assess
 from fiberscope.diagnostics.mixing import is_constant
 from fiberscope.kernels.ladder import enough_rungs, plan_rungs
-from fiberscope.model import NO_EDGES
 from fiberscope.model.feasibility import is_forced
 from fiberscope.sampling.block import Sink
 from fiberscope.sampling.cell_check import cells_to_compare, check_cells
@@ -104,10 +103,8 @@ class Course:
         if stage.purpose == "endless":
             self.record.is_window = True
             return
-        walkers = [chain.walker for chain in self.chains]
-        self.record = Record(
-            self.job, stage, NO_EDGES if stage.is_warmup else cells_to_compare(walkers)
-        )
+        cells = cells_to_compare([chain.walker for chain in self.chains])
+        self.record = Record(self.job, stage, cells)
         self.warmup_steps = self.chains[0].walker.steps
         for sink in self.sinks:
             sink.restart()
@@ -124,9 +121,7 @@ class Course:
         trips = self.counters.round_trips if walkers[0].is_tempered else None
         cells = None
         if stillness is None:
-            cells = check_cells(
-                record.cells, record.cell_sums, record.summed, walkers, self.job.seed
-            )
+            cells = check_cells(record, walkers, None if self.stage.is_warmup else self.job.seed)
         return assess(record.trace, labels, stillness, trips, cells)
 
     def _pace(self, forced: bool = False, before: Stage | None = None) -> Pace:

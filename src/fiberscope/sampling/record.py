@@ -8,13 +8,13 @@ from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.model import Edges
 from fiberscope.sampling.chain import SKETCH_WINDOW, Leg
 from fiberscope.sampling.job import Job
-from fiberscope.sampling.stage import Stage
+from fiberscope.sampling.stage import BATCHES, Stage
 
 ENDLESS_WINDOW = 2048  # long enough that R̂ does not flicker around its threshold
 
 
 class Record:
-    """The trace, recent sketches, lowest energy and sums by cell of each chain.
+    """The trace, recent sketches, lowest energy and counts by cell of each chain.
 
     An endless stage keeps only a window of its trace. Rows below `filled` never change, so arrays
     that have been handed out stay valid.
@@ -27,14 +27,15 @@ class Record:
         self.sketches = np.empty((job.chains, 0, SKETCH_SIZE), np.float32)
         self.lowest = np.full(job.chains, np.inf)
         self.is_window = False
-        self.cells, self.summed = cells, 0
-        self.cell_sums = np.zeros((job.chains, 3, cells.weights.size))
+        self.cells, self.batch_sizes = cells, np.zeros(BATCHES, np.int64)
+        self.cell_counts = np.zeros((job.chains, BATCHES, 2, cells.weights.size), np.int32)
 
     def add(self, legs: list[Leg]) -> None:
         """Take in one leg of each chain."""
         self.extend(np.stack([leg.values for leg in legs]))
-        self.cell_sums = self.cell_sums + [leg.cell_sums for leg in legs]
-        self.summed += legs[0].steps.size
+        self.batch_sizes += legs[0].batch_sizes
+        for counts, leg in zip(self.cell_counts, legs, strict=True):
+            counts += leg.cell_counts
         sketches = np.stack([leg.sketches for leg in legs])
         self.sketches = np.hstack([self.sketches, sketches])[:, -SKETCH_WINDOW:]
 

@@ -23,7 +23,7 @@ WARMUP_POINTS = 64
 # The hot rungs' work, as a multiple of the coldest's, starts low and grows with the pilots, so
 # that a model which mixes by itself pays little for its round trips.
 LEAST_HOT_WORK, WORK_PER_EDGE_AT_PARITY = 0.2, 400
-SPARE_TRIPS = 1.7  # round trips are planned with this margin, since their number is random
+SPARE = 1.7  # the margin for round trips and for the ESS of cells, which are both noisy
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ def next_stage(job: Job, pace: Pace, stage: Stage, check: Convergence) -> Stage 
         return _after_given_warmup(job, pace)
     budget = _thin_budget(job, pace)
     tau = stage.thin * check.chains * check.points / max(check.min_ess, 1) / stage.per_draw
-    wanted = 1 if check.is_still else math.ceil(THIN_PER_TAU * tau)
+    wanted = (
+        1 if check.is_still else math.ceil(max(THIN_PER_TAU * tau, _cell_thin(job, stage, check)))
+    )
 
     def sampling(thin: int, pace: Pace = pace) -> Stage:
         thin, pace = _with_round_trips(job, pace, job.thin or thin, stage, check)
@@ -99,6 +101,14 @@ def next_stage(job: Job, pace: Pace, stage: Stage, check: Convergence) -> Stage 
     return None
 
 
+def _cell_thin(job: Job, stage: Stage, check: Convergence) -> float:
+    """Return the spacing at which the slowest cell, too, will have the ESS that it needs."""
+    if check.cells is None:
+        return 0
+    steps = check.points * stage.thin / stage.per_draw
+    return SPARE * steps * check.cells.needed / check.cells.ess / max(job.draws or 0, MIN_POINTS)
+
+
 def _lengthened(pace: Pace, thin: int, factor: float) -> tuple[int, Pace]:
     """Return a spacing that takes `factor` times the work, of which more may go to hot rungs."""
     work = factor * thin * pace.step_work * (1 + pace.hot_work)
@@ -116,8 +126,10 @@ def _with_round_trips(
         return thin, pace
     steps = check.chains * check.points * stage.thin / stage.per_draw
     spent = steps * stage.step_work * stage.hot_work
-    trip_work = (spent + guess_trip_work(pace.rungs, pace.n_edges)) / (check.round_trips + 1)
-    per_draw = SPARE_TRIPS * MIN_ROUND_TRIPS * trip_work / max(job.draws or 0, MIN_POINTS)
+    trip_work = spent / (check.round_trips + 1)
+    if check.round_trips < MIN_ROUND_TRIPS * check.chains:  # the first trips come too easily
+        trip_work = max(trip_work, guess_trip_work(pace.rungs, pace.n_edges))
+    per_draw = SPARE * MIN_ROUND_TRIPS * trip_work / max(job.draws or 0, MIN_POINTS)
     hot_work = min(max(pace.hot_work, per_draw / (thin * pace.step_work)), pace.rungs - 1)
     thin = max(thin, int(per_draw / (hot_work * pace.step_work)))
     return thin, replace(pace, hot_work=hot_work)

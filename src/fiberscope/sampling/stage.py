@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 Purpose = Literal["warmup", "pilot", "trial", "sampling", "endless"]
+BATCHES, ENDLESS_PERIOD = 8, 2048
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ class Stage:
         """Return the steps from the stage's start to each of the points first … last − 1."""
         whole, part = np.divmod(np.arange(first + 1, last + 1), self.per_draw)
         return whole * self.thin + part * self.thin // self.per_draw
+
+    def batch_of(self, first: int, last: int) -> np.ndarray:
+        """Return the batch of each of the points first … last − 1, for the comparison of cells."""
+        period = ENDLESS_PERIOD if self.purpose == "endless" else self.points
+        return np.arange(first, last) * BATCHES // period % BATCHES
 
     def is_draw(self, first: int, last: int) -> np.ndarray:
         """Return which of the points first … last − 1 are draws."""

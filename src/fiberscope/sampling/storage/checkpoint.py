@@ -28,7 +28,7 @@ from fiberscope.sampling.course import Course
 from fiberscope.sampling.crew import Crew
 from fiberscope.sampling.job import Job, checked_seed
 from fiberscope.sampling.record import Record
-from fiberscope.sampling.stage import Stage
+from fiberscope.sampling.stage import BATCHES, Stage
 from fiberscope.sampling.stillness import FORCED
 from fiberscope.sampling.storage.checks import FileRefused, checked_block, integers, require
 from fiberscope.sampling.storage.journal import REMEDY, Entry, Journal
@@ -208,7 +208,7 @@ def _require_same_call(journal: Journal, arguments: dict[str, Any]) -> None:
 
 def _state_of(course: Course, log_end: int) -> Entry:
     record, chains = course.record, []
-    arrays = {"sketches": record.sketches, "cell_sums": record.cell_sums}
+    arrays = {"sketches": record.sketches, "cell_counts": record.cell_counts}
     arrays |= _narrowed(record.cells, "compared")
     for k, chain in enumerate(course.chains):
         walker = chain.walker
@@ -250,8 +250,8 @@ def _course_of(job: Job, state: Entry, sinks: Sequence[Sink]) -> Course:
     course.stillness = FORCED if stillness == FORCED else stillness
     course.record = record = Record(job, stage, _cells(arrays, "compared", job.model.shape, job))
     record.sketches = arrays["sketches"].reshape(job.chains, -1, SKETCH_SIZE)
-    record.cell_sums = arrays["cell_sums"].reshape(record.cell_sums.shape)
-    record.summed = course.position
+    record.cell_counts[:] = arrays["cell_counts"]
+    record.batch_sizes[:] = np.bincount(stage.batch_of(0, course.position), minlength=BATCHES)
     return course
 
 
