@@ -1,11 +1,84 @@
-"""Every error that a user can cause. Messages give the cause and the remedy."""
+"""Every error that a user can cause. Messages give the cause and the remedy.
+
+An option is `kind='directed'` in Python, `--kind directed` in a command and a control on the page,
+so no message spells one itself. It holds a `Remedy` among its words:
+
+>>> error = InputError("The table is square. Give ", Remedy(kind="directed"), ".")
+>>> str(error)
+"The table is square. Give kind='directed'."
+>>> error.message.remedies[0].options
+{'kind': 'directed'}
+
+An interface passes its own spelling to `worded`, and returns `str(remedy)` where it has none:
+
+>>> worded(error, lambda remedy: f"Kind “{remedy.options['kind']}”")
+'The table is square. Give Kind “directed”.'
+
+Advice that is no error, such as `Reading.advice`, is a `Message` and is worded alike. To quote an
+error or a message in another, pass it as a part: an f-string would keep only Python's spelling.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 
+class Remedy:
+    """Options that a message recommends together. The value `...` leaves the choice to the user.
+
+    `in_python` replaces the usual `name=value` where Python needs other words.
+    """
+
+    def __init__(self, in_python: str | None = None, /, **options: Any) -> None:
+        self.in_python, self.options = in_python, options
+
+    def __str__(self) -> str:
+        usual = (f"{k}={'' if v is ... else repr(v)}" for k, v in self.options.items())
+        return self.in_python or ", ".join(usual)
+
+
+class Message(str):
+    """Text in Python's spelling, made of words, remedies, other messages and errors."""
+
+    parts: tuple[str | Remedy, ...]
+
+    def __new__(cls, *parts: object) -> Message:
+        flat: list[str | Remedy] = []
+        for part in parts:
+            whole = part.message if isinstance(part, FiberscopeError) else part
+            if isinstance(whole, Message):
+                flat += whole.parts
+            else:
+                flat.append(whole if isinstance(whole, Remedy) else str(whole))
+        message = super().__new__(cls, "".join(map(str, flat)))
+        message.parts = tuple(flat)
+        return message
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        return [part for part in self.parts if isinstance(part, Remedy)]
+
+    def join(self, messages: Iterable[object]) -> Message:
+        """Join as `str.join` does, and keep the remedies."""
+        return Message(*[part for each in messages for part in (self, each)][1:])
+
+
+def worded(message: object, spell: Callable[[Remedy], str]) -> str:
+    """Return an error or any text, with each remedy as an interface spells it."""
+    parts = Message(message).parts
+    return "".join(spell(part) if isinstance(part, Remedy) else part for part in parts)
+
+
 class FiberscopeError(Exception):
-    """Base of every error a user can cause."""
+    """Base of every error a user can cause. Its arguments are the parts of its `message`."""
+
+    @property
+    def message(self) -> Message:
+        return Message(*self.args)
+
+    def __str__(self) -> str:
+        return str(self.message)
 
 
 class InputError(FiberscopeError, ValueError):
@@ -20,19 +93,19 @@ class Choice(NamedTuple):
 
 
 class AmbiguousError(InputError):
-    """An input can be read in several ways. `choices` holds the likely ones."""
+    """An input can be read in several ways. `choices` holds the likely ones, each a remedy."""
 
     def __init__(self, cause: str, choices: Iterable[Choice]) -> None:
         self.cause, self.choices = cause, tuple(choices)
         super().__init__(cause, self.choices)
 
-    def worded(self, spell: Callable[[Mapping[str, Any]], str]) -> str:
-        """Return the message, with each choice's options as an interface spells them."""
-        ways = (f"If {choice.meaning}, give {spell(choice.options)}." for choice in self.choices)
-        return " ".join([self.cause, *ways])
-
-    def __str__(self) -> str:
-        return self.worded(lambda options: ", ".join(f"{k}={v!r}" for k, v in options.items()))
+    @property
+    def message(self) -> Message:
+        ways = (
+            Message(f" If {meaning}, give ", Remedy(**options), ".")
+            for meaning, options in self.choices
+        )
+        return Message(self.cause, *ways)
 
 
 class InfeasibleError(InputError):
@@ -50,11 +123,14 @@ class StartError(FiberscopeError):
         super().__init__(target, closest, attempts)
         self.target, self.closest, self.attempts = target, closest, attempts
 
-    def __str__(self) -> str:
-        return (
+    @property
+    def message(self) -> Message:
+        return Message(
             f"No table with exactly {self.target:,} edges was found in {self.attempts} attempts; "
             f"the closest had {self.closest:,}. These strengths may not allow that many. Choose "
-            f"an edge count nearer {self.closest:,}, or pass a table that has it as start=."
+            f"an edge count nearer {self.closest:,}, or pass a table that has it as ",
+            Remedy(start=...),
+            ".",
         )
 
 

@@ -9,10 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, Remedy
 
 PathLike = str | os.PathLike[str]
 
+_OVERWRITE = Remedy(
+    "ask for it to be replaced (overwrite=True in Python, --overwrite on the command line)",
+    overwrite=True,
+)
 _UNFINISHED = re.compile(r"\.part-(?P<host>[0-9a-f]{8})-(?P<process>\d{1,9})-[0-9a-f]{12}(\..*)?")
 
 
@@ -25,10 +29,7 @@ def output_path(path: PathLike, overwrite: bool = False) -> Path:
         if target.exists() and not target.is_file():
             raise InputError(f"{path} is a folder or a device. Give the name of a file.")
         if target.exists() and not overwrite:
-            raise InputError(
-                f"{path} already exists. Choose another name, or ask for it to be replaced "
-                "(overwrite=True in Python, --overwrite on the command line)."
-            )
+            raise InputError(f"{path} already exists. Choose another name, or ", _OVERWRITE, ".")
         if not target.parent.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {target.parent}. Create it.")
     return target

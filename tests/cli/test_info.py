@@ -1,17 +1,12 @@
 """`fiberscope info`, the reading flags, and the wording of advice."""
 
-import ast
 import io
 import re
 import shlex
 from dataclasses import fields
-from pathlib import Path
 
 import pytest
 
-import fiberscope as fs
-from fiberscope.cli import build_parser
-from fiberscope.cli.messages import with_flags
 from fiberscope.cli.options import READING_OPTIONS, whole
 from fiberscope.io import Options
 
@@ -80,31 +75,9 @@ def test_the_advice_of_a_refusal_works_as_printed(command, folder, content, advi
     command("info odd.csv", *shlex.split(advice))
 
 
-def test_no_message_of_the_reader_advises_python_or_a_missing_flag():
-    commands = build_parser()._subparsers._group_actions[0].choices
-    flags, advised = set(commands["info"]._option_string_actions), set()
-    for path in Path(fs.io.__file__).parent.glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
-            if is_text and re.search(r" \w+=", node.value):
-                if "\n" in node.value or "`" in node.value:  # a docstring
-                    continue
-                worded = with_flags(node.value)
-                assert not re.search(r" \w+=", worded)
-                advised |= set(re.findall(r"--[a-z-]+", worded))
-    assert len(advised) > 5
-    assert advised <= flags
-
-
 def test_a_biom_table_is_no_saved_run(command, folder):
     (folder / "table.biom").write_bytes(b"\x89HDF\r\n\x1a\n")
     assert "biom convert" in command("info table.biom", status=2).err
-
-
-def test_labels_are_not_taken_for_advice():
-    message = "The model's row 'a kind=x' is odd. Give drop='a kind=x', or sheet= (--sheet)."
-    expected = "The model's row 'a kind=x' is odd. Give --drop 'a kind=x', or --sheet."
-    assert with_flags(message) == expected
 
 
 @pytest.mark.parametrize("count", ["2", "oops"])

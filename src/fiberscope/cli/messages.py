@@ -1,73 +1,41 @@
-"""The library's messages advise Python arguments. In a terminal they must advise flags."""
+"""The remedies of the library's messages, as flags."""
 
-import re
 import shlex
-from ast import literal_eval
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
-from fiberscope.cli.options import READING_OPTIONS
 from fiberscope.cli.output import flag
-from fiberscope.errors import AmbiguousError
+from fiberscope.errors import Remedy, worded
 
-_PHRASES = {
-    "keep=('strengths',)": "--strengths-only",
-    "keep=False; in a test, keep_draws=False": "leave out --save, --export and --checkpoint",
-    ", or map your own names to options of null_test": "",
-    "executor=": "--scheduler",
-    "Network.without_loops": "--drop-loops",
-    "ask for it to be replaced (overwrite=True in Python, --overwrite on the command line)": (
-        "give --overwrite"
-    ),
-    "leave warmup and thin unset": "leave out --warmup and --thin",
-}
-_NAMES = (*READING_OPTIONS, "family", "layers", "kernel", "effort", "start", "stream", "checkpoint")
-_QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-_ADVICE = re.compile(
-    # Quoted text is the user's own, so it is matched only to be stepped over.
-    rf"{_QUOTED}|(?P<phrase>{'|'.join(map(re.escape, _PHRASES))})"
-    rf"|(?<![^ (])(?P<name>{'|'.join(_NAMES)})=(?P<value>True|False|\d+|{_QUOTED})?"
-    r"(?: \(--[^)]*\))?"
-    r"|^The option (?P<option>\w+)"
+# The remedies that are not simply the flag of the same name.
+_OWN_WORDS = (
+    ({"keep": ("strengths",)}, "--strengths-only"),
+    ({"keep_draws": False}, "leave out --save, --export and --checkpoint"),
+    ({"executor": ...}, "--scheduler"),
+    ({"overwrite": True}, "give --overwrite"),
+    ({"warmup": None, "thin": None}, "leave out --warmup and --thin"),
+    ({"nulls": {}}, ""),
 )
 
 
 def with_flags(message: object, prefix: str = "") -> str:
-    """Reword a message for the command line. `prefix` goes before the name of each option.
-
-    Examples
-    --------
-    >>> with_flags("Give header=False, or drop='All sites' if 'kind=x' is no node.")
-    "Give --no-header, or --drop 'All sites' if 'kind=x' is no node."
-    """
-    if isinstance(message, AmbiguousError):
-        return message.worded(partial(_flags, prefix=prefix))
-    return _ADVICE.sub(partial(_reworded, prefix=prefix), str(message))
+    """Word an error or advice for the command line. `prefix` goes before each option's name."""
+    return worded(message, partial(_flags, prefix=prefix))
 
 
-def _flags(options: Mapping[str, Any], prefix: str) -> str:
-    words = []
-    for name, values in options.items():
-        for value in values if isinstance(values, list) else [values]:
-            if isinstance(value, bool):
-                words.append(flag(f"{'' if value else 'no_'}{prefix}{name}"))
-            else:
-                text = "tab" if value == "\t" else str(value)
-                # Apart from its flag, a value such as -x would be taken for another flag.
-                joint = "=" if text.startswith("-") else " "
-                words.append(f"{flag(prefix + name)}{joint}{shlex.quote(text)}")
-    return " ".join(words)
+def _flags(remedy: Remedy, prefix: str) -> str:
+    for options, words in _OWN_WORDS:
+        if remedy.options == options:
+            return words
+    return " ".join(
+        _flag(prefix + name, value)
+        for name, values in remedy.options.items()
+        for value in (values if isinstance(values, list) else [values])
+    )
 
 
-def _reworded(found: re.Match[str], prefix: str) -> str:
-    if found["phrase"]:
-        return _PHRASES[found["phrase"]]
-    if found["option"]:
-        return f"The option {flag(prefix + found['option'])}"
-    if found["name"] is None:
-        return found[0]
-    try:
-        return _flags({found["name"]: literal_eval(found["value"] or "True")}, prefix)
-    except (SyntaxError, ValueError):  # part of a file's name, say, and no advice
-        return found[0]
+def _flag(name: str, value: object) -> str:
+    if value is ... or isinstance(value, bool):
+        return flag(name if value else f"no_{name}")
+    text = "tab" if value == "\t" else str(value)
+    # Apart from its flag, a value such as -x would be taken for another flag.
+    return f"{flag(name)}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"

@@ -59,7 +59,7 @@ def starts_of(arguments: Namespace, network: Network) -> Any:
     try:
         starts = [read(path, network.kind) for path in arguments.start or ()]
     except InputError as error:
-        raise InputError(f"In --start, which is read without FILE's options: {error}") from error
+        raise InputError("In --start, which is read without FILE's options: ", error) from error
     return starts[0] if len(starts) == 1 else starts or None
 
 

@@ -19,7 +19,7 @@ from fiberscope.cli.output import (
     write_table,
 )
 from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network, read_pairs
-from fiberscope.errors import ConvergenceError, FiberscopeError, InputError
+from fiberscope.errors import ConvergenceError, FiberscopeError, InputError, Message
 
 if TYPE_CHECKING:
     from fiberscope.inference import NullComparison, NullResult
@@ -132,7 +132,9 @@ def _deliver_comparison(comparison: NullComparison, arguments: Namespace) -> Non
         else:
             print_blocks(*describe_comparison(comparison, arguments.methods))
     if failures := comparison.failures:
-        message = " ".join(f"Under {name}: {error}" for name, error in failures.items())
+        message = Message(" ").join(
+            Message(f"Under {name}: ", error) for name, error in failures.items()
+        )
         is_unconverged = all(isinstance(error, ConvergenceError) for error in failures.values())
         raise (ConvergenceError if is_unconverged else FiberscopeError)(message)
 

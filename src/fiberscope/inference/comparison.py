@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from fiberscope.errors import FiberscopeError, InputError
+from fiberscope.errors import FiberscopeError, InputError, Message, Remedy
 from fiberscope.inference.findings import COLUMNS
 from fiberscope.inference.procedure import NullTest, as_network, as_pairs, reading_options
 from fiberscope.inference.result import NullResult, failure_status
@@ -74,22 +74,23 @@ def plan_nulls(
 def _chosen_nulls(nulls: Nulls) -> Mapping[str, Mapping[str, Any]]:
     if nulls is None:
         return NULLS
-    advice = f"Choose from {', '.join(NULLS)}, or map your own names to options of null_test."
+    own_names = Remedy(", or map your own names to options of null_test", nulls={})
+    advice = Message(f"Choose from {', '.join(NULLS)}", own_names, ".")
     if isinstance(nulls, Mapping):
         chosen = {str(name): own for name, own in nulls.items()}
         for name, own in chosen.items():
             if not isinstance(own, Mapping) or own.keys() & reading_options():
-                raise InputError(f"The null model {name!r} cannot be {own!r}. {advice}")
+                raise InputError(f"The null model {name!r} cannot be {own!r}. ", advice)
     else:
         known = {name.casefold(): name for name in NULLS} | {"strengths": "strengths-only"}
         is_list = isinstance(nulls, Iterable) and not isinstance(nulls, str)
         chosen = {}
         for spelling in nulls if is_list else str(nulls).split(","):
             if not (preset := known.get(str(spelling).strip().casefold())):
-                raise InputError(f"There is no null model {spelling!r}. {advice}")
+                raise InputError(f"There is no null model {spelling!r}. ", advice)
             chosen[preset] = NULLS[preset]
     if not chosen:
-        raise InputError(f"No null model was chosen. {advice}")
+        raise InputError("No null model was chosen. ", advice)
     return chosen
 
 

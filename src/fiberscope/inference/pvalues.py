@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fiberscope.diagnostics.mixing import CONSTANT_TOLERANCE
-from fiberscope.errors import ConvergenceError
+from fiberscope.errors import ConvergenceError, Message
 from fiberscope.sampling import Run
 from fiberscope.sampling.advice import advice_for
 
@@ -13,7 +13,7 @@ from fiberscope.sampling.advice import advice_for
 def require_convergence(run: Run, automatic: bool = True) -> None:
     """Refuse to take p-values from a run that has not converged."""
     if not run.converged:
-        raise ConvergenceError(f"No p-values are given. {advice_for(run, automatic)}", run)
+        raise ConvergenceError(Message("No p-values are given. ", advice_for(run, automatic)), run)
 
 
 def tail_counts(observed: float, null: np.ndarray) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.errors import AmbiguousError, Choice, InputError, listed, quoted
+from fiberscope.errors import AmbiguousError, Choice, InputError, Remedy, listed, quoted
 from fiberscope.io.reading import Options, Reading
 from fiberscope.model import Network
 from fiberscope.model.kinds import require_asymmetry
@@ -62,7 +62,9 @@ class Cells(NamedTuple):
             ends = listed(self.row_labels[end[k]] for end in (self.rows, self.columns))
             raise InputError(
                 f"The edge ({ends}) joins two nodes of one side, so the network is not bipartite. "
-                "Correct the edge, or give kind='directed'."
+                "Correct the edge, or give ",
+                Remedy(kind="directed"),
+                ".",
             )
         forward = is_row[self.rows]
         turned = self._replace(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.errors import InputError, listed, quoted
+from fiberscope.errors import InputError, Message, Remedy, listed, quoted
 from fiberscope.io.cells import Cells, allow_undirected, build
 from fiberscope.io.columns import Column, Table
 from fiberscope.io.ends import choose_ends
@@ -52,7 +52,7 @@ def read_edge_list(
     for label in sorted(_MISSING_LABELS.intersection([*cells.row_labels, *cells.column_labels])):
         reading.warn(
             f"{label!r} was read as the label of a node, though it may mark missing ones.",
-            f"To leave those rows out, give drop={label!r}.",
+            Message("To leave those rows out, give ", Remedy(drop=label), "."),
         )
     if undirected.any() and options.kind != "bipartite":
         allow_undirected(options, reading)

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from fiberscope.errors import AmbiguousError, Choice, InputError, listed
+from fiberscope.errors import AmbiguousError, Choice, InputError, Remedy, listed
 from fiberscope.io.columns import Column, Table
 from fiberscope.io.vocabulary import Role, Says, are_peers, named_ends, words_of
 
@@ -24,8 +24,11 @@ def choose_ends(
     if len(candidates) < 2:
         raise InputError(
             f"The columns are {listed(each.name or each.position for each in table.columns)}, but "
-            "counts need both a source and a target. Add the missing column, or name the two with "
-            "source= and target=."
+            "counts need both a source and a target. Add the missing column, or name the two with ",
+            Remedy(source=...),
+            " and ",
+            Remedy(target=...),
+            ".",
         )
     has_count = len(candidates) < len(columns) or len(columns) < len(table.columns) - len(
         table.row_numbers

@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from fiberscope.errors import InputError, LimitError, listed
+from fiberscope.errors import InputError, LimitError, Message, Remedy, listed
 from fiberscope.io.foreign import SAVE_AS_ADVICE, refuse_foreign
 from fiberscope.io.reading import FORMATS, Options, Reading
 
@@ -109,7 +109,9 @@ def decode(content: bytes, options: Options, reading: Reading) -> str:
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(
             f"The file cannot be read as {reading.encoding} text ({error}). Save it as UTF-8, or "
-            "name its encoding with encoding=."
+            "name its encoding with ",
+            Remedy(encoding=...),
+            ".",
         ) from None
     if "\0" in text:
         raise InputError(
@@ -127,5 +129,7 @@ def _encoding_of(content: bytes, reading: Reading) -> str:
     if encoding is None:
         raise InputError(f"The file is in none of the formats {listed(FORMATS)}. {SAVE_AS_ADVICE}")
     reading.notes.append(f"Decoded as {encoding}.")
-    reading.advice.append("If labels look wrong, name the file's encoding with encoding=.")
+    reading.advice.append(
+        Message("If labels look wrong, name the file's encoding with ", Remedy(encoding=...), ".")
+    )
     return encoding

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fiberscope.errors import AmbiguousError, Choice, listed, quoted
+from fiberscope.errors import AmbiguousError, Choice, Message, Remedy, listed, quoted
 from fiberscope.io.columns import Column, Table
 from fiberscope.io.numerals import counts_up, is_number, whole_numbers
 from fiberscope.io.reading import Options, Reading
@@ -76,7 +76,9 @@ def count_columns(
             reading.leave_out("the row numbers")
         elif is_known_effort(name) or column.roles & _SURELY_NO_NODE:
             reading.leave_out(f"the column {column.title}, which holds no counts of a node")
-            reading.advice.append(f"If {column.title} is a node, give nodes={name!r}.")
+            reading.advice.append(
+                Message(f"If {column.title} is a node, give ", Remedy(nodes=name), ".")
+            )
         elif name and (
             column.position < n_before
             or (column is others[0] and _dwarfs_the_rest(column, others))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fiberscope.errors import AmbiguousError, Choice, InputError, quoted
+from fiberscope.errors import AmbiguousError, Choice, InputError, Remedy, quoted
 from fiberscope.io.grid import Grid, codes_in
 from fiberscope.io.reading import Options, Reading
 
@@ -87,7 +87,9 @@ def parse_counts(
         if not is_missing(word):
             raise InputError(
                 f"{place_of(word)} is {quoted(word)}, not a number. Correct it; if its row or "
-                "column holds no counts, delete that or leave it out with drop=."
+                "column holds no counts, delete that or leave it out with ",
+                Remedy(drop=...),
+                ".",
             )
     dashes = np.isin(codes, [code for code in unread if grid.words[code] in _DASHES])
     if dash_is_zero and dashes.any():

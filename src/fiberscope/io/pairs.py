@@ -13,7 +13,7 @@ from fiberscope.io.grid import Grid
 from fiberscope.io.header import header_by_evidence
 from fiberscope.io.matrix import find_matrix
 from fiberscope.io.reader import as_table, split_table
-from fiberscope.io.reading import Options, Reading
+from fiberscope.io.reading import Options, Reading, does_not_apply
 from fiberscope.io.spellings import one_spelling_each
 from fiberscope.limits import MAX_WEIGHT
 from fiberscope.model import Network
@@ -67,7 +67,7 @@ def pairs_of(
         matrix = find_matrix(table, replace(options, missing_as_zero=True), reading)
         return _marked_pairs(*matrix, network, forbidden)
     if forbidden is not None:
-        raise InputError("The option forbidden does not apply to a list of pairs. Leave it out.")
+        raise does_not_apply("forbidden", "a list of pairs")
     try:
         edges = find_edge_list(table, options, reading)
     except AmbiguousError as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from fiberscope.display import WARNING, facts_card
-from fiberscope.errors import Choice, InputError, listed
+from fiberscope.errors import Choice, InputError, Remedy, listed
 from fiberscope.limits import whole_number
 from fiberscope.model import Network
 from fiberscope.model.labels import checked_kind
@@ -81,7 +81,13 @@ class Options:
         """Refuse options that would be ignored for this input."""
         for name in names:
             if getattr(self, name) is not None:
-                raise InputError(f"The option {name} does not apply to {what}. Leave it out.")
+                raise does_not_apply(name, what)
+
+
+def does_not_apply(name: str, what: str) -> InputError:
+    """Return the refusal of an option that this input would ignore."""
+    option = Remedy(name, **{name: ...})
+    return InputError("The option ", option, f" does not apply to {what}. Leave it out.")
 
 
 def _labels(given: Any) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fiberscope.errors import InputError, listed, quoted
+from fiberscope.errors import InputError, Remedy, listed, quoted
 from fiberscope.io.columns import SAMPLE_ROWS, Table
 from fiberscope.io.delimited import COMMENT
 from fiberscope.io.grid import Grid, codes_in
@@ -60,7 +60,9 @@ def find_table(grid: Grid, options: Options, reading: Reading) -> Grid:
     if grid.codes.shape[1] < 2:
         raise InputError(
             f"The table has only one column, which starts with {quoted(grid.row(0)[0])}. An edge "
-            "list needs a source and a target. Name what separates them with delimiter=."
+            "list needs a source and a target. Name what separates them with ",
+            Remedy(delimiter=...),
+            ".",
         )
     return grid if options.header is False else _with_corner(_with_index_name(grid))
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from fiberscope.errors import AmbiguousError, Choice, quoted
+from fiberscope.errors import AmbiguousError, Choice, Message, Remedy, quoted
 from fiberscope.io.grid import codes_in
 from fiberscope.io.reading import Options, Reading
 
@@ -68,7 +68,9 @@ def total_rows(
             if bits >= _BITS_TO_DECIDE:
                 marked[-1] = True
                 reading.leave_out(f"{last} which is the sum of the others")
-                reading.advice.append(f"To keep that {side}, give totals=False.")
+                reading.advice.append(
+                    Message(f"To keep that {side}, give ", Remedy(totals=False), ".")
+                )
             elif bits >= _BITS_TO_ASK:
                 cause = f"{last[0].upper()}{last[1:]} is the sum of the others, perhaps by chance."
                 raise _total_or_node(cause, names[-1] if names else n_rows - 1, options)

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from fiberscope.errors import InputError, listed, quoted
+from fiberscope.errors import InputError, Remedy, listed, quoted
 from fiberscope.limits import MAX_NODES, require_at_most
 
 Kind = Literal["directed", "bipartite"]
@@ -37,7 +37,9 @@ def checked_kind(kind: object) -> Kind:
     if kind == "undirected":
         raise InputError(
             f"Undirected networks are not supported. {NO_UNDIRECTED} If the two directions really "
-            "are separate counts, give kind='directed'."
+            "are separate counts, give ",
+            Remedy(kind="directed"),
+            ".",
         )
     raise InputError(f"kind must be 'directed' or 'bipartite', not {kind!r}.")
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fiberscope.display import facts_card
-from fiberscope.errors import InfeasibleError, InputError
+from fiberscope.errors import InfeasibleError, InputError, Message, Remedy
 from fiberscope.limits import MAX_EDGES, MAX_TOTAL, whole_number
 from fiberscope.model.counts import as_counts, read_only
 from fiberscope.model.families import Family
@@ -98,7 +98,7 @@ class Model:
         self.n_edges = None if n_edges is None else whole_number("n_edges", n_edges, 0, MAX_EDGES)
         self.fixed_cells = checked_pairs(fixed, self.nodes)
         if fault := self._cell_fault(self.fixed_cells):
-            raise InfeasibleError(f"The fixed pairs cannot be kept: {fault}")
+            raise InfeasibleError("The fixed pairs cannot be kept: ", fault)
 
         margins = (self.row_sums, self.column_sums)
         self.residual = residualise(
@@ -138,7 +138,7 @@ class Model:
             )
         law, heaviest = Family.named(family, layers), network.edges.weights
         if heaviest.size and heaviest.max() > law.ceiling:
-            raise InfeasibleError(f"In this network {_above_ceiling(network, network.edges, law)}")
+            raise InfeasibleError("In this network ", _above_ceiling(network, network.edges, law))
         if network.kind == "bipartite":
             self_loops = True
         loops = network.n_loops > 0 if self_loops is None else self_loops
@@ -202,7 +202,7 @@ class Model:
         if table.shape == self.shape:
             table = self.nodes.with_edges(Edges(rows, columns, weights))
         if fault := self.violation(table):
-            raise InputError(f"That table is not in the model's fiber: {fault}")
+            raise InputError("That table is not in the model's fiber: ", fault)
         return table
 
     def violation(self, network: Network) -> str | None:
@@ -267,7 +267,7 @@ def require_kept(network: Network, fixed: Edges, self_loops: bool = True) -> Non
     """Refuse fixed pairs, or a ban on self-loops, that the observed network breaks."""
     loop = None if self_loops else _forbidden_loop(network, network.edges)
     if fault := _broken_pair(network, fixed) or loop:
-        raise InputError(f"The observed network is impossible under this null model: {fault}")
+        raise InputError("The observed network is impossible under this null model: ", fault)
 
 
 def _broken_pair(network: Network, fixed: Edges) -> str | None:
@@ -284,9 +284,11 @@ def _broken_pair(network: Network, fixed: Edges) -> str | None:
 def _forbidden_loop(nodes: Network, cells: Edges) -> str | None:
     rows, columns, counts = cells
     for k in np.flatnonzero((rows == columns) & (counts > 0))[:1]:
-        return (
+        return Message(
             f"{nodes.row_labels[rows[k]]!r} has a self-loop, and those are forbidden. Allow "
-            "self-loops, or leave them out (Network.without_loops)."
+            "self-loops, or leave them out (",
+            Remedy("Network.without_loops", drop_loops=True),
+            ").",
         )
     return None
 
@@ -318,15 +320,18 @@ def _empty_network(
     if not one_set_of_nodes:
         raise InputError(
             "A directed model needs the same nodes as rows and as columns. Give margins of one "
-            "length and one set of labels, or use kind='bipartite'."
+            "length and one set of labels, or use ",
+            Remedy(kind="bipartite"),
+            ".",
         )
     return Network(chosen, sources, sources, NO_EDGES)
 
 
 def _above_ceiling(nodes: Network, cells: Edges, law: Family) -> str:
     k = int(cells.weights.argmax())
-    return (
+    return Message(
         f"the pair {pair_name(nodes, cells.rows[k], cells.columns[k])} holds {cells.weights[k]:,}, "
-        f"but {law} allows at most {law.layers:,}. Use layers={cells.weights[k]} or more, or the "
-        "family ME or W."
+        f"but {law} allows at most {law.layers:,}. Use ",
+        Remedy(layers=int(cells.weights[k])),
+        " or more, or the family ME or W.",
     )

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fiberscope.display import facts_card
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, Remedy
 from fiberscope.limits import MAX_DENSE_CELLS, MAX_EDGES, MAX_WEIGHT, require_at_most
 from fiberscope.model.counts import as_counts, read_only, sum_by
 from fiberscope.model.kinds import kind_by_labels, require_direction
@@ -104,7 +104,9 @@ class Network:
             if kind == "directed" and n_rows != n_columns:
                 raise InputError(
                     f"A directed network needs a square table, but this one is {n_rows} × "
-                    f"{n_columns}. Label both sides, or give kind='bipartite'."
+                    f"{n_columns}. Label both sides, or give ",
+                    Remedy(kind="bipartite"),
+                    ".",
                 )
             if kind == "directed":
                 given = column_labels if row_labels is None else row_labels

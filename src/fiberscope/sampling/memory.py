@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from fiberscope.errors import LimitError
+from fiberscope.errors import LimitError, Remedy
 from fiberscope.limits import MAX_EDGES, require_at_most
 from fiberscope.model import Model
 from fiberscope.sampling.block import storage_types
@@ -32,7 +32,9 @@ def require_chain_memory(model: Model, chains: int, noun: str) -> None:
     if needed > available:
         raise LimitError(
             f"{chains} {noun} of {n_edges:,} edges need {_size(needed)}, and {_size(available)} "
-            f"of memory is free. Use fewer {noun}, or run them on a cluster with executor=."
+            f"of memory is free. Use fewer {noun}, or run them on a cluster with ",
+            Remedy(executor=...),
+            ".",
         )
 
 
@@ -50,8 +52,11 @@ def require_memory(model: Model, n_draws: int, n_observables: int = 0, keep: boo
     if keep and needed > USABLE_SHARE * available:
         raise LimitError(
             f"{n_draws:,} draws of up to {edges_per_draw(model):,} edges need {_size(needed)}, "
-            f"and {free}. Stream them to disk with stream='run.nc', keep only their statistics "
-            "(keep=False; in a test, keep_draws=False), or ask for fewer draws."
+            f"and {free}. Stream them to disk with ",
+            Remedy(stream="run.nc"),
+            ", keep only their statistics (",
+            Remedy("keep=False; in a test, keep_draws=False", keep_draws=False),
+            "), or ask for fewer draws.",
         )
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import cloudpickle
 
-from fiberscope.errors import FiberscopeError, InputError
+from fiberscope.errors import FiberscopeError, InputError, Remedy
 from fiberscope.sampling.control import Control
 
 JOBS_KEPT = 4
@@ -59,7 +59,9 @@ class RemoteCrew:
         except Exception as error:
             raise InputError(
                 f"A statistic or a label cannot be sent to the workers ({error}). Keep open files, "
-                "locks and the like out of it, or leave out executor=."
+                "locks and the like out of it, or leave out ",
+                Remedy(executor=...),
+                ".",
             ) from error
         with self._explaining_failure():
             # As a task's result, unlike scattered data, it outlives the workers that hold it.
@@ -99,8 +101,9 @@ class RemoteCrew:
             cause = f"{type(error).__name__}: {error}".removesuffix(": ")
             raise FiberscopeError(
                 f"The executor failed ({cause}). Check that it is running "
-                "and that its workers have this release of fiberscope. With checkpoint=, "
-                "repeating the call goes on from where it stopped."
+                "and that its workers have this release of fiberscope. With ",
+                Remedy(checkpoint=...),
+                ", repeating the call goes on from where it stopped.",
             ) from error
 
 

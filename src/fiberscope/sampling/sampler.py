@@ -7,7 +7,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from fiberscope.errors import InputError, LimitError
+from fiberscope.errors import InputError, LimitError, Remedy
 from fiberscope.files import PathLike
 from fiberscope.limits import MAX_DRAWS, whole_number
 from fiberscope.model import Model
@@ -138,7 +138,9 @@ class Sampler(Background[Snapshot, Run]):
         if isinstance(error, MemoryError):
             return LimitError(
                 "The run ran out of memory. Use fewer chains or draws, or keep the draws on disk "
-                "with stream='run.nc'."
+                "with ",
+                Remedy(stream="run.nc"),
+                ".",
             )
         if isinstance(error, Exception):
             return error

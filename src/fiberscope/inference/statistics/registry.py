@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, Remedy
 from fiberscope.model import Kind, Network
 
 BIPARTITE: tuple[Kind, ...] = ("bipartite",)
@@ -50,11 +50,12 @@ class Statistic:
     def require_kind(self, kind: str) -> None:
         """Refuse a kind of network that this statistic is not defined for."""
         if kind not in self.kinds:
-            fitting = ", ".join(available(kind))
+            fitting, own = ", ".join(available(kind)), self.kinds[0]
             raise InputError(
-                f"{self.name!r} applies to {self.kinds[0]} networks, but this one is {kind}. If it "
-                f"was misread, give kind='{self.kinds[0]}' (--kind {self.kinds[0]}). Otherwise "
-                f"choose from {fitting}."
+                f"{self.name!r} applies to {own} networks, but this one is {kind}. If it "
+                "was misread, give ",
+                Remedy(f"kind={own!r} (--kind {own})", kind=own),
+                f". Otherwise choose from {fitting}.",
             )
 
     def __reduce__(self) -> tuple[Any, ...]:

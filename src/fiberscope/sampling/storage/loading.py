@@ -12,7 +12,7 @@ import numpy as np
 
 from fiberscope.diagnostics.convergence import Convergence
 from fiberscope.diagnostics.verdicts import Verdicts
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, Remedy
 from fiberscope.files import PathLike
 from fiberscope.kernels import as_kernel
 from fiberscope.limits import MAX_EDGES, MAX_STEPS, whole_number
@@ -72,8 +72,10 @@ def _existing_hdf5(path: PathLike) -> str:
 
 def _foreign(path: str) -> FileRefused:
     return FileRefused(
-        f"{path} is not a saved run. load() opens what run.save() or stream= wrote. Open a table "
-        "of counts with read(), and resume a checkpoint by repeating the call that made it."
+        f"{path} is not a saved run. load() opens what run.save() or ",
+        Remedy(stream=...),
+        " wrote. Open a table of counts with read(), and resume a checkpoint by repeating the call "
+        "that made it.",
     )
 
 
