@@ -62,9 +62,10 @@ def assert_consistent(table):
 
 def test_the_checks_are_on():
     problem = Problem(model_of(np.array([[2, 1], [1, 2]]), **PLAIN))
-    state = Walker(problem, fs.UnitKernel(), problem.observed, np.random.SeedSequence(0)).state
+    ladder = Walker(problem, fs.UnitKernel(), problem.observed, np.random.SeedSequence(0)).ladder
+    cramped = ladder.states._replace(journal=ladder.states.journal[:1].copy())
     with pytest.raises(IndexError):
-        advance(state._replace(journal=state.journal[:1].copy()), np.array([99]), 9999, _NOWHERE)
+        advance(ladder._replace(states=cramped), np.array([99]), 9999, _NOWHERE)
 
 
 @settings(max_examples=250, derandomize=True, deadline=None, database=None)

@@ -11,6 +11,7 @@ from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.state import ROAM
 from fiberscope.kernels.tilt import retune, sweep_work
 from fiberscope.kernels.walker import Walker
+from fiberscope.model import NO_EDGES
 from fiberscope.sampling.chain import run_leg, start_chain
 from fiberscope.sampling.job import plan_job
 from fiberscope.sampling.schedule import Pace, first_stage
@@ -46,7 +47,7 @@ def test_warm_up_reaches_its_next_point_when_the_tilt_has_gone_stale():
     chain = start_chain(job, 0)
     stage = first_stage(job, Pace(chain.step_work, EDGES))
     chain.walker.set_law(chain.walker.theta - 8, 1.0)
-    walker = run_leg(job, chain, replace(stage, retunes=False), 0, 1).chain.walker
+    walker = run_leg(job, chain, replace(stage, retunes=False), NO_EDGES, 0, 1).chain.walker
     assert walker.steps == stage.thin
     assert walker.work - chain.walker.work < 100 * stage.point_work
 

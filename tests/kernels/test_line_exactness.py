@@ -25,6 +25,19 @@ SPARSE = Model([3, 2, 2, 1], [3, 2, 2, 1], n_edges=7, family="W", self_loops=Fal
 UNEVEN = Model([6, 3, 2], [5, 3, 2, 1], n_edges=8)
 HEAVY = Model([40, 27], [30, 25, 12], n_edges=5)
 RING = Model([9, 8, 7], [7, 8, 9], family="W", layers=2, self_loops=False)
+STARS = Model([6, 6, 5], [5, 4, 3, 2, 2, 1], n_edges=6, family="W")
+LEAVES = Model([7, 6], [4, 3, 1, 1, 1, 1, 1, 1], n_edges=8)
+# A ring of three, in whose rows most columns are forbidden, beside a 2 × 4 block.
+TWO_PARTS = Model(
+    [2, 2, 2, 3, 2],
+    [2, 2, 2, 2, 1, 1, 1],
+    fixed={
+        (i, j): 0
+        for i in range(5)
+        for j in range(7)
+        if not (j in (i, (i + 1) % 3) if i < 3 else j > 2)
+    },
+)
 
 # Each case gives a model, a kernel, and the steps that make successive draws independent.
 CASES = {
@@ -62,6 +75,11 @@ CASES = {
     "pooled trades, all shared": (Model([30, 21], [25, 16, 10], 6), only("pool"), 15),
     "long cycles": (RING, only("cycle"), 900),
     "long cycles with E held": (LIGHT, LineKernel(rules={"cycle": 20, "pair": 1}), 160),
+    "cycles in separate parts": (TWO_PARTS, only("cycle"), 250),
+    "cycles under a ceiling": (Model([4, 3, 3], [4, 4, 2], None, "B", 2), only("cycle"), 150),
+    "cycles among unlike strengths": (Model([9, 7, 1], [8, 6, 2, 1], 6), only("cycle"), 900),
+    "subsets": (STARS, only("subset"), 60),
+    "subsets among many light partners": (LEAVES, only("subset"), 30),
     "frequent time-outs": (LIGHT, LineKernel(cap=2), 20),
     "narrow bridges": (UNEVEN, LineKernel(sigma=1), 20),
     "mostly in-fiber moves": (LIGHT, LineKernel(rho=0.1), 25),

@@ -77,9 +77,18 @@ def test_the_unit_kernel_on_a_heavy_network_is_not_called_converged():
 
 
 def test_a_frozen_ensemble_is_not_called_converged():
+    table = fs.examples.heavy_tailed(40, 120, mean_weight=10**6, seed=1)
+    with pytest.raises(fs.ConvergenceError, match="tempering is off.*another hypothesis") as caught:
+        fs.sample(Model.from_network(table), seed=1, kernel=fs.LineKernel(tempering=False))
+    occupied = (caught.value.run.tables() > 0).mean(axis=1)
+    assert (np.ptp(occupied, axis=0) == 1).any(), "no chain kept an edge that another never had"
+
+
+def test_a_run_that_was_only_too_short_is_not_blamed_on_its_weights():
     model = Model.from_network(fs.examples.heavy_tailed(60, 400, mean_weight=10**5, seed=1))
-    with pytest.warns(fs.ConvergenceWarning, match="family='W'"):
-        assert not fs.sample(model, seed=1, warmup=50, thin=1).converged
+    with pytest.warns(fs.ConvergenceWarning, match="leave warmup and thin unset") as caught:
+        fs.sample(model, seed=1, warmup=50, thin=1)
+    assert "family" not in str(caught[0].message)
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,8 @@ def plan_selection(residual: Residual, law: Family, table: Edges) -> Selection:
         work["cycle"] = 0.4
     if n_edges < n_rows + n_columns and residual.row_sums.sum() > n_edges:
         work["subset"] = 0.1  # with so few edges, some sums must coincide
+    if law.name == "W" and n_edges < 1000 and residual.row_sums.sum() > 5 * n_edges:
+        work["pair"], work["subset"] = 0.4, 0.1  # light nodes of equal strength are slow to part
     hot_work = work | {"twin": 0.4, "subset": 0.4}
     heavy_work = hot_work | {"pool": 1.5, "trade": work["trade"] / 3}
 

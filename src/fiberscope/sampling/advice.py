@@ -1,43 +1,44 @@
-"""What to try when a run has not converged."""
+"""Why a run has not converged, as far as the run itself shows, and what to try."""
 
 from fiberscope.errors import Message, Remedy
 from fiberscope.kernels import LineKernel
+from fiberscope.kernels.ladder import has_basins
 from fiberscope.sampling.run import Run
-
-HEAVY_MEAN_WEIGHT = 10
 
 
 def advice_for(run: Run, automatic: bool) -> str:
-    """Return the check's finding, followed by the remedies that fit this run."""
-    model, remedies = run.model, []
+    """Return the check's finding, followed by the cause and the remedies that fit this run."""
+    model, kernel, remedies = run.model, run.kernel, []
     if not automatic:
         unset = Remedy("leave warmup and thin unset", warmup=None, thin=None)
         remedies.append(Message(unset, ", so that the run is lengthened as needed"))
-    if not isinstance(run.kernel, LineKernel):
-        remedies.append(
-            Message(
-                "use the default ",
-                Remedy(kernel="line"),
-                ", which reaches tables the unit kernel cannot",
-            )
-        )
-    elif run.kernel != LineKernel().sized(model):
+    if not isinstance(kernel, LineKernel):
+        reason = ", which reaches tables the unit kernel cannot"
+        remedies.append(Message("use the default ", Remedy(kernel="line"), reason))
+    elif kernel != LineKernel().sized(model):
         remedies.append(Message("use the line kernel's default parameters"))
-    mean_weight = model.total / model.n_edges if model.n_edges else 0
-    is_heavy = mean_weight >= HEAVY_MEAN_WEIGHT
-    cause = ""
-    if is_heavy and not model.law.is_uniform and isinstance(run.kernel, LineKernel):
-        cause = (
-            f" Under {model.law}, edges this heavy (mean weight {mean_weight:,.0f}) rarely appear "
-            "or vanish, so each chain can freeze on its own set of edges."
-        )
-        remedies.append(
-            Message(
-                "use ", Remedy(family="W"), " with one layer, which mixes well on heavy networks"
-            )
-        )
-        remedies.append(Message("keep the strengths alone, with ", Remedy(keep=("strengths",))))
     if automatic:
         remedies.append(Message("allow more steps, by raising ", Remedy(effort=...)))
-    finding = f"{run.convergence.sentence}{cause} Do not use these draws. Try: "
-    return Message(finding, Message("; or ").join(remedies), ".")
+    advice = Message("Do not use these draws. Try: ", Message("; or ").join(remedies), ".")
+    # A run of a chosen length may just have been too short, whatever its model.
+    if not (automatic and has_basins(model, run.counters.tilts.min(initial=0))):
+        return Message(run.convergence.sentence, " ", advice)
+    return Message(
+        f"{run.convergence.sentence} Under {model.law}, this network has so few edges for its "
+        f"counts that a chain seldom changes them{_tempering(run)}. ",
+        advice,
+        " With ",
+        Remedy(family="W"),
+        " and one layer, or with ",
+        Remedy(keep=("strengths",)),
+        ", heavy networks mix well. But each of those is another hypothesis, not a faster way to "
+        "the same answer.",
+    )
+
+
+def _tempering(run: Run) -> str:
+    if run.convergence.round_trips is not None:
+        return ", even with tempering"
+    if isinstance(run.kernel, LineKernel) and run.kernel.tempering:
+        return ", and it is too large to temper at this effort"
+    return ", and tempering is off"

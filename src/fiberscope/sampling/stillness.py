@@ -1,14 +1,31 @@
 """Telling chains that are stuck from chains that have nowhere to go."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from fiberscope.diagnostics.convergence import Stillness
 from fiberscope.errors import LimitError
+from fiberscope.kernels.problem import Problem
+from fiberscope.kernels.starts import starting_table
+from fiberscope.kernels.walker import open_gate
 from fiberscope.model import Model, Network
 
 ENOUGH_MASS = 0.999
 TABLES_TO_TRY = 50_000
+MOST_UNLIKELY, UNLIKELY_EDGES = 24, 100_000  # networks, and edges in them all
 FORCED = Stillness(True, "The fiber holds one table only, so every draw is that table.")
+
+
+def unlikely_networks(model: Model, seed: int) -> Iterator[Network]:
+    """Yield some networks of the fiber that are drawn without regard to the law.
+
+    A statistic that ties in every draw may only be held by the law, and differ in these.
+    """
+    problem, n_edges = Problem(model), model.n_edges or model.edge_range[0]
+    n_networks = min(max(UNLIKELY_EDGES // max(n_edges, 1), 2), MOST_UNLIKELY)
+    for own_seed in np.random.SeedSequence(seed).spawn(n_networks):
+        yield model.restore(starting_table(problem, "scrambled", own_seed, open_gate))
 
 
 def explain_stillness(model: Model, table: Network) -> Stillness:

@@ -1,0 +1,30 @@
+"""The hunt for runs that are called converged and are wrong."""
+
+import numpy as np
+import pytest
+from hostile_models import KINDS, hostile_case, outcome, worst_error
+from walking import FULL
+
+import fiberscope as fs
+
+# `make test-full` hunts through 2,000 models, in shares that the test processes can divide.
+SHARES = np.arange(2000).reshape(4, -1) if FULL else np.arange(2 * len(KINDS)).reshape(2, -1)
+
+
+@pytest.mark.parametrize("numbers", SHARES.tolist(), ids=lambda numbers: f"from {numbers[0]}")
+def test_no_default_run_is_wrong_and_few_are_refused(numbers):
+    outcomes = {number: outcome(number) for number in numbers}
+    assert not [number for number in numbers if outcomes[number] == "wrong"]
+    refused = [number for number in numbers if outcomes[number] == "refused"]
+    print(f"refused: {refused}")
+    assert len(refused) <= len(numbers) // 100
+
+
+def test_the_hunt_notices_a_wrong_sample():
+    case = hostile_case(len(KINDS) - 1)
+    rectangles = fs.LineKernel(rules={"path": 1, "pair": 1})
+    with pytest.warns(fs.ConvergenceWarning):
+        run = fs.sample(
+            case.model, seed=1, kernel=rectangles, start=case.model.observed, warmup=0, thin=500
+        )
+    assert worst_error(case, run) > 1
