@@ -137,7 +137,7 @@ def test_edited_values_are_refused(saved, variable, value, cause):
 
 def test_other_files_are_named_for_what_they_are(run, saved, tmp_path):
     with h5py.File(saved, "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = loading.FORMAT_VERSION + 1
     run.to_arviz().to_netcdf(tmp_path / "arviz.nc")
     np.save(tmp_path / "pickled.npy", np.array([{}]))
     causes = {"run.nc": "newer", "arviz.nc": "not a saved", "pickled.npy": "not a saved"}

@@ -83,12 +83,8 @@ def _show_run(arguments: Namespace) -> None:
 
 def _nodes(network: Network) -> list[str]:
     """Name the first nodes, since a wrong column or a header taken for data shows in them."""
-    if network.kind == "directed":
-        return [f"Nodes: {listed(network.row_labels, SHOWN_NODES)}"]
-    return [
-        f"Rows: {listed(network.row_labels, SHOWN_NODES)}",
-        f"Columns: {listed(network.column_labels, SHOWN_NODES)}",
-    ]
+    sets = network.topology.node_sets.items()
+    return [f"{word.title()}s: {listed(labels, SHOWN_NODES)}" for word, labels in sets]
 
 
 def _preview(reading: Reading) -> str:

@@ -7,7 +7,7 @@ from fiberscope.cli.output import flag
 from fiberscope.errors import Remedy, worded
 
 # The remedies that are not simply the flag of the same name.
-_OWN_WORDS = (
+_OWN_WORDS: tuple[tuple[dict[str, object], str], ...] = (
     ({"keep": ("strengths",)}, "--strengths-only"),
     ({"keep_draws": False}, "leave out --save, --export and --checkpoint"),
     ({"executor": ...}, "--scheduler"),

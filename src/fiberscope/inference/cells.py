@@ -48,11 +48,7 @@ class CellTest:
         self.n_effective = ess if 0 < ess < INDEPENDENT_SHARE * self.n_draws else self.n_draws
         self.smallest_p = float(p_values(0, self.n_effective, self.n_effective)[2])
 
-        n_rows, n_columns = model.shape
-        blocked = model.fixed_cells.rows * n_columns + model.fixed_cells.columns
-        if not model.self_loops:
-            blocked = np.union1d(blocked, np.arange(n_rows) * (n_columns + 1))
-        self.n_allowed = n_rows * n_columns - blocked.size
+        blocked, self.n_allowed = model.topology.blocked_cells(), model.topology.n_free
         cells = tally.cells()
         order = np.argsort(cells)
         order = order[~np.isin(cells[order], blocked)]
@@ -75,7 +71,7 @@ class CellTest:
 
     def _frame(self, which: Any) -> pd.DataFrame:
         slots = self._slots[which]
-        rows, columns = np.divmod(self._cells[which], self._model.shape[1])
+        rows, columns = self._model.topology.pairs(self._cells[which])
         cells = self._model.nodes.with_edges(Edges(rows, columns, slots["observed"]))
         lower, upper, both = self._p_values(which)
         frame = cells.to_edge_list().rename(columns={"weight": "observed"})
@@ -112,7 +108,7 @@ class CellTest:
 
     def among(self, rows: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
         """Return the cells in these rows and columns, each with its `row` and `column` in them."""
-        block = (rows[:, None] * self._model.shape[1] + columns).ravel()
+        block = self._model.topology.cells(rows[:, None], columns).ravel()
         _, which, places = np.intersect1d(self._cells, block, True, return_indices=True)
         return self._frame(which).assign(row=places // columns.size, column=places % columns.size)
 

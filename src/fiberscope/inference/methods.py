@@ -8,23 +8,17 @@ from fiberscope.sampling import Run
 
 def null_name(model: Model) -> str:
     """Return a short name for a null model."""
-    return f"{model.law}{', strengths only' if model.n_edges is None else ''}"
+    return f"{model.law}{'' if model.constraints.holds_edges else ', strengths only'}"
 
 
 def describe_null(model: Model) -> str:
     """Say what the null model keeps, and how it weighs the networks that keep it."""
-    strengths = "every row and column total"
-    if model.kind == "directed":
-        strengths = "every node's in- and out-strength"
-    edges = "but not the number of edges"
-    if model.n_edges is not None:
-        edges = f"and the number of edges ({model.n_edges:,})"
     pairs = ""
     if "Pairs" in model.facts():
         pairs = f" Some pairs were held at given counts ({model.facts()['Pairs']})."
     return (
-        f"The null model keeps {strengths} {edges}; {model.loop_rule}.{pairs} Its law is "
-        f"{model.law}, under which {_weighting(model)}."
+        f"The null model keeps {model.constraints.in_words(model.topology)}; "
+        f"{model.loop_rule}.{pairs} Its law is {model.law}, under which {_weighting(model)}."
     )
 
 
@@ -41,9 +35,7 @@ def _weighting(model: Model) -> str:
 def describe_test(run: Run, alpha: float, tests_cells: bool) -> str:
     """Return the methods paragraph."""
     model, n_draws = run.model, run.chains * run.draws
-    size = "{:,} rows, {:,} columns".format(*model.shape)
-    if model.kind == "directed":
-        size = counted(model.shape[0], "node")
+    size = ", ".join(counted(len(each), word) for word, each in model.topology.node_sets.items())
     settings = run.kernel.to_dict().items()
     parameters = ", ".join(f"{k} = {v}" for k, v in settings if k != "name" and v is not None)
     sentences = [

@@ -9,8 +9,8 @@ import numpy as np
 from fiberscope.errors import AmbiguousError, Choice, InputError, Remedy, listed, quoted
 from fiberscope.io.reading import Options, Reading
 from fiberscope.model import Network
-from fiberscope.model.kinds import require_asymmetry
-from fiberscope.model.labels import NO_UNDIRECTED
+from fiberscope.model.direction import require_asymmetry
+from fiberscope.model.topology import NO_UNDIRECTED
 
 
 class Cells(NamedTuple):
@@ -109,5 +109,6 @@ def build(cells: Cells, declared: str, options: Options) -> Network:
     network = Network.from_cells(*cells, options.kind or declared)
     if options.kind is not None:
         return network
-    require_asymmetry(network)
+    if network.topology.is_one_mode:
+        require_asymmetry(network.edges)
     return network.with_notes(f"Taken as {declared}, as the input declares.")

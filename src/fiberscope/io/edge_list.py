@@ -16,7 +16,7 @@ from fiberscope.io.totals import total_entries
 from fiberscope.io.vocabulary import Says, are_peers, choose, is_known_effort
 from fiberscope.io.weights import check_pooling, choose_weight
 from fiberscope.model import Network
-from fiberscope.model.kinds import kind_by_labels, maybe_undirected, require_direction
+from fiberscope.model.direction import kind_by_labels, maybe_undirected, require_direction
 
 _EDGE_TYPES = {"directed", "undirected", "mutual"}  # Gephi's
 _MISSING_LABELS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL"})
@@ -73,8 +73,8 @@ def _of_evident_kind(cells: Cells, edges: EdgeList) -> Network:
     )
     kind, note = kind_by_labels(*sides)
     network = Network.from_cells(*cells, kind)
-    if kind == "directed":
-        require_direction(network, *sides, is_named=is_named)
+    if network.topology.is_one_mode:
+        require_direction(network.edges, network.row_labels, *sides, is_named=is_named)
         # In a log of meetings, either of the two may have been written down first.
         if are_peers(source.name, target.name) and network.n_edges < cells.rows.size:
             raise maybe_undirected(

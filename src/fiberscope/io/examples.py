@@ -18,7 +18,7 @@ from fiberscope.limits import (
     whole_number,
 )
 from fiberscope.model import Model, Network
-from fiberscope.model.labels import checked_kind
+from fiberscope.model.topology import is_one_mode
 
 __all__ = ["TINY_FIBERS", "TinyFiber", "air_routes", "heavy_tailed", "pollination_web"]
 
@@ -72,7 +72,7 @@ def heavy_tailed(
     >>> heavy_tailed(100)
     <Network: directed, 100 × 100, 800 edges, total 6,400>
     """
-    directed = checked_kind(kind) == "directed"
+    directed = is_one_mode(kind)
     n_nodes = whole_number("n_nodes", n_nodes, 2, MAX_NODES)
     n_rows = n_nodes if directed else n_nodes // 2
     n_columns = n_nodes if directed else n_nodes - n_rows

@@ -16,7 +16,7 @@ from fiberscope.io.reading import Options, Reading
 from fiberscope.io.spellings import as_r_names, one_spelling_each
 from fiberscope.io.totals import is_total, total_rows
 from fiberscope.model import Network
-from fiberscope.model.kinds import AS_BIPARTITE, AS_DIRECTED, maybe_undirected
+from fiberscope.model.direction import AS_BIPARTITE, AS_DIRECTED, maybe_undirected
 from fiberscope.model.labels import loose_spelling, spelling
 
 # Below this chance, an empty diagonal suggests that rows and columns are the same nodes.

@@ -10,7 +10,7 @@ from fiberscope.display import WARNING, facts_card
 from fiberscope.errors import Choice, InputError, Remedy, listed
 from fiberscope.limits import whole_number
 from fiberscope.model import Network
-from fiberscope.model.labels import checked_kind
+from fiberscope.model.topology import checked_kind
 
 FORMATS = ("text", "xlsx", "pajek", "graphml", "gml", "mtx")
 LAYOUTS = ("edges", "matrix")

@@ -4,41 +4,36 @@ import numpy as np
 
 from fiberscope.errors import InfeasibleError
 from fiberscope.model.counts import sum_by
-from fiberscope.model.network import Edges, Network
+from fiberscope.model.edges import Edges
 from fiberscope.model.residual import Residual
+from fiberscope.model.topology import Topology
 
 
-def edge_bounds(residual: Residual, ceiling: int, nodes: Network) -> tuple[int, int]:
-    """Return bounds on the number of free edges, or refuse a node whose strength has no room."""
+def edge_bounds(residual: Residual, ceiling: int, topology: Topology) -> tuple[int, int]:
+    """Return bounds on E, fixed pairs included, or refuse a node whose strength has no room."""
+    n_fixed = residual.fixed_edges.weights.size
     if not residual.row_sums.size:
-        return 0, 0
-    rows = ("Row", nodes.row_labels, residual.row_origin, residual.row_sums, residual.blocked_rows)
-    columns = (
-        "Column",
-        nodes.column_labels,
-        residual.column_origin,
-        residual.column_sums,
-        residual.blocked_columns,
-    )
+        return n_fixed, n_fixed
+    rows = residual.row_origin, residual.row_sums, residual.blocked_rows
+    columns = residual.column_origin, residual.column_sums, residual.blocked_columns
     fewest, most = [], []
-    for (side, labels, origin, sums, blocked), (*_, partners, blocked_partners) in (
-        (rows, columns),
-        (columns, rows),
+    for (side, labels), (origin, sums, blocked), (_, partners, blocked_partners) in zip(
+        topology.sides.items(), (rows, columns), (columns, rows), strict=True
     ):
         holds = np.minimum(partners, ceiling)
         room = holds.sum() - sum_by(blocked, holds[blocked_partners], sums.size)
         if (sums > room).any():
             k = int((sums - room).argmax())
             raise InfeasibleError(
-                f"{side} {labels[origin[k]]!r} must place {sums[k]:,} events, but its allowed "
-                f"cells can hold only {room[k]:,}. Allow more pairs or self-loops, or under B use "
-                "more layers."
+                f"{side.title()} {labels[origin[k]]!r} must place {sums[k]:,} events, but its "
+                f"allowed cells can hold only {room[k]:,}. Allow more pairs or self-loops, or "
+                "under B use more layers."
             )
         # A node needs at least as many edges as it takes of its largest partners.
         fewest.append(int((np.searchsorted(np.cumsum(np.sort(holds)[::-1]), sums) + 1).sum()))
         allowed = partners.size - np.bincount(blocked, minlength=sums.size)
         most.append(int(np.minimum(sums, allowed).sum()))
-    return max(fewest), min(most)
+    return n_fixed + max(fewest), n_fixed + min(most)
 
 
 def require_possible_edges(n_edges: int, fewest: int, most: int) -> None:

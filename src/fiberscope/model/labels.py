@@ -5,43 +5,20 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Literal
 from unicodedata import normalize
 
 import numpy as np
 
-from fiberscope.errors import InputError, Remedy, listed, quoted
+from fiberscope.errors import InputError, listed, quoted
 from fiberscope.limits import MAX_NODES, require_at_most
 
-Kind = Literal["directed", "bipartite"]
 Labels = tuple[Hashable, ...]
-
-NO_UNDIRECTED = (
-    "Only directed and bipartite networks are modelled, and a directed null model gives false "
-    "findings for an undirected one."
-)
 
 _IRREGULAR = re.compile(r"[^ -~]|  |[.,]0+$|[eE]\+")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _WHOLE = re.compile(r"(-?\d+)[.,]0+|(\d(\.\d+)?[eE]\+(0?\d|1[0-4]))")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LOOKALIKES = str.maketrans("‘’‐‑–—", "''----")
-
-
-def checked_kind(kind: object) -> Kind:
-    """Return a user's `kind`, or refuse it."""
-    if kind == "directed":
-        return "directed"
-    if kind == "bipartite":
-        return "bipartite"
-    if kind == "undirected":
-        raise InputError(
-            f"Undirected networks are not supported. {NO_UNDIRECTED} If the two directions really "
-            "are separate counts, give ",
-            Remedy(kind="directed"),
-            ".",
-        )
-    raise InputError(f"kind must be 'directed' or 'bipartite', not {kind!r}.")
 
 
 def checked_labels(labels: Iterable[Hashable] | None, size: int, side: str) -> Labels:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,15 @@ from numpy.typing import ArrayLike
 
 from fiberscope.display import facts_card
 from fiberscope.errors import InfeasibleError, InputError, Message, Remedy
-from fiberscope.limits import MAX_EDGES, MAX_TOTAL, whole_number
-from fiberscope.model.counts import as_counts, read_only
+from fiberscope.model.constraints import Constraints, kept_values
+from fiberscope.model.description import Description, field_names
+from fiberscope.model.edges import NO_EDGES, Edges
 from fiberscope.model.families import Family
 from fiberscope.model.feasibility import edge_bounds, require_possible_edges
-from fiberscope.model.labels import checked_kind, checked_labels
-from fiberscope.model.network import NO_EDGES, Edges, Network
-from fiberscope.model.pairs import Pairs, by_position, checked_pairs, pair_name
+from fiberscope.model.network import Network
+from fiberscope.model.pairs import Pairs, broken_pair, by_position, checked_pairs, pair_name
 from fiberscope.model.residual import residualise
+from fiberscope.model.topology import Topology
 
 
 class Model:
@@ -41,7 +43,10 @@ class Model:
 
     Attributes
     ----------
+    topology : Topology
+    constraints : Constraints
     law : Family
+        The three parts of a model: which pairs are free, what is held, and how tables are weighed.
     fixed_cells : Edges
         The fixed pairs by position, forbidden ones included.
     nodes : Network
@@ -72,43 +77,32 @@ class Model:
         column_labels: Iterable[Hashable] | None = None,
         observed: Network | None = None,
     ) -> None:
-        self.row_sums = _checked_margin(row_sums, "row")
-        self.column_sums = _checked_margin(column_sums, "column")
-        self.total = int(self.row_sums.sum())
-        if self.total != self.column_sums.sum():
-            raise InfeasibleError(
-                f"Rows sum to {self.total:,} but columns to {self.column_sums.sum():,}, so no "
-                "table has these margins. Compute both from the same table."
-            )
+        self.constraints = held = Constraints.checked(row_sums, column_sums, n_edges)
+        self.row_sums, self.column_sums, self.n_edges = *held.margins, held.n_edges
         self.shape = (self.row_sums.size, self.column_sums.size)
-        self.nodes = _empty_network(self.shape, kind, row_labels, column_labels, observed)
-        self.kind = self.nodes.kind
-        self.row_labels, self.column_labels = self.nodes.row_labels, self.nodes.column_labels
+        self.total = int(self.row_sums.sum())
+
         self.observed = observed
+        if observed is None:
+            free = Topology.of_shape(self.shape, kind, row_labels, column_labels)
+        elif (free := observed.topology).shape != self.shape:
+            raise InputError(f"The observed network has shape {observed.shape}, not {self.shape}.")
+        self.kind, self.row_labels, self.column_labels = free.kind, *free.sides.values()
+        notes = observed.notes if observed else ()
+        self.nodes = Network(self.kind, self.row_labels, self.column_labels, NO_EDGES, notes)
+        self.fixed_cells = checked_pairs(fixed, self.nodes)
+        self.topology = replace(free, self_loops=self_loops, fixed=self.fixed_cells)
+        self.self_loops, self.loop_rule = bool(self_loops), self.topology.loop_rule
+
         self.law = Family.named(family, layers)
         self.family, self.layers = self.law.name, self.law.layers
-        if self_loops not in (True, False):
-            raise InputError(f"self_loops must be True or False, not {self_loops!r}.")
-        if not self_loops and self.kind == "bipartite":
-            raise InputError(
-                "self_loops=False applies to directed networks, whose tables are square. To keep "
-                "cells of a bipartite table empty, forbid them with fixed={(row, column): 0}."
-            )
-        self.self_loops = bool(self_loops)
-        self.n_edges = None if n_edges is None else whole_number("n_edges", n_edges, 0, MAX_EDGES)
-        self.fixed_cells = checked_pairs(fixed, self.nodes)
+
         if fault := self._cell_fault(self.fixed_cells):
             raise InfeasibleError("The fixed pairs cannot be kept: ", fault)
-
-        margins = (self.row_sums, self.column_sums)
-        self.residual = residualise(
-            margins, self.n_edges, self.fixed_cells, self.self_loops, self.nodes
-        )
-        n_fixed = self.residual.fixed_edges.weights.size
-        fewest, most = edge_bounds(self.residual, self.law.ceiling, self.nodes)
-        self.edge_range = (fewest + n_fixed, most + n_fixed)
-        if self.n_edges is not None:
-            require_possible_edges(self.n_edges, *self.edge_range)
+        self.residual = residualise(held, self.topology)
+        self.edge_range = edge_bounds(self.residual, self.law.ceiling, self.topology)
+        if held.n_edges is not None:
+            require_possible_edges(held.n_edges, *self.edge_range)
 
     @classmethod
     def from_network(
@@ -131,35 +125,28 @@ class Model:
                 f"Expected a Network, not a {type(network).__name__}. Pass it through "
                 "fiberscope.read() first."
             )
-        kept = {keep} if isinstance(keep, str) else set(keep or ())
-        if kept - {"edges"} != {"strengths"}:
-            raise InputError(
-                f"keep={keep!r} is not available. Use ('strengths', 'edges') or ('strengths',)."
-            )
-        law, heaviest = Family.named(family, layers), network.edges.weights
-        if heaviest.size and heaviest.max() > law.ceiling:
-            raise InfeasibleError("In this network ", _above_ceiling(network, network.edges, law))
-        if network.kind == "bipartite":
-            self_loops = True
+        held = kept_values(network, keep)
+        if fault := _above_ceiling(network, network.edges, Family.named(family, layers)):
+            raise InfeasibleError("In this network ", fault)
         loops = network.n_loops > 0 if self_loops is None else self_loops
-        pairs = by_position(fixed, network)
-        require_kept(network, checked_pairs(pairs, network), loops)
+        loops = loops if network.topology.is_one_mode else True
+        pairs = checked_pairs(by_position(fixed, network), network)
+        require_kept(network, pairs, loops)
         return cls(
-            network.row_sums,
-            network.column_sums,
-            network.n_edges if "edges" in kept else None,
-            family,
-            layers,
-            loops,
-            pairs,
-            observed=network,
+            **held, family=family, layers=layers, self_loops=loops, fixed=pairs, observed=network
+        )
+
+    @property
+    def description(self) -> Description:
+        """The constructor's arguments for this model."""
+        return Description(
+            (name, self.fixed_cells if name == "fixed" else getattr(self, name))
+            for name in field_names(type(self))
         )
 
     def replace(self, **changes: Any) -> Model:
         """Return a model with some of the constructor's arguments changed."""
-        names = ("row_sums", "column_sums", "n_edges", "family", "layers", "self_loops", "fixed")
-        names += ("kind", "row_labels", "column_labels", "observed")  # type: ignore[assignment]
-        return Model(**{name: getattr(self, name) for name in names} | changes)
+        return type(self)(**self.description | changes)
 
     @property
     def fixed(self) -> dict[tuple[int, int], int]:
@@ -171,13 +158,6 @@ class Model:
     def heaviest_possible(self) -> int:
         """The largest count that the margins leave room for."""
         return int(min(self.row_sums.max(), self.column_sums.max()))
-
-    @property
-    def loop_rule(self) -> str:
-        """The rule on self-loops, in words."""
-        if self.kind == "bipartite":
-            return "self-loops do not apply to a bipartite network"
-        return f"self-loops are {'allowed' if self.self_loops else 'forbidden'}"
 
     def energy(self, network: Network) -> float:
         """Return −Σ log d(t): the lower, the more probable the network."""
@@ -209,28 +189,21 @@ class Model:
         """Say which constraint a network breaks, or return None if it is in the fiber."""
         if network.shape != self.shape:
             return f"its shape is {network.shape}, not {self.shape}."
-        for side, labels, sums, wanted in (
-            ("row", self.row_labels, network.row_sums, self.row_sums),
-            ("column", self.column_labels, network.column_sums, self.column_sums),
-        ):
-            for k in np.flatnonzero(sums != wanted)[:1]:
-                return f"{side} {labels[k]!r} sums to {sums[k]:,}, not {wanted[k]:,}."
-        if self.n_edges not in (None, network.n_edges):
-            return f"it has {network.n_edges:,} edges, not {self.n_edges:,}."
-        return _broken_pair(network, self.fixed_cells) or self._cell_fault(network.edges)
+        return (
+            self.constraints.violation(network, self.topology)
+            or broken_pair(network, self.fixed_cells)
+            or self._cell_fault(network.edges)
+        )
 
     def _cell_fault(self, cells: Edges) -> str | None:
-        if (cells.weights > self.law.ceiling).any():
-            return _above_ceiling(self.nodes, cells, self.law)
-        return None if self.self_loops else _forbidden_loop(self.nodes, cells)
+        return _above_ceiling(self.nodes, cells, self.law) or self.topology.banned_loop(cells)
 
     def facts(self) -> dict[str, str]:
         """Return what defines the model as text, for display."""
         facts = {
             "Kind": self.kind,
             "Shape": "{:,} × {:,}".format(*self.shape),
-            "Edges": "free" if self.n_edges is None else f"{self.n_edges:,}",
-            "Total": f"{self.total:,}",
+            **self.constraints.facts(),
             "Law": str(self.law),
             "Loop rule": self.loop_rule,
         }
@@ -240,10 +213,17 @@ class Model:
         return facts
 
     def to_dict(self) -> dict[str, Any]:
-        """Return a description for JSON, without the margins and the fixed pairs themselves."""
-        names = ("kind", "shape", "n_edges", "total", "family", "layers", "self_loops", "loop_rule")
-        described = {name: getattr(self, name) for name in names}
-        return described | {"n_fixed": self.fixed_cells.weights.size, "notes": self.nodes.notes}
+        """Return the settings and a few figures for JSON, without the labels and the tables."""
+        size = {name: getattr(self, name) for name in ("kind", "shape", "n_edges", "total")}
+        return (
+            size
+            | self.description.settings
+            | {
+                "loop_rule": self.loop_rule,
+                "n_fixed": self.fixed_cells.weights.size,
+                "notes": self.nodes.notes,
+            }
+        )
 
     def __repr__(self) -> str:
         return "<Model: {Law}, {Kind}, {Shape}, edges {Edges}, total {Total}>".format(
@@ -265,73 +245,18 @@ def require_model(model: object) -> None:
 
 def require_kept(network: Network, fixed: Edges, self_loops: bool = True) -> None:
     """Refuse fixed pairs, or a ban on self-loops, that the observed network breaks."""
-    loop = None if self_loops else _forbidden_loop(network, network.edges)
-    if fault := _broken_pair(network, fixed) or loop:
+    topology = replace(network.topology, self_loops=self_loops)
+    if fault := broken_pair(network, fixed) or topology.banned_loop(network.edges):
         raise InputError("The observed network is impossible under this null model: ", fault)
 
 
-def _broken_pair(network: Network, fixed: Edges) -> str | None:
-    rows, columns, counts = fixed
-    found = network.counts_at(rows, columns)
-    for k in np.flatnonzero(found != counts)[:1]:
-        return (
-            f"the pair {pair_name(network, rows[k], columns[k])} holds {found[k]:,} but is "
-            f"fixed at {counts[k]:,}. Correct the count, or leave the pair free."
-        )
-    return None
-
-
-def _forbidden_loop(nodes: Network, cells: Edges) -> str | None:
-    rows, columns, counts = cells
-    for k in np.flatnonzero((rows == columns) & (counts > 0))[:1]:
-        return Message(
-            f"{nodes.row_labels[rows[k]]!r} has a self-loop, and those are forbidden. Allow "
-            "self-loops, or leave them out (",
-            Remedy("Network.without_loops", drop_loops=True),
-            ").",
-        )
-    return None
-
-
-def _checked_margin(sums: ArrayLike, side: str) -> np.ndarray:
-    listed = sums if isinstance(sums, np.ndarray) else np.array(sums, dtype=object)
-    if listed.ndim != 1 or not listed.size:
-        raise InputError(f"The {side} sums must be a flat list with at least one number.")
-    return read_only(as_counts(listed, lambda k: f"The sum of {side} {k}", MAX_TOTAL))
-
-
-def _empty_network(
-    shape: tuple[int, int],
-    kind: str | None,
-    row_labels: Iterable[Hashable] | None,
-    column_labels: Iterable[Hashable] | None,
-    observed: Network | None,
-) -> Network:
-    if observed is not None:
-        if observed.shape != shape:
-            raise InputError(f"The observed network has shape {observed.shape}, not {shape}.")
-        return observed.with_edges(NO_EDGES)
-    sources = checked_labels(row_labels, shape[0], "row")
-    targets = None if column_labels is None else checked_labels(column_labels, shape[1], "column")
-    one_set_of_nodes = shape[0] == shape[1] and targets in (None, sources)
-    chosen = checked_kind(kind or ("directed" if one_set_of_nodes else "bipartite"))
-    if chosen == "bipartite":
-        return Network(chosen, sources, checked_labels(targets, shape[1], "column"), NO_EDGES)
-    if not one_set_of_nodes:
-        raise InputError(
-            "A directed model needs the same nodes as rows and as columns. Give margins of one "
-            "length and one set of labels, or use ",
-            Remedy(kind="bipartite"),
-            ".",
-        )
-    return Network(chosen, sources, sources, NO_EDGES)
-
-
-def _above_ceiling(nodes: Network, cells: Edges, law: Family) -> str:
-    k = int(cells.weights.argmax())
+def _above_ceiling(nodes: Network, cells: Edges, law: Family) -> Message | None:
+    if cells.weights.max(initial=0) <= law.ceiling:
+        return None
+    row, column, count = (int(part[cells.weights.argmax()]) for part in cells)
     return Message(
-        f"the pair {pair_name(nodes, cells.rows[k], cells.columns[k])} holds {cells.weights[k]:,}, "
-        f"but {law} allows at most {law.layers:,}. Use ",
-        Remedy(layers=int(cells.weights[k])),
+        f"the pair {pair_name(nodes, row, column)} holds {count:,}, but {law} allows at most "
+        f"{law.layers:,}. Use ",
+        Remedy(layers=count),
         " or more, or the family ME or W.",
     )

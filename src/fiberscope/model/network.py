@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,38 +12,16 @@ from numpy.typing import ArrayLike
 from fiberscope.display import facts_card
 from fiberscope.errors import InputError, Remedy
 from fiberscope.limits import MAX_DENSE_CELLS, MAX_EDGES, MAX_WEIGHT, require_at_most
-from fiberscope.model.counts import as_counts, read_only, sum_by
-from fiberscope.model.kinds import kind_by_labels, require_direction
-from fiberscope.model.labels import Kind, Labels, checked_kind, checked_labels
+from fiberscope.model.counts import as_counts, sum_by
+from fiberscope.model.direction import kind_by_labels, require_direction
+from fiberscope.model.edges import Edges
+from fiberscope.model.labels import Labels, checked_labels
+from fiberscope.model.topology import Kind, Topology, checked_kind, is_one_mode
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
     from scipy.sparse import csr_array
-
-
-class Edges(NamedTuple):
-    """Cells of a table by position: three int64 arrays of one length."""
-
-    rows: np.ndarray
-    columns: np.ndarray
-    weights: np.ndarray
-
-    def select(self, which: np.ndarray) -> Edges:
-        """Return the cells that a mask or an index array picks."""
-        return Edges(self.rows[which], self.columns[which], self.weights[which])
-
-    def summed(self, n_columns: int) -> Edges:
-        """Return each cell once, with its counts added up, sorted by row and then by column."""
-        cells, cell_of = np.unique(self.rows * n_columns + self.columns, return_inverse=True)
-        return Edges(*np.divmod(cells, n_columns), sum_by(cell_of, self.weights, cells.size))
-
-    def joined(self, other: Edges) -> Edges:
-        """Return these cells, followed by the other's."""
-        return Edges(*map(np.concatenate, zip(self, other, strict=True)))
-
-
-NO_EDGES = Edges(*np.zeros((3, 0), dtype=np.int64))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,14 +79,14 @@ class Network:
                 kind = "directed" if n_rows == n_columns else "bipartite"
                 shape = "square" if n_rows == n_columns else "not square"
                 note = f"Taken as {kind}, because the table is {shape}."
-            if kind == "directed" and n_rows != n_columns:
+            if is_one_mode(kind) and n_rows != n_columns:
                 raise InputError(
-                    f"A directed network needs a square table, but this one is {n_rows} × "
+                    f"A {kind} network needs a square table, but this one is {n_rows} × "
                     f"{n_columns}. Label both sides, or give ",
                     Remedy(kind="bipartite"),
                     ".",
                 )
-            if kind == "directed":
+            if is_one_mode(kind):
                 given = column_labels if row_labels is None else row_labels
                 row_labels = column_labels = checked_labels(given, n_rows, "row")
         rows = checked_labels(row_labels, n_rows, "row")
@@ -116,8 +94,8 @@ class Network:
         if kind is None:
             kind, note = kind_by_labels(rows, columns)
         network = cls.from_cells(*cells, rows, columns, kind)
-        if not is_stated and kind == "directed":
-            require_direction(network, rows, columns, is_matrix=True)
+        if not is_stated and is_one_mode(kind):
+            require_direction(network.edges, network.row_labels, rows, columns, is_matrix=True)
         return network if is_stated else network.with_notes(note)
 
     @classmethod
@@ -150,7 +128,7 @@ class Network:
             kind_by_labels(sources, targets) if kind is None else (checked_kind(kind), "")
         )
         sides = sources, targets
-        if chosen == "directed" and sources != targets:
+        if is_one_mode(chosen) and sources != targets:
             nodes = {label: k for k, label in enumerate(dict.fromkeys(sources + targets))}
             j = np.array([nodes[label] for label in targets])[j]
             sources = targets = checked_labels(nodes, len(nodes), "node")
@@ -159,9 +137,9 @@ class Network:
         require_at_most(edges.rows.size, MAX_EDGES, "edges", "Merge or leave out some nodes.")
         heaviest = edges.weights.max(initial=0)
         require_at_most(heaviest, MAX_WEIGHT, "events on one pair", "Use a coarser unit.")
-        network = cls(chosen, sources, targets, Edges(*map(read_only, edges)))
-        if kind is None and chosen == "directed":
-            require_direction(network, *sides)
+        network = cls(chosen, sources, targets, edges.read_only())
+        if kind is None and is_one_mode(chosen):
+            require_direction(edges, sources, *sides)
         return network.with_notes(note) if note else network
 
     def with_notes(self, *notes: str) -> Network:
@@ -171,14 +149,18 @@ class Network:
     def with_edges(self, edges: Edges) -> Network:
         """Return a network on the same nodes. The cells must be distinct and positive."""
         order = np.argsort(edges.rows * self.shape[1] + edges.columns, kind="stable")
-        return replace(self, edges=Edges(*map(read_only, edges.select(order))))
+        return replace(self, edges=edges.select(order).read_only())
 
     def without_loops(self) -> Network:
         """Return this network with its self-loops left out."""
         if not self.n_loops:
             return self
-        kept = self.with_edges(self.edges.select(self.edges.rows != self.edges.columns))
+        kept = self.with_edges(self.edges.select(~self.topology.are_loops(self.edges)))
         return kept.with_notes(f"{self.n_loops:,} self-loops were left out.")
+
+    @property
+    def topology(self) -> Topology:
+        return Topology(self.kind, self.row_labels, self.column_labels)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -196,8 +178,7 @@ class Network:
     @property
     def n_loops(self) -> int:
         """The number of nodes with an edge to themselves; none in a bipartite network."""
-        on_diagonal = self.edges.rows == self.edges.columns
-        return int(on_diagonal.sum()) if self.kind == "directed" else 0
+        return int(self.topology.are_loops(self.edges).sum())
 
     @property
     def row_sums(self) -> np.ndarray:
@@ -211,9 +192,9 @@ class Network:
 
     def counts_at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return the counts in the cells at these positions, 0 where there is no edge."""
-        n_rows, n_columns = self.shape
-        cells = np.append(self.edges.rows * n_columns + self.edges.columns, n_rows * n_columns)
-        wanted = rows * n_columns + columns
+        topology = self.topology
+        cells = np.append(topology.cells(*self.edges[:2]), np.prod(self.shape))
+        wanted = topology.cells(rows, columns)
         found = np.searchsorted(cells, wanted)
         return np.where(cells[found] == wanted, np.append(self.edges.weights, 0)[found], 0)
 
@@ -269,8 +250,8 @@ class Network:
         import networkx as nx
 
         sources, targets = self.row_labels, self.column_labels
-        graph: nx.Graph = nx.DiGraph() if self.kind == "directed" else nx.Graph()
-        if self.kind == "directed":
+        graph: nx.Graph = nx.DiGraph() if self.topology.is_one_mode else nx.Graph()
+        if self.topology.is_one_mode:
             graph.add_nodes_from(sources)
         else:
             if not set(sources).isdisjoint(targets):
@@ -289,7 +270,7 @@ class Network:
             "Shape": "{:,} × {:,}".format(*self.shape),
             "Edges": f"{self.n_edges:,}",
             "Total": f"{self.total:,}",
-            **({"Self-loops": f"{self.n_loops:,}"} if self.kind == "directed" else {}),
+            **({"Self-loops": f"{self.n_loops:,}"} if self.topology.is_one_mode else {}),
         }
 
     def __eq__(self, other: object) -> bool:
@@ -305,7 +286,7 @@ class Network:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Pickling unlocks arrays, and Numba would compile each statistic again for those.
-        vars(self).update(state, edges=Edges(*map(read_only, state["edges"])))
+        vars(self).update(state, edges=state["edges"].read_only())
 
     def __repr__(self) -> str:
         return "<Network: {Kind}, {Shape}, {Edges} edges, total {Total}>".format(**self.facts())

@@ -7,15 +7,18 @@ import numpy as np
 
 from fiberscope.errors import InputError
 from fiberscope.limits import MAX_FIXED_PAIRS, MAX_WEIGHT, require_at_most, whole_number
-from fiberscope.model.counts import as_counts, read_only
+from fiberscope.model.counts import as_counts
+from fiberscope.model.edges import Edges
 from fiberscope.model.labels import LabelIndex
-from fiberscope.model.network import Edges, Network
+from fiberscope.model.network import Network
 
-Pairs = Mapping[tuple[Any, Any], int] | Iterable[tuple[Any, ...]]
+Pairs = Mapping[tuple[Any, Any], int] | Iterable[tuple[Any, ...]] | Edges
 
 
 def triples(fixed: Pairs | None) -> Iterator[tuple[Hashable, Hashable, Any]]:
-    """Yield (row, column, count) from a mapping, from its items or from triples."""
+    """Yield (row, column, count) from a mapping, from its items, from triples or from Edges."""
+    if isinstance(fixed, Edges):
+        fixed = zip(*(part.tolist() for part in fixed), strict=True)
     entries: Any = () if fixed is None else fixed.items() if isinstance(fixed, Mapping) else fixed
     for entry in entries if isinstance(entries, Iterable) else [entries]:
         match entry.tolist() if isinstance(entry, np.ndarray) else entry:
@@ -32,7 +35,7 @@ def by_position(fixed: Pairs | None, nodes: Network) -> list[tuple[int, int, Any
     """Translate pairs given by label."""
     if fixed is None:
         return []
-    rows, columns = LabelIndex(nodes.row_labels, "row"), LabelIndex(nodes.column_labels, "column")
+    rows, columns = (LabelIndex(labels, side) for side, labels in nodes.topology.sides.items())
     return [
         (rows.position(row), columns.position(column), count)
         for row, column, count in triples(fixed)
@@ -41,14 +44,13 @@ def by_position(fixed: Pairs | None, nodes: Network) -> list[tuple[int, int, Any
 
 def checked_pairs(fixed: Pairs | None, nodes: Network) -> Edges:
     """Validate pairs given by position, and sort them."""
-    n_rows, n_columns = nodes.shape
     given = list(triples(fixed))
     require_at_most(len(given), MAX_FIXED_PAIRS, "fixed pairs", "Split the network instead.")
     rows, columns = (
         np.array([whole_number(name, pair[side], 0, size - 1) for pair in given], dtype=np.int64)
         for side, name, size in [
-            (0, "The row position of a fixed pair", n_rows),
-            (1, "The column position of a fixed pair", n_columns),
+            (0, "The row position of a fixed pair", nodes.shape[0]),
+            (1, "The column position of a fixed pair", nodes.shape[1]),
         ]
     )
 
@@ -56,12 +58,24 @@ def checked_pairs(fixed: Pairs | None, nodes: Network) -> Edges:
         return f"The fixed pair {pair_name(nodes, rows[k], columns[k])}"
 
     counts = as_counts(np.fromiter((pair[2] for pair in given), object), place, MAX_WEIGHT)
-    cells = rows * n_columns + columns
+    cells = nodes.topology.cells(rows, columns)
     order = np.argsort(cells, kind="stable")
     repeats = order[1:][np.diff(cells[order]) == 0]
     if repeats.size:
         raise InputError(f"{place(repeats[0])} is given twice. Keep one count for each pair.")
-    return Edges(*map(read_only, Edges(rows, columns, counts).select(order)))
+    return Edges(rows, columns, counts).select(order).read_only()
+
+
+def broken_pair(network: Network, fixed: Edges) -> str | None:
+    """Name the first fixed pair at which a network has another count."""
+    rows, columns, counts = fixed
+    found = network.counts_at(rows, columns)
+    for k in np.flatnonzero(found != counts)[:1]:
+        return (
+            f"the pair {pair_name(network, rows[k], columns[k])} holds {found[k]:,} but is "
+            f"fixed at {counts[k]:,}. Correct the count, or leave the pair free."
+        )
+    return None
 
 
 def pair_name(nodes: Network, row: int, column: int) -> str:

@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.errors import InfeasibleError
+from fiberscope.model.constraints import Constraints
 from fiberscope.model.counts import sum_by
-from fiberscope.model.network import Edges, Network
+from fiberscope.model.edges import Edges
+from fiberscope.model.network import Network
+from fiberscope.model.topology import Topology
 
 
 class Residual(NamedTuple):
@@ -35,24 +38,17 @@ class Residual(NamedTuple):
 
     def free_part(self, table: Network) -> Edges:
         """Return the free part of a table that satisfies the model."""
-        width, fixed = table.shape[1], self.fixed_edges
-        cells = table.edges.rows * width + table.edges.columns
-        free = table.edges.select(~np.isin(cells, fixed.rows * width + fixed.columns))
+        cells, fixed = (table.topology.cells(*each[:2]) for each in (table.edges, self.fixed_edges))
+        free = table.edges.select(~np.isin(cells, fixed))
         rows = np.searchsorted(self.row_origin, free.rows)
         return Edges(rows, np.searchsorted(self.column_origin, free.columns), free.weights)
 
 
-def residualise(
-    margins: tuple[np.ndarray, np.ndarray],
-    n_edges: int | None,
-    fixed: Edges,
-    self_loops: bool,
-    nodes: Network,
-) -> Residual:
+def residualise(constraints: Constraints, topology: Topology) -> Residual:
     """Subtract the fixed pairs from the margins and from the edge count."""
-    left = []
-    sides = [("row", nodes.row_labels), ("column", nodes.column_labels)]
-    for sums, positions, (side, labels) in zip(margins, fixed[:2], sides, strict=True):
+    left, fixed, n_edges = [], topology.fixed, constraints.n_edges
+    sides = topology.sides.items()
+    for sums, positions, (side, labels) in zip(constraints.margins, fixed[:2], sides, strict=True):
         left.append(sums - sum_by(positions, fixed.weights, sums.size))
         if (left[-1] < 0).any():
             k = int(left[-1].argmin())
@@ -61,11 +57,7 @@ def residualise(
                 f"more than its strength of {sums[k]:,}. Strengths include the fixed pairs, so "
                 "lower those counts."
             )
-    width = nodes.shape[1]
-    blocked = fixed.rows * width + fixed.columns
-    if not self_loops:
-        blocked = np.union1d(blocked, np.arange(width) * (width + 1))
-    rows, columns = np.divmod(blocked, width)
+    rows, columns = topology.pairs(topology.blocked_cells())
     matters = (left[0][rows] > 0) & (left[1][columns] > 0)
     row_origin, column_origin = map(np.flatnonzero, left)
     fixed_edges = fixed.select(fixed.weights > 0)

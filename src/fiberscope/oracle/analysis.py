@@ -178,7 +178,7 @@ def _reach(exact: Transitions) -> str:
             joined += f" But the spectral gap is {exact.spectral_gap:.1e}, so chains mix slowly."
         return joined
     split = f"The fiber splits into {n_classes:,} classes, and a chain never leaves its own."
-    if needed is None and exact.rho == 1 and exact.fiber.model.n_edges is not None:
+    if needed is None and exact.rho == 1 and exact.fiber.model.constraints.holds_edges:
         return f"{split} Bridges alone join them at no cap; with ρ below 1, local moves may help."
     if needed is None:
         return f"{split} No cap joins them: that takes longer cycles, which the line kernel has."

@@ -74,12 +74,11 @@ class Transitions:
         self.rho, self.lam, self.cap = checked_settings(rho, lam, cap)
         self.fiber = fiber if isinstance(fiber, Fiber) else enumerate_fiber(fiber, MAX_STATES)
         self.fiber.require_tables()
-        n, n_edges = len(self.fiber), self.fiber.model.n_edges
+        n, held = len(self.fiber), self.fiber.model.constraints
         require_at_most(n, MAX_STATES, "tables for a transition matrix", SHRINK)
         space = _all_edge_counts(self.fiber)
         self.auxiliary_tables = space.tables
-        edges = np.count_nonzero(space.tables, axis=(1, 2))
-        distance = np.zeros_like(edges) if n_edges is None else abs(edges - n_edges)
+        distance = held.distance(np.count_nonzero(space.tables, axis=(1, 2)))
         log_mu = space.log_probabilities - self.lam * distance
         mu = np.exp(log_mu - log_mu.max())
         self.auxiliary_probabilities = mu / mu.sum()
@@ -98,7 +97,7 @@ class Transitions:
         self.bridge = csr_array(returns + np.diag(np.maximum(1 - departs, 0) + times_out))
         elsewhere = (returns - np.diag(returns.diagonal())).sum(axis=1)
         self.bridge_odds = BridgeOdds(departs, returns.sum(axis=1), elsewhere, times_out)
-        share = 0.0 if n_edges is None else self.rho
+        share = self.rho if held.holds_edges else 0.0
         self.mixture = (1 - share) * self.local + share * self.bridge
         self.mixture.eliminate_zeros()
 
@@ -195,7 +194,7 @@ def checked_settings(rho: float, lam: float, cap: int) -> tuple[float, float, in
 
 def _all_edge_counts(fiber: Fiber) -> Fiber:
     """Return the tables with the fiber's strengths, its own first and in its order."""
-    if fiber.model.n_edges is None:
+    if not fiber.model.constraints.holds_edges:
         return fiber
     model = fiber.model.replace(n_edges=None)
     most = min(MAX_AUXILIARY_STATES, MAX_STATE_PAIRS // len(fiber))

@@ -11,7 +11,7 @@ from typing import Any
 from fiberscope.errors import InputError
 from fiberscope.inference.statistics.registry import ANY_KIND, REGISTRY, Statistic, available
 from fiberscope.model import Network
-from fiberscope.model.labels import checked_kind
+from fiberscope.model.topology import checked_kind
 
 Choice = str | Callable[[Network], Any]
 Choices = Choice | Iterable[Choice] | Mapping[str, Choice] | None

@@ -173,13 +173,11 @@ def _is_begun(path: Path) -> bool:
 
 def _arguments(job: Job, with_draws: bool) -> dict[str, Any]:
     """Return all that decides a run, as plain values."""
-    model = job.model
-    observed = () if model.observed is None else model.observed.edges
-    tables = _digest([model.row_sums, model.column_sums, *model.fixed_cells, *observed])
+    model = job.model.description
     return {
         "release of fiberscope": __version__,
-        "network": tables,
-        **{name: getattr(model, name) for name in ("n_edges", "family", "layers", "self_loops")},
+        "network": model.digest,
+        **model.settings,
         **{name: getattr(job, name) for name in ("seed", "chains", "draws", "warmup", "thin")},
         "effort": job.effort,
         "kernel": job.kernel.to_dict(),

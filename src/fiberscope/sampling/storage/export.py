@@ -59,17 +59,14 @@ def export_draws(
 
 def node_list(model: Model) -> bytes:
     """Return CSV that names every node in order, the empty ones too, as the draws spell them."""
-    sides = {"row": model.row_labels, "column": model.column_labels}
-    if model.kind == "directed":
-        sides = {"both": model.row_labels}
     tables = [
         pa.table(
             {
-                "side": pa.repeat(side, len(labels)),
+                "side": pa.repeat("both" if side == "node" else side, len(labels)),
                 "label": label_array(labels, spreadsheet_text).cast(pa.string()),
             }
         )
-        for side, labels in sides.items()
+        for side, labels in model.topology.node_sets.items()
     ]
     pyarrow.csv.write_csv(pa.concat_tables(tables), written := io.BytesIO())
     return written.getvalue()

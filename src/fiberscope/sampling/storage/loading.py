@@ -17,6 +17,7 @@ from fiberscope.files import PathLike
 from fiberscope.kernels import as_kernel
 from fiberscope.limits import MAX_EDGES, MAX_STEPS, whole_number
 from fiberscope.model import Edges, Model, Network
+from fiberscope.model.description import LABELS, field_names
 from fiberscope.sampling.block import BATCH_CELLS, Block
 from fiberscope.sampling.counters import Counters
 from fiberscope.sampling.job import checked_seed
@@ -29,11 +30,12 @@ from fiberscope.sampling.storage.checks import (
     require,
 )
 from fiberscope.sampling.storage.labels import decode_labels
-from fiberscope.sampling.storage.saving import EDGE_PARTS, FORMAT, FORMAT_VERSION
+from fiberscope.sampling.storage.saving import EDGE_PARTS, FORMAT, FORMAT_VERSION, MARGINS
 from fiberscope.sampling.store import LazyBlocks
 
 EAGER_BYTES = 64 * 2**20
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_IN_EVERY_VERSION = {"kind", "n_edges", "family", "layers", "self_loops", "fixed", *LABELS}
 _REMEDY = "Restore it from a copy, or sample again."
 
 
@@ -127,22 +129,23 @@ def _read_run(file: Any, path: str, is_lazy: bool) -> Run:
 
 
 def _read_model(file: Any, saved: dict[str, Any]) -> Model:
-    def table(name: str) -> Edges:
-        return Edges(*(_variable(file, f"model/{name}_{part}")[:] for part in EDGE_PARTS))
-
-    labels: Any = {side: decode_labels(saved[side]) for side in ("row_labels", "column_labels")}
-    observed = None
+    """A field that is newer than the file keeps its default."""
+    fields: dict[str, Any] = {}
+    for name in field_names(Model):
+        variable = f"model/{MARGINS[name][0] if name in MARGINS else name}"
+        if name in saved:
+            fields[name] = decode_labels(saved[name]) if name in LABELS else saved[name]
+        elif variable in file:
+            fields[name] = _variable(file, variable)[:]
+        elif f"{variable}_weight" in file:
+            fields[name] = Edges(*(_variable(file, f"{variable}_{part}")[:] for part in EDGE_PARTS))
+    require(fields.keys() >= _IN_EVERY_VERSION, "part of the model is missing")
+    require(saved["has_observed"] == ("observed" in fields), "the observed network is missing")
     if saved["has_observed"]:
-        observed = Network.from_cells(*table("observed"), kind=saved["kind"], **labels)
-        observed = observed.with_notes(*map(str, saved["notes"]))
-    return Model(
-        _variable(file, "model/row_sum")[:],
-        _variable(file, "model/column_sum")[:],
-        fixed=list(zip(*(part.tolist() for part in table("fixed")), strict=True)),
-        observed=observed,
-        **labels,
-        **{name: saved[name] for name in ("kind", "n_edges", "family", "layers", "self_loops")},
-    )
+        nodes = {name: fields[name] for name in ("kind", *LABELS)}
+        observed = Network.from_cells(*fields["observed"], **nodes)
+        fields["observed"] = observed.with_notes(*map(str, saved["notes"]))
+    return Model(**fields)
 
 
 def _stored_draws(file: Any, path: str, model: Model, shape: tuple[int, int]) -> list[LazyBlocks]:

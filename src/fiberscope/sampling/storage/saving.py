@@ -12,6 +12,7 @@ import numpy as np
 from fiberscope.errors import InputError
 from fiberscope.files import PathLike, atomic_output, output_path
 from fiberscope.model import Edges, Model
+from fiberscope.model.description import LABELS
 from fiberscope.sampling.block import merged, storage_types
 from fiberscope.sampling.storage.labels import encode_labels
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 FORMAT, FORMAT_VERSION = "fiberscope run", 2
 EDGE_PARTS = ("row", "column", "weight")
+# The variable and the dimension of each margin. Any other array is saved under its field's name.
+MARGINS = {"row_sums": ("row_sum", "row"), "column_sums": ("column_sum", "column")}
 CHUNK_VALUES = 1 << 15
 
 
@@ -99,8 +102,6 @@ def _write(run: Run, stream: Any, gate: Callable[[], object]) -> None:
 
 
 def _describe(run: Run) -> dict[str, Any]:
-    model = run.model
-    names = ("kind", "n_edges", "family", "layers", "self_loops")
     return {
         "version": run.version,
         "seed": str(run.seed),  # other languages would round a long number
@@ -112,13 +113,17 @@ def _describe(run: Run) -> dict[str, Any]:
         "verdicts": run.verdicts.to_dict(),
         "counters": run.counters.to_dict(),
         "has_networks": run.blocks is not None,
-        "model": {name: getattr(model, name) for name in names}
-        | {
-            "row_labels": encode_labels(model.row_labels),
-            "column_labels": encode_labels(model.column_labels),
-            "notes": list(model.nodes.notes),
-            "has_observed": model.observed is not None,
-        },
+        "model": _describe_model(run.model),
+    }
+
+
+def _describe_model(model: Model) -> dict[str, Any]:
+    described = model.description
+    return {
+        **described.settings,
+        **{side: encode_labels(described[side]) for side in LABELS},
+        "notes": list(model.nodes.notes),
+        "has_observed": model.observed is not None,
     }
 
 
@@ -132,14 +137,14 @@ def _write_posterior(group: Any, run: Run) -> None:
 
 
 def _write_model(group: Any, model: Model) -> None:
-    _put(group, "row_sum", ("row",), model.row_sums)
-    _put(group, "column_sum", ("column",), model.column_sums)
-    tables: dict[str, Edges] = {"fixed": model.fixed_cells}
-    if model.observed is not None:
-        tables["observed"] = model.observed.edges
-    for name, edges in tables.items():
-        for part, values in zip(EDGE_PARTS, edges, strict=True):
-            _put(group, f"{name}_{part}", (f"{name}_pair",), values)
+    for name, table in model.description.tables.items():
+        if isinstance(table, Edges):
+            for part, values in zip(EDGE_PARTS, table, strict=True):
+                _put(group, f"{name}_{part}", (f"{name}_pair",), values)
+        else:
+            axes = (f"{name}_{axis}" for axis in range(table.ndim))
+            variable, *dimensions = MARGINS.get(name, (name, *axes))
+            _put(group, variable, dimensions, table)
 
 
 def _write_networks(group: Any, run: Run, gate: Callable[[], object]) -> None:

@@ -1,17 +1,13 @@
 """Whether a table is directed or bipartite, as far as its own labels and counts decide it."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, listed
-from fiberscope.model.labels import NO_UNDIRECTED, Kind, Labels
-
-if TYPE_CHECKING:
-    from fiberscope.model.network import Network
+from fiberscope.model.edges import Edges
+from fiberscope.model.labels import Labels
+from fiberscope.model.topology import NO_UNDIRECTED, Kind
 
 AS_DIRECTED = Choice("rows and columns are the same nodes, with direction", {"kind": "directed"})
 AS_BIPARTITE = Choice("rows and columns are different things", {"kind": "bipartite"})
@@ -42,25 +38,30 @@ def kind_by_labels(rows: Labels, columns: Labels) -> tuple[Kind, str]:
 
 
 def require_direction(
-    network: Network, rows: Labels, columns: Labels, is_matrix: bool = False, is_named: bool = False
+    edges: Edges,
+    nodes: Labels,
+    rows: Labels,
+    columns: Labels,
+    is_matrix: bool = False,
+    is_named: bool = False,
 ) -> None:
     """Refuse a directed reading that the counts do not bear out.
 
-    `rows` and `columns` are the labels as the input had them. `is_named` is true if its header
-    names a direction, as "winner" and "loser" do.
+    `edges` run between `nodes`; `rows` and `columns` are the labels as the input had them.
+    `is_named` is true if its header names a direction, as "winner" and "loser" do.
     """
-    require_asymmetry(network)
+    require_asymmetry(edges)
+    sources, targets, _ = edges
+    n_nodes, no_loop = len(nodes), sources != targets
     if not is_named:
-        _require_one_numbering(network, rows, columns, is_matrix)
-    sources, targets, _ = network.edges
-    n_nodes, no_loop = network.shape[0], sources != targets
+        _require_one_numbering(rows, columns, is_matrix, has_loops=not no_loop.all())
     forward, backward = sources * n_nodes + targets, targets * n_nodes + sources
     mutual = np.intersect1d(forward[no_loop], backward[no_loop], assume_unique=True)
     shared = set(rows).intersection(columns)
     fewest = min(len(rows), len(columns))
     is_one_set = len(shared) == len(rows) == len(columns)
     if not is_one_set and (len(shared) == 1 or 2 * len(shared) < fewest):
-        both_ways = (network.row_labels[k] for k in np.unique(mutual // n_nodes))
+        both_ways = (nodes[k] for k in np.unique(mutual // n_nodes))
         if sum(not (_is_placeholder(each) or str(each).isdecimal()) for each in both_ways) > 1:
             return
         raise AmbiguousError(
@@ -68,26 +69,24 @@ def require_direction(
             "they may do so by accident.",
             [AS_BIPARTITE, AS_DIRECTED],
         )
-    if mutual.size or is_named or network.n_edges == network.n_loops:
+    if mutual.size or is_named or not no_loop.any():
         return
     if not (is_matrix and is_one_set):
         raise maybe_undirected(
             "No pair occurs both ways, and nothing says that edges are directed."
         )
     position = {label: k for k, label in enumerate(columns)}
-    by_columns = np.array([position[label] for label in network.row_labels])
+    by_columns = np.array([position[label] for label in nodes])
     for gaps in (sources - targets, by_columns[sources] - by_columns[targets]):
         if (gaps <= 0).all() or (gaps >= 0).all():
             raise maybe_undirected("The matrix is triangular, so it holds each pair once.")
 
 
-def _require_one_numbering(
-    network: Network, rows: Labels, columns: Labels, is_matrix: bool
-) -> None:
+def _require_one_numbering(rows: Labels, columns: Labels, is_matrix: bool, has_loops: bool) -> None:
     """Refuse sides that seem to be numbered apart, as plants 1 to 10 and visitors 1 to 25 are."""
     shorter, longer = sorted(map(_last_number, (rows, columns)))
     # In a list, the last few nodes may simply have sent or received nothing.
-    slack = 0 if is_matrix else max(longer // 20, int(not network.n_loops))
+    slack = 0 if is_matrix else max(longer // 20, int(not has_loops))
     if shorter and longer - shorter > slack:
         raise AmbiguousError(
             f"One side is numbered up to {shorter:,} and the other up to {longer:,}, so equal "
@@ -96,15 +95,13 @@ def _require_one_numbering(
         )
 
 
-def require_asymmetry(network: Network) -> None:
-    """Refuse a directed network in which every count equals its reverse."""
-    sources, targets, weights = network.edges
-    if (
-        network.kind == "directed"
-        and network.n_edges > network.n_loops
-        and np.array_equal(network.row_sums, network.column_sums)
-        and np.array_equal(network.counts_at(targets, sources), weights)
-    ):
+def require_asymmetry(edges: Edges) -> None:
+    """Refuse the sorted edges of a directed network if every count equals its reverse."""
+    sources, targets, weights = edges
+    if (sources == targets).all() or sources @ weights != targets @ weights:  # spares the sort
+        return
+    reverse = Edges(targets, sources, weights).select(np.argsort(targets, kind="stable"))
+    if all(map(np.array_equal, edges, reverse)):
         raise maybe_undirected("The table is exactly symmetric.")
 
 

@@ -1,0 +1,37 @@
+"""Cells of a table, by position."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fiberscope.model.counts import read_only, sum_by
+
+
+class Edges(NamedTuple):
+    """Cells of a table by position: three int64 arrays of one length."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    weights: np.ndarray
+
+    def select(self, which: np.ndarray) -> Edges:
+        """Return the cells that a mask or an index array picks."""
+        return Edges(self.rows[which], self.columns[which], self.weights[which])
+
+    def summed(self, n_columns: int) -> Edges:
+        """Return each cell once, with its counts added up, sorted by row and then by column."""
+        cells, cell_of = np.unique(self.rows * n_columns + self.columns, return_inverse=True)
+        return Edges(*np.divmod(cells, n_columns), sum_by(cell_of, self.weights, cells.size))
+
+    def joined(self, other: Edges) -> Edges:
+        """Return these cells, followed by the other's."""
+        return Edges(*map(np.concatenate, zip(self, other, strict=True)))
+
+    def read_only(self) -> Edges:
+        """Lock the arrays, for an immutable object to hand out."""
+        return Edges(*map(read_only, self))
+
+
+NO_EDGES = Edges(*np.zeros((3, 0), dtype=np.int64))
