@@ -65,7 +65,7 @@ def test_counters_add_up_and_match_the_exact_bridge():
     exact, steps = Transitions(MODELS["ME"], rho=0.3, cap=4), 500_000
     walker = walker_at(MODELS["ME"], exact.fiber.tables[0], UnitKernel(rho=0.3, cap=4))
     walker.run(steps)
-    c = Counters.of([walker.tally])
+    c = Counters.of([walker])
     assert sum(c.local.values()) + c.attempts == steps
     assert sum(c.local.values()) + sum(c.auxiliary.values()) == c.substeps
     assert c.returns + c.timeouts == c.departures

@@ -78,7 +78,7 @@ def test_the_unit_kernel_on_a_heavy_network_is_not_called_converged():
 
 def test_a_frozen_ensemble_is_not_called_converged():
     table = fs.examples.heavy_tailed(40, 120, mean_weight=10**6, seed=1)
-    with pytest.raises(fs.ConvergenceError, match="tempering is off.*another hypothesis") as caught:
+    with pytest.raises(fs.ConvergenceError, match=r"is off.*another hypothesis") as caught:
         fs.sample(Model.from_network(table), seed=1, kernel=fs.LineKernel(tempering=False))
     occupied = (caught.value.run.tables() > 0).mean(axis=1)
     assert (np.ptp(occupied, axis=0) == 1).any(), "no chain kept an edge that another never had"

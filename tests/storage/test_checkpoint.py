@@ -17,6 +17,14 @@ class Interruption(Exception):
     pass
 
 
+TEMPERED = dict.fromkeys(["observed", "row_labels", "column_labels"]) | {
+    "row_sums": [89, 74, 6, 1],
+    "column_sums": [94, 69, 3, 4],
+    "n_edges": 7,
+    "self_loops": True,
+}
+
+
 @pytest.fixture
 def path(tmp_path, monkeypatch):
     """A checkpoint that is saved many times in every stage."""
@@ -54,6 +62,7 @@ def sample_in_pieces(monkeypatch, model, **options):
     ("changes", "options", "warm_up"),
     [
         ({}, {"statistics": HEAVIEST}, "pilot"),
+        (TEMPERED, {}, "pilot"),
         ({"n_edges": None, "family": "W"}, {"warmup": 900, "thin": 30}, "warmup"),
         ({"fixed": {(0, 1): 1, (1, 0): 0}}, {"kernel": "unit", "thin": 50}, "pilot"),
     ],
@@ -161,7 +170,7 @@ def test_a_chain_is_checked_before_it_runs(path, edit, cause):
     fs.sample(small_model(), draws=5, checkpoint=path)
     with closing(journal.Journal(path)) as saved:
         state = saved.read(checkpoint.STATE)
-        state.arrays["rows0"] = edit(state.arrays["rows0"])
+        state.arrays["rows_0_0"] = edit(state.arrays["rows_0_0"])
         saved.write(checkpoint.STATE, state)
         saved.commit()
     assert_refused(path, cause)

@@ -126,6 +126,7 @@ def assess(
     rows = tuple(_diagnose(name, values) for name, values in trace.items())
     n_attractors = len(set(labels) - {None})
     found = Convergence(None, "", rows, n_attractors, chains, points, round_trips, cells)
+    converged: bool | None
     converged, sentence = _conclude(found, stillness)
     if points < MIN_POINTS and not (stillness and stillness.explains and converged):
         converged = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -13,6 +14,8 @@ from fiberscope.diagnostics.mixing import is_constant
 from fiberscope.inference.pvalues import p_values, tail_counts
 from fiberscope.inference.statistics import Statistic
 from fiberscope.inference.wording import counted, digits_to_resolve, figure, fixed, probability
+from fiberscope.model import Network
+from fiberscope.sampling.chain import evaluate
 from fiberscope.sampling.schedule import INDEPENDENT_SHARE
 
 Status = Literal["higher", "lower", "consistent", "constant", "undefined"]
@@ -33,7 +36,8 @@ class Finding:
         All draws, those in which it is undefined too.
     status : str
         "higher" or "lower" if the two-sided p-value is at most `alpha`, or else "consistent";
-        "constant" if every draw ties with the observed value; "undefined" if there is no test.
+        "constant" if every draw ties with the observed value, and so do unlikely networks with the
+        same constraints; "undefined" if there is no test.
     """
 
     statistic: Statistic = field(repr=False)
@@ -63,8 +67,12 @@ class Finding:
         draw_points: np.ndarray,
         diagnosis: Diagnosis,
         alpha: float,
+        unlikely: Callable[[], Iterable[Network]] = tuple,
     ) -> Finding:
-        """Compare an observed value with the values at the draws of a (chain, point) trace."""
+        """Compare an observed value with the values at the draws of a (chain, point) trace.
+
+        `unlikely` gives other networks of the fiber, and is called only if all of those tie.
+        """
         draws = trace[:, draw_points].ravel()
         # Among networks that have a value, the observed one is still exchangeable with the rest.
         null = draws[~np.isnan(draws)]
@@ -79,8 +87,10 @@ class Finding:
         found = replace(found, p_lower=lower, p_upper=upper, p_two_sided=both)
         # A few draws can tie by chance, so constancy is judged on the whole trace.
         seen = trace[~np.isnan(trace)]
-        if tail_counts(observed, seen) == (seen.size, seen.size):
-            return replace(found, status="constant", sd=0.0)
+        if _all_tie(observed, seen):
+            others = np.array([evaluate(statistic.title, statistic, each) for each in unlikely()])
+            is_held = _all_tie(observed, others[~np.isnan(others)])
+            return replace(found, status="constant" if is_held else "consistent", sd=0.0)
         ses = (observed - found.mean) / found.sd if found.sd else math.nan
         status: Status = "consistent" if both > alpha else "higher" if upper < lower else "lower"
         return replace(found, status=status, ses=ses)
@@ -170,6 +180,10 @@ class Finding:
         """Return plain values for strict JSON, in which a number that is not finite is None."""
         missing = {name: None for name in FIGURES if not math.isfinite(getattr(self, name))}
         return {"title": self.statistic.title, **self.row(), **missing, "sentence": self.sentence}
+
+
+def _all_tie(observed: float, values: np.ndarray) -> bool:
+    return tail_counts(observed, values) == (values.size, values.size)
 
 
 def _spread(null: np.ndarray) -> dict[str, Any]:

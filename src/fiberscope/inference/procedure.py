@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import cache
 from numbers import Real
 from typing import Any
 
@@ -21,6 +22,7 @@ from fiberscope.model import Model, Network
 from fiberscope.sampling import Sampler, Sink
 from fiberscope.sampling.chain import evaluate
 from fiberscope.sampling.sample import run_to_end
+from fiberscope.sampling.stillness import unlikely_networks
 
 
 def null_test(
@@ -149,11 +151,17 @@ class NullTest:
         run = self.sampler.result()
         require_convergence(run, self._is_automatic)
         diagnoses = {row.name: row for row in run.convergence.observables}
-        findings = {}
+        findings, unlikely = {}, cache(lambda: list(unlikely_networks(self.model, run.seed)))
         for name, statistic in self.statistics.items():
             trace, diagnosis = run.trace[_traced(name)], diagnoses[_traced(name)]
             findings[name] = Finding.of(
-                statistic, self.observed[name], trace, run.draw_points, diagnosis, self.alpha
+                statistic,
+                self.observed[name],
+                trace,
+                run.draw_points,
+                diagnosis,
+                self.alpha,
+                unlikely,
             )
         cells = CellTest(run, self._tally, self.alpha) if self._tally else None
         return NullResult(self.network, run, findings, cells, self.alpha)

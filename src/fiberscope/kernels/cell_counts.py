@@ -1,4 +1,4 @@
-"""Counts over a chain's tables for each of some cells, by which chains are compared cell by cell."""
+"""Counts of how some cells vary in a chain's tables, by which chains are compared cell by cell."""
 
 import numpy as np
 

@@ -111,13 +111,13 @@ def _count_leads(state: State, column: Any, floor: int) -> int:
 def _count_partners(state: State, row: Any, floor: int) -> int:
     """Return how many of a row's partners are strong enough. They are listed first."""
     parts = state.parts
-    first, low, high = parts.members[row].first, 0, np.int64(parts.members[row].n_partners)
+    first, low, high = parts.members[row].first, 0, parts.members[row].n_partners
     while low < high:
         middle = (low + high) >> 1
         if parts.members[parts.partners[first + middle]].strength >= floor:
             low = middle + 1
         else:
-            high = middle  # type: ignore[assignment]
+            high = middle
     return low
 
 

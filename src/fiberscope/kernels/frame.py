@@ -60,9 +60,12 @@ def advance(ladder: Ladder, due: np.ndarray, work: int, out: Draws) -> int:
                 if out.starts.size and not _append(state.table, out, reached):
                     break
                 walk.work += state.table.header.n_edges
+                work -= state.table.header.n_edges
                 reached += 1
                 continue
             goal = min(goal, due[reached])
+        if work <= 0:
+            break
         if scan.steps_left == 0:
             pass_turn(ladder)
             continue

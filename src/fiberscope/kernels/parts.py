@@ -17,7 +17,7 @@ MEMBER = np.dtype(
         ("part", "u4"),
         ("options", "u4"),  # the allowed cells of this node inside its part
         ("first", "u4"),  # of a row: where `partners` lists its columns, and how many
-        ("n_partners", "u4"),
+        ("n_partners", "i8"),
         ("strength", "i8"),
     ]
 )
@@ -44,10 +44,10 @@ def find_parts(residual: Residual, ceiling: int, table: Edges) -> Parts:
     members["options"] = np.append(row_options, column_options)
     members["strength"] = np.append(residual.row_sums, residual.column_sums)
 
-    # Rows share the list of their part's columns. One that is barred from most has its own.
+    # Rows share the list of their part's columns. One that is barred from a third has its own.
     by_part = np.lexsort((-residual.column_sums, column_parts))
     first, sizes = (widths.cumsum() - widths)[row_parts], widths[row_parts]
-    barred = np.flatnonzero(2 * row_options < sizes)
+    barred = np.flatnonzero(3 * row_options <= 2 * sizes)
     owners = np.repeat(barred, sizes[barred])
     offsets = np.repeat(first[barred] - (sizes[barred].cumsum() - sizes[barred]), sizes[barred])
     listed = by_part[np.arange(owners.size) + offsets]

@@ -91,7 +91,7 @@ class Walker:
     def set_law(self, theta: ArrayLike, power: ArrayLike) -> None:
         """Set the line kernel's tilt θ, and the power of π that it samples, for each rung."""
         walks, law = self.walks, self.problem.model.law
-        changed = (power != walks["power"]).any()
+        changed = np.any(walks["power"] != power)
         walks["theta"], walks["power"] = theta, power
         for walk in walks:
             theta, power = float(walk["theta"]), float(walk["power"])
@@ -215,21 +215,22 @@ class Walker:
         """Complete what a work limit cut short, so that every table is on the fiber."""
         self.run(int(self.walk["length"] > 0 or self.scan["rung"][0] > 0))
 
-    def draw(self, due: np.ndarray) -> Iterator[Draws]:
-        """Run to each of these step counts, and yield the model's tables there in batches."""
-        while due.size:
+    def draw(self, due: np.ndarray, work_limit: float = np.inf) -> Iterator[Draws]:
+        """Run to each of these step counts, and yield the model's tables there in batches.
+
+        It stops short, perhaps within a step, once `work` has reached the limit.
+        """
+        while due.size and (self.work < work_limit or self.steps >= due[0]):
             n_edges = max(self.n_edges, 1)
             batch = due[: max(1, SLICE_CELLS // (n_edges + 64))]
-            size = batch.size * n_edges + self._capacity
+            size = batch.size * n_edges + self.ladder.states.table.edges.shape[1]
             out = Draws(
                 np.empty(size, np.uint32),
                 np.empty(size, np.uint32),
                 np.empty(size, np.int64),
                 np.zeros(batch.size + 1, np.int64),
             )
-            while not (reached := self._slice(batch, np.inf, out)):
-                if self._capacity > size:
-                    break
+            reached = self._slice(batch, work_limit - self.work, out)
             due = due[reached:]
             if reached:
                 yield self.problem.restore(out._replace(starts=out.starts[: reached + 1]))
@@ -239,10 +240,6 @@ class Walker:
         self.walk["noting"] = True
         self._slice(np.array([self.steps + 1]), 1, _NOWHERE)
         self.walk["noting"] = False
-
-    @property
-    def _capacity(self) -> int:
-        return self.ladder.states.table.edges.shape[1]
 
     def _slice(self, due: np.ndarray, work: float, out: Draws) -> int:
         self.gate()

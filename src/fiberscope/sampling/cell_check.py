@@ -19,7 +19,7 @@ MOST_CELLS = 1 << 15
 # Each cell needs the ESS of an observable, less the error that the worst of so many estimates has
 # with this chance. A cell that hardly varies is given this much variance, since it matters little.
 FALSE_ALARMS, LEAST_VARIANCE = 0.05, 0.05
-PROBE_POINTS, PROBE_CAP = 64, 50
+PROBE_POINTS, PROBE_CAP = 128, 50
 PROBE_STEP_WORK = 200  # a guess, to put a probe's points about a sweep apart
 MOST_PROBED = 200  # cells; each then takes part in enough of the probe's moves
 # A cell is probed if it differs in so few tables. If it then differs in so many more, from every

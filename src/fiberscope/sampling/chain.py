@@ -12,7 +12,7 @@ from fiberscope.errors import InputError
 from fiberscope.kernels.cell_counts import count_cells
 from fiberscope.kernels.frame import Draws
 from fiberscope.kernels.ladder import balance_ladder, build_ladder
-from fiberscope.kernels.tilt import LONGEST_BLOCK, follow, retune, sweep_work, take_drift
+from fiberscope.kernels.tilt import follow, retune, sweep_work, take_drift
 from fiberscope.kernels.walker import Gate, Walker, open_gate
 from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Edges, Network
@@ -98,7 +98,8 @@ def run_leg(
     values, draws, done, batches = [], [], 0, stage.batch_of(first, last)
     counts = np.zeros((BATCHES, 2, cells.weights.size), np.int32)
     sketches: list[np.ndarray] = []
-    for tables in _tables(walker, due, first, stage if stage.is_warmup and job.has_tilt else None):
+    is_tuned, interval = stage.is_warmup and job.has_tilt, max(NUDGE_WORK, stage.point_work)
+    for tables in _tuned_draws(walker, due, interval) if is_tuned else walker.draw(due):
         observed, sketched = job.problem.observe(tables)
         if cells.weights.size:
             own = batches[done : done + len(observed)]
@@ -135,32 +136,19 @@ def _retune_within_means(walker: Walker, stage: Stage) -> None:
     walker.walk["steps"] = steps
 
 
-def _tables(walker: Walker, due: np.ndarray, first: int, tuned: Stage | None) -> Iterator[Draws]:
-    """Yield the tables at the due steps. In a tuned stage, θ is nudged at fixed points."""
-    if tuned is None:
-        yield from walker.draw(due)
-        return
-    every = max(1, NUDGE_WORK // tuned.point_work)
-    done = np.arange(first + 1, first + due.size + 1)
-    nudged = (done % every == 0) | (done % tuned.epoch == 0)
-    for stretch in np.split(np.arange(due.size), np.flatnonzero(nudged) + 1):
-        if every == 1 and stretch.size:
-            _keep_up(walker, due[stretch[0]], tuned.point_work)
-        yield from walker.draw(due[stretch])
-        if nudged[stretch].any():
-            follow(walker)
+def _tuned_draws(walker: Walker, due: np.ndarray, interval: int) -> Iterator[Draws]:
+    """Yield the tables at the due steps, and nudge θ each time so much work has been done.
 
-
-def _keep_up(walker: Walker, goal: int, planned_work: int) -> None:
-    """Run to a point of warm-up, and nudge θ on the way if that takes far longer than planned.
-
-    A large table that relaxes away from its θ seldom touches the fiber, so its steps all but stop.
+    Work sets the pace, since the steps of a table that has relaxed away from its θ all but stop.
     """
-    walker.run(goal - walker.steps, work=2 * planned_work + LONGEST_BLOCK)
-    while walker.steps < goal:
-        walker.finish_step()
-        follow(walker)
-        walker.run(goal - walker.steps, work=LONGEST_BLOCK)
+    while due.size:
+        next_nudge = (walker.work // interval + 1) * interval
+        for tables in walker.draw(due, next_nudge):
+            due = due[tables.starts.size - 1 :]
+            yield tables
+        if walker.work >= next_nudge:
+            walker.finish_step()
+            follow(walker)
 
 
 def _measure(job: Job, network: Network, gate: Gate) -> list[float]:

@@ -8,6 +8,7 @@ import numpy as np
 from fiberscope.diagnostics.convergence import Convergence, Stillness, assess
 from fiberscope.diagnostics.mixing import is_constant
 from fiberscope.kernels.ladder import enough_rungs, plan_rungs
+from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.model.feasibility import is_forced
 from fiberscope.sampling.block import Sink
 from fiberscope.sampling.cell_check import cells_to_compare, check_cells
@@ -114,7 +115,7 @@ class Course:
         if self.stage.purpose == "warmup":
             return Convergence(None, "The warm-up is over; there are no draws to judge yet.")
         record, walkers = self.record, [chain.walker for chain in self.chains]
-        is_still = all(is_constant(values.ravel()) for values in record.trace.values())
+        is_still = all(is_constant(record.trace[name].ravel()) for name in OBSERVABLES)
         if is_still and self.stillness is not FORCED:
             self.stillness = explain_stillness(self.job.model, walkers[0].network())
         stillness = self.stillness if is_still else None

@@ -77,8 +77,8 @@ def next_stage(job: Job, pace: Pace, stage: Stage, check: Convergence) -> Stage 
             return sampling(stage.thin)
         if agree and check.n_attractors == 1:
             return sampling(wanted)
-        factor = 2 if check.min_ess >= 5 * check.chains else 4
-        longer, next_pace = _lengthened(pace, stage.thin, factor)
+        is_close = check.min_ess >= 5 * check.chains
+        longer, next_pace = _lengthened(pace, stage.thin, 2 if is_close else 4)
         if 2 * longer <= next_pace.steps_for(budget):
             return _stage("pilot", next_pace, PILOT_POINTS, longer, retunes=True)
         if job.thin:
