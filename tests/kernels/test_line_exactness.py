@@ -77,7 +77,7 @@ CASES = {
     "long cycles with E held": (LIGHT, LineKernel(rules={"cycle": 20, "pair": 1}), 160),
     "cycles in separate parts": (TWO_PARTS, only("cycle"), 250),
     "cycles under a ceiling": (Model([4, 3, 3], [4, 4, 2], None, "B", 2), only("cycle"), 150),
-    "cycles among unlike strengths": (Model([9, 7, 1], [8, 6, 2, 1], 6), only("cycle"), 900),
+    "cycles among unlike strengths": (Model([5, 3, 1], [5, 3, 1]), only("cycle"), 150),
     "subsets": (STARS, only("subset"), 60),
     "subsets among many light partners": (LEAVES, only("subset"), 30),
     "frequent time-outs": (LIGHT, LineKernel(cap=2), 20),

@@ -12,6 +12,7 @@ from fiberscope.errors import InputError
 from fiberscope.kernels.cell_counts import count_cells
 from fiberscope.kernels.frame import Draws
 from fiberscope.kernels.ladder import balance_ladder, build_ladder
+from fiberscope.kernels.settings import LEAST_LINE_CAP
 from fiberscope.kernels.tilt import follow, retune, sweep_work, take_drift
 from fiberscope.kernels.walker import Gate, Walker, open_gate
 from fiberscope.limits import MAX_STEPS
@@ -24,6 +25,7 @@ from fiberscope.sampling.stage import BATCHES, Stage
 SKETCH_WINDOW = 256
 NUDGE_WORK = 300_000
 TRIAL_POINTS = 8
+RELAXING_SWEEPS, BRIDGE_SUBSTEP_WORK = 16, 28
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,24 @@ def start_chain(job: Job, index: int, gate: Gate = open_gate) -> Chain:
     # The count of steps begins with the first stage, and without warm-up at the start itself.
     first_step, walker.walk["steps"] = first_step - walker.steps, 0
     walker.load(table)
+    if job.has_tilt and job.warmup != 0:
+        _relax_large_table(walker)
     return Chain(walker, first_step, first_work)
+
+
+def _relax_large_table(walker: Walker) -> None:
+    """Take a large table through its first, quick relaxation by exact steps, with θ following.
+
+    No one θ suits that stretch, and it outlasts a bridge, so later steps would all be undone.
+    """
+    sweep, first_work = sweep_work(walker), walker.work
+    if RELAXING_SWEEPS * sweep > BRIDGE_SUBSTEP_WORK * LEAST_LINE_CAP:
+        take_drift(walker)
+        while walker.work < first_work + RELAXING_SWEEPS * sweep:
+            walker.run(MAX_STEPS, work=sweep // 2)
+            walker.finish_step()
+            follow(walker)
+    walker.walk["steps"], walker.walk["work"] = 0, first_work
 
 
 def run_leg(
