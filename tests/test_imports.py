@@ -72,6 +72,41 @@ def test_imports_run_one_way(uses):
     assert {part for part in uses if "cli" in uses[part]} == {"__main__"}
 
 
+def module_uses():
+    """Return what each module imports, in functions and for type checking too."""
+    paths = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    paths = {name.removesuffix(".__init__"): path for name, path in paths.items()}
+    return {
+        module: {
+            name if name in paths else name.rpartition(".")[0]
+            for name in imports_in(path.read_text(encoding="utf-8"))
+            if _is_ours(name)
+        }
+        for module, path in paths.items()
+    }
+
+
+def test_no_modules_import_each_other():
+    exempt = ("fiberscope.sampling", "fiberscope.storage")
+    uses = {name: used for name, used in module_uses().items() if not name.startswith(exempt)}
+    TopologicalSorter(uses).prepare()
+
+
+def test_results_do_not_import_their_presentation():
+    uses = module_uses()
+    assert "fiberscope.inference.result" in uses["fiberscope.inference.report.markup"]
+    reached, waiting = set(), ["fiberscope.inference.result"]
+    while waiting:
+        found = uses.get(waiting.pop(), set()) - reached
+        reached |= found
+        waiting += found
+    assert {"fiberscope.inference.cells", "fiberscope.inference.findings"} <= reached
+    assert not [name for name in reached if name.startswith("fiberscope.inference.report")]
+
+
 def test_only_the_ui_imports_plotting_libraries(uses):
     assert {part for part in uses if uses[part] & PLOTTING} == {"ui"}
 

@@ -7,7 +7,8 @@ from dataclasses import fields
 
 import pytest
 
-from fiberscope.cli.options import READING_OPTIONS, whole
+from fiberscope.cli.options import whole
+from fiberscope.cli.reading import READING_OPTIONS
 from fiberscope.io import Options
 
 

@@ -14,7 +14,7 @@ SHOWN_CELLS = 10
 
 def describe_result(result: NullResult, methods: bool) -> list[str]:
     """Return the blocks of text for one null model."""
-    from fiberscope.inference.printing import result_blocks
+    from fiberscope.inference.report import result_blocks
 
     blocks = [*result_blocks(result), *_cells("Cells", result)]
     return blocks + [paragraphs(result.methods)] * methods
@@ -22,7 +22,7 @@ def describe_result(result: NullResult, methods: bool) -> list[str]:
 
 def describe_comparison(comparison: NullComparison, methods: bool) -> list[str]:
     """Return the blocks of text for null models side by side."""
-    from fiberscope.inference.printing import comparison_blocks
+    from fiberscope.inference.report import comparison_blocks
 
     blocks, results = comparison_blocks(comparison, with_advice=False), comparison.results
     for name, result in results.items():

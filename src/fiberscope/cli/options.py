@@ -10,13 +10,6 @@ from fiberscope.errors import InputError
 
 if TYPE_CHECKING:
     from fiberscope.kernels import Kernel
-    from fiberscope.model import Model, Network
-
-READING_OPTIONS = (
-    *("kind", "source", "target", "weight", "sheet", "drop", "layout", "header", "row_labels"),
-    *("skip", "totals", "missing_as_zero", "delimiter", "decimal", "encoding", "format"),
-    *("nodes", "similar_labels", "relation"),
-)
 
 
 def whole(text: str) -> int:
@@ -61,15 +54,6 @@ def model_options(arguments: Namespace) -> dict[str, Any]:
     if is_me and arguments.layers not in (None, 1):
         raise InputError("The law ME has no layers. Give --family W or B, or leave out --layers.")
     return options
-
-
-def model_of(network: Network, arguments: Namespace) -> Model:
-    """Return the model that the options ask for."""
-    from fiberscope.cli.reading import read_pairs
-    from fiberscope.model import Model
-
-    options = model_options(arguments)
-    return Model.from_network(network, fixed=read_pairs(network, arguments), **options)
 
 
 def add_kernel_options(parser: ArgumentParser, default: str = "line") -> None:

@@ -11,11 +11,10 @@ from fiberscope.cli.options import (
     add_model_options,
     given,
     kernel_of,
-    model_of,
     model_options,
     whole,
 )
-from fiberscope.cli.reading import add_reading_options, read_network, reading_options
+from fiberscope.cli.reading import add_reading_options, model_of, read_network, reading_options
 from fiberscope.errors import InputError
 from fiberscope.limits import whole_number
 from fiberscope.text import facts, paragraphs, table

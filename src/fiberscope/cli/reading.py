@@ -8,13 +8,18 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from fiberscope.cli.messages import with_flags
-from fiberscope.cli.options import READING_OPTIONS, given, whole
+from fiberscope.cli.options import given, model_options, whole
 from fiberscope.cli.output import flag, remark
 from fiberscope.errors import InputError
 
 if TYPE_CHECKING:
-    from fiberscope.model import Network
+    from fiberscope.model import Model, Network
 
+READING_OPTIONS = (
+    *("kind", "source", "target", "weight", "sheet", "drop", "layout", "header", "row_labels"),
+    *("skip", "totals", "missing_as_zero", "delimiter", "decimal", "encoding", "format"),
+    *("nodes", "similar_labels", "relation"),
+)
 FILE_HELP = "an edge list, a matrix or a graph file; - reads standard input"
 
 
@@ -99,3 +104,11 @@ def read_pairs(network: Network, arguments: Namespace) -> list[tuple[Any, Any, i
     for note in reading.left_out:
         remark(f"In the file of pairs: {note}")
     return pairs
+
+
+def model_of(network: Network, arguments: Namespace) -> Model:
+    """Return the model that the options and PAIRS ask for."""
+    from fiberscope.model import Model
+
+    options = model_options(arguments)
+    return Model.from_network(network, fixed=read_pairs(network, arguments), **options)

@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 
 from fiberscope.cli import running
 from fiberscope.cli.messages import with_flags
-from fiberscope.cli.options import add_kernel_options, add_model_options, model_of
+from fiberscope.cli.options import add_kernel_options, add_model_options
 from fiberscope.cli.output import (
     add_output_options,
     check_outputs,
     print_blocks,
     print_json,
 )
-from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network
+from fiberscope.cli.reading import FILE_HELP, add_reading_options, model_of, read_network
 from fiberscope.cli.runs import describe_run
 from fiberscope.errors import ConvergenceError, InputError
 from fiberscope.text import paragraphs

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from fiberscope.cli import running
-from fiberscope.cli.options import add_model_options, given, model_of, whole
+from fiberscope.cli.options import add_model_options, given, whole
 from fiberscope.cli.output import (
     add_output_options,
     check_outputs,
@@ -14,7 +14,7 @@ from fiberscope.cli.output import (
     print_json,
     write_table,
 )
-from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network
+from fiberscope.cli.reading import FILE_HELP, add_reading_options, model_of, read_network
 from fiberscope.text import facts, paragraphs, table
 
 if TYPE_CHECKING:

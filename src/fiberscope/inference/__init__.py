@@ -1,15 +1,18 @@
-"""Network statistics, and their test against a null model."""
+"""Network statistics, and their test against a null model.
+
+Imports run down this list: the calls that make a test (`comparison`, `procedure`), `report`, the
+results (`result`, `cells`, `findings`), and `statistics`.
+"""
 
 from typing import TYPE_CHECKING
 
 from fiberscope.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from fiberscope.inference.cells import CellTest
     from fiberscope.inference.comparison import NULLS, NullComparison, compare_nulls, plan_nulls
     from fiberscope.inference.findings import Finding
     from fiberscope.inference.procedure import NullTest, null_test
-    from fiberscope.inference.result import NullResult
+    from fiberscope.inference.report import CellTest, NullResult
 
 __all__ = [
     "NULLS",
@@ -25,9 +28,8 @@ __all__ = [
 
 # Loaded on first use, so that the statistics come without the sampler.
 _HOME_OF = {
-    "CellTest": ".cells",
     "Finding": ".findings",
-    "NullResult": ".result",
+    **dict.fromkeys(("CellTest", "NullResult"), ".report"),
     **dict.fromkeys(("NullTest", "null_test"), ".procedure"),
     **dict.fromkeys(("NULLS", "NullComparison", "compare_nulls", "plan_nulls"), ".comparison"),
 }

@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fiberscope.display import facts_card
-from fiberscope.files import PathLike
 from fiberscope.inference.pvalues import p_values, q_values, require_convergence
-from fiberscope.inference.saving import deliver_csv
 from fiberscope.inference.tally import CellTally
 from fiberscope.inference.wording import counted, figure, probability
 from fiberscope.model import Edges
@@ -24,7 +21,7 @@ if TYPE_CHECKING:
 LISTED_CELLS = 20
 
 
-class CellTest:
+class BareCells:
     """Each cell's observed count against its null distribution.
 
     Attributes
@@ -224,10 +221,6 @@ class CellTest:
             for cell in listed.to_dict("records")
         ]
 
-    def to_csv(self, path: PathLike | None = None, *, overwrite: bool = False) -> str | None:
-        """Write `table` as CSV, with its labels, or return that text if no path is given."""
-        return deliver_csv(self.table, path, overwrite)
-
     def to_dict(self, limit: int = 1000) -> dict[str, Any]:
         """Return the summary and the `limit` most significant cells, for strict JSON."""
         names = ("n_allowed", "n_followed", "n_draws", "n_effective", "alpha", "smallest_p")
@@ -238,11 +231,3 @@ class CellTest:
                 cell[end] = cell[end] if isinstance(cell[end], int) else str(cell[end])
         summary = {name: getattr(self, name) for name in (*names, *more)}
         return summary | {"draws_for_one_cell": self.draws_needed(), "significant": listed}
-
-    def __repr__(self) -> str:
-        return f"<CellTest: {self.sentence}>"
-
-    def _repr_html_(self) -> str:
-        from fiberscope.inference.report import text_table
-
-        return facts_card("Cells", {}, self.sentence, table=text_table(self.shown()))

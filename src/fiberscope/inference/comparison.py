@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fiberscope.errors import FiberscopeError, InputError, Message, Remedy
-from fiberscope.inference.findings import COLUMNS
 from fiberscope.inference.procedure import NullTest, as_network, as_pairs, reading_options
-from fiberscope.inference.result import NullResult, failure_status
-from fiberscope.inference.saving import Reportable
+from fiberscope.inference.report import NullResult, Reportable, card, comparison_blocks, page
+from fiberscope.inference.result import BareComparison
 from fiberscope.inference.statistics import Choices, resolve
-from fiberscope.inference.wording import in_words
 from fiberscope.sampling.job import checked_seed
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 NULLS: dict[str, dict[str, Any]] = {
     "ME": {"family": "ME", "keep": ("strengths", "edges")},
@@ -94,7 +88,7 @@ def _chosen_nulls(nulls: Nulls) -> Mapping[str, Mapping[str, Any]]:
     return chosen
 
 
-class NullComparison(Reportable):
+class NullComparison(BareComparison[NullResult], Reportable):
     """The outcomes of the tests from `plan_nulls`. Any that have not been run are run now.
 
     Attributes
@@ -104,90 +98,22 @@ class NullComparison(Reportable):
     """
 
     def __init__(self, tests: Mapping[str, NullTest], progress: bool | None = None) -> None:
-        first = next(iter(tests.values()))
-        self.network, self.statistics = first.network, first.statistics
-        self._observed = first.observed
-        self.outcomes: dict[str, NullResult | FiberscopeError] = {}
+        outcomes: dict[str, NullResult | FiberscopeError] = {}
         for name, test in tests.items():
             try:
                 ended = test.sampler.snapshot().status == "failed"
-                self.outcomes[name] = test.result() if ended else test.run(progress)
+                outcomes[name] = test.result() if ended else test.run(progress)
             except FiberscopeError as error:
-                self.outcomes[name] = error.with_traceback(None)
-
-    @property
-    def results(self) -> dict[str, NullResult]:
-        """The null models that converged."""
-        return {name: each for name, each in self.outcomes.items() if isinstance(each, NullResult)}
-
-    @property
-    def failures(self) -> dict[str, FiberscopeError]:
-        """The null models that did not, each with the reason and advice."""
-        return {name: each for name, each in self.outcomes.items() if isinstance(each, Exception)}
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        """The columns of `NullResult.table`, by statistic and null model."""
-        import pandas as pd
-
-        rows = {
-            (statistic, null): outcome.findings[statistic].row()
-            if isinstance(outcome, NullResult)
-            else {"observed": observed, "n": 0, "status": failure_status(outcome)}
-            for statistic, observed in self._observed.items()
-            for null, outcome in self.outcomes.items()
-        }
-        index = pd.MultiIndex.from_tuples(rows, names=["statistic", "null"])
-        return pd.DataFrame(list(rows.values()), index, list(COLUMNS))
-
-    @property
-    def sentences(self) -> dict[str, str]:
-        """For each statistic, whether the null models agree, and on what."""
-        return {name: self._sentence(name) for name in self.statistics}
-
-    def _sentence(self, name: str) -> str:
-        statistic = self.statistics[name]
-        claims = {
-            "higher": f"the network is {statistic.higher} than expected",
-            "lower": f"the network is {statistic.lower} than expected",
-            "consistent": "there is no significant difference",
-            "constant": "it is constant",
-            "undefined": "it is undefined",
-        }
-        nulls_by_status: dict[str, list[str]] = {}
-        for null, result in self.results.items():
-            nulls_by_status.setdefault(result.findings[name].status, []).append(null)
-        parts = [
-            f"under {in_words(nulls)}, {claims[status]}"
-            for status, nulls in nulls_by_status.items()
-        ]
-        verdict = " depends on the null model" if len(parts) > 1 else ""
-        if self.failures:
-            parts.append(f"{in_words(self.failures)} gave no result")
-        return f"{statistic.title}{verdict}: {'; '.join(parts)}."
+                outcomes[name] = error.with_traceback(None)
+        first = next(iter(tests.values()))
+        super().__init__(first.network, first.statistics, first.observed, outcomes)
 
     def to_html(self, *, title: str | None = None) -> str:
         """Return the report: one page that needs no script and no other file."""
-        from fiberscope.inference.report import page
-
         return page(self.network, self.outcomes, self.sentences, title)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return each null model's result, or why there is none, for strict JSON."""
-        nulls = {
-            name: outcome.to_dict()
-            if isinstance(outcome, NullResult)
-            else {"converged": False, "error": str(outcome)}
-            for name, outcome in self.outcomes.items()
-        }
-        return {"nulls": nulls, "sentences": self.sentences}
-
     def __repr__(self) -> str:
-        from fiberscope.inference.printing import comparison_blocks
-
         return "\n\n".join(comparison_blocks(self, with_advice=True))
 
     def _repr_html_(self) -> str:
-        from fiberscope.inference.report import card
-
         return card(self.network, self.outcomes, self.sentences)

@@ -8,12 +8,12 @@ from typing import Any
 from fiberscope import io
 from fiberscope.errors import AmbiguousError, InputError
 from fiberscope.files import PathLike
-from fiberscope.inference.cells import CellTest
 from fiberscope.inference.findings import Finding
 from fiberscope.inference.pvalues import require_convergence
-from fiberscope.inference.result import NullResult
+from fiberscope.inference.report import CellTest, NullResult
 from fiberscope.inference.statistics import Choices, resolve
 from fiberscope.inference.tally import CellTally
+from fiberscope.io.files import is_file
 from fiberscope.kernels import Kernel
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, whole_number
@@ -179,8 +179,6 @@ def as_pairs(fixed: Any, network: Network) -> Any:
     """Return fixed pairs in a form that can be used more than once, reading them if need be."""
     if fixed is None or isinstance(fixed, dict | list | tuple):
         return fixed
-    from fiberscope.io.files import is_file
-
     if is_file(fixed) or hasattr(fixed, "iloc"):
         try:
             return io.read_pairs(fixed, network)

@@ -1,42 +1,34 @@
-"""What a test returns."""
+"""What tests find, in figures and sentences. `report` adds the displays and the files."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from fiberscope.errors import ConvergenceError, InputError
-from fiberscope.inference.cells import CellTest
-from fiberscope.inference.findings import Finding
-from fiberscope.inference.histogram import histogram
-from fiberscope.inference.methods import describe_test, null_name
+from fiberscope.errors import ConvergenceError, FiberscopeError
+from fiberscope.inference.cells import BareCells
+from fiberscope.inference.findings import COLUMNS, Finding
+from fiberscope.inference.methods import describe_test
 from fiberscope.inference.pvalues import require_convergence
-from fiberscope.inference.saving import Reportable
+from fiberscope.inference.statistics import Statistic
+from fiberscope.inference.wording import in_words
 from fiberscope.model import Model, Network
 from fiberscope.sampling import Run
-from fiberscope.text import paragraphs
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class NullResult(Reportable):
-    """A network set against one null model. It exists only for a run that converged.
-
-    Attributes
-    ----------
-    findings : dict of Finding
-        Each statistic's figures, null values and sentence.
-    cells : CellTest or None
-        None with `cells=False`.
-    """
+class BareResult:
+    """A network set against one null model. It exists only for a run that converged."""
 
     network: Network
     run: Run
     findings: dict[str, Finding]
-    cells: CellTest | None
+    cells: BareCells | None
     alpha: float
 
     def __post_init__(self) -> None:
@@ -77,20 +69,6 @@ class NullResult(Reportable):
             f"{run.convergence.sentence}"
         )
 
-    def histogram(self, statistic: str) -> str:
-        """Return an SVG histogram of a statistic's null values, with the observed one marked."""
-        if statistic not in self.findings:
-            raise InputError(
-                f"{statistic!r} was not tested. Choose from {', '.join(self.findings)}."
-            )
-        return histogram(self.findings[statistic])
-
-    def to_html(self, *, title: str | None = None) -> str:
-        """Return the report: one page that needs no script and no other file."""
-        from fiberscope.inference.report import page
-
-        return page(self.network, {null_name(self.model): self}, {}, title)
-
     def to_dict(self) -> dict[str, Any]:
         """Return everything but the null values and the full cell table, for strict JSON."""
         return {
@@ -101,16 +79,81 @@ class NullResult(Reportable):
             **self.run.to_dict(),
         }
 
-    def __repr__(self) -> str:
-        from fiberscope.inference.printing import result_blocks
 
-        cells = [paragraphs(self.cells.sentence)] if self.cells else []
-        return "\n\n".join([*result_blocks(self), *cells])
+Result = TypeVar("Result", bound=BareResult, covariant=True)
 
-    def _repr_html_(self) -> str:
-        from fiberscope.inference.report import card
 
-        return card(self.network, {null_name(self.model): self}, {})
+@dataclass(eq=False, repr=False)
+class BareComparison(Generic[Result]):
+    """One network under several null models."""
+
+    network: Network
+    statistics: dict[str, Statistic]
+    observed: dict[str, float]
+    outcomes: Mapping[str, Result | FiberscopeError]
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """The null models that converged."""
+        return {
+            name: each for name, each in self.outcomes.items() if not isinstance(each, Exception)
+        }
+
+    @property
+    def failures(self) -> dict[str, FiberscopeError]:
+        """The null models that did not, each with the reason and advice."""
+        return {name: each for name, each in self.outcomes.items() if isinstance(each, Exception)}
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The columns of `NullResult.table`, by statistic and null model."""
+        import pandas as pd
+
+        rows = {
+            (statistic, null): outcome.findings[statistic].row()
+            if isinstance(outcome, BareResult)
+            else {"observed": observed, "n": 0, "status": failure_status(outcome)}
+            for statistic, observed in self.observed.items()
+            for null, outcome in self.outcomes.items()
+        }
+        index = pd.MultiIndex.from_tuples(rows, names=["statistic", "null"])
+        return pd.DataFrame(list(rows.values()), index, list(COLUMNS))
+
+    @property
+    def sentences(self) -> dict[str, str]:
+        """For each statistic, whether the null models agree, and on what."""
+        return {name: self._sentence(name) for name in self.statistics}
+
+    def _sentence(self, name: str) -> str:
+        statistic = self.statistics[name]
+        claims = {
+            "higher": f"the network is {statistic.higher} than expected",
+            "lower": f"the network is {statistic.lower} than expected",
+            "consistent": "there is no significant difference",
+            "constant": "it is constant",
+            "undefined": "it is undefined",
+        }
+        nulls_by_status: dict[str, list[str]] = {}
+        for null, result in self.results.items():
+            nulls_by_status.setdefault(result.findings[name].status, []).append(null)
+        parts = [
+            f"under {in_words(nulls)}, {claims[status]}"
+            for status, nulls in nulls_by_status.items()
+        ]
+        verdict = " depends on the null model" if len(parts) > 1 else ""
+        if self.failures:
+            parts.append(f"{in_words(self.failures)} gave no result")
+        return f"{statistic.title}{verdict}: {'; '.join(parts)}."
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return each null model's result, or why there is none, for strict JSON."""
+        nulls = {
+            name: outcome.to_dict()
+            if isinstance(outcome, BareResult)
+            else {"converged": False, "error": str(outcome)}
+            for name, outcome in self.outcomes.items()
+        }
+        return {"nulls": nulls, "sentences": self.sentences}
 
 
 def network_line(network: Network) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from fiberscope.inference.result import NullResult
+from fiberscope.inference.report import NullResult
 from fiberscope.inference.wording import figure, probability
 from fiberscope.ui.markup import html, join
 from fiberscope.ui.pages.null_test.form import button, line

@@ -7,8 +7,8 @@ from markupsafe import Markup
 from fiberscope.display import WARNING
 from fiberscope.errors import FiberscopeError
 from fiberscope.inference.comparison import NullComparison
-from fiberscope.inference.report import sections, summary_rows
-from fiberscope.inference.result import NullResult, network_line
+from fiberscope.inference.report import NullResult, sections, summary_rows
+from fiberscope.inference.result import network_line
 from fiberscope.inference.statistics import Statistic
 from fiberscope.sampling import Run
 from fiberscope.ui.markup import badge, box, heading, html, join, table, term

@@ -1,24 +1,17 @@
 """Results as plain text, for `print` and for the command line."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from fiberscope.display import WARNING
 from fiberscope.inference.methods import null_name
-from fiberscope.inference.report import Outcomes, summary_rows
-from fiberscope.inference.result import NullResult, failure_status, network_line
+from fiberscope.inference.report.markup import Outcomes, summary_rows
+from fiberscope.inference.result import BareComparison, BareResult, failure_status, network_line
+from fiberscope.model import Network
 from fiberscope.text import paragraphs, table
-
-if TYPE_CHECKING:
-    from fiberscope.inference.comparison import NullComparison
-    from fiberscope.model import Network
 
 # They would not fit a terminal.
 _LEFT_OUT = ("Middle 95%", "p lower", "p upper")
 
 
-def result_blocks(result: NullResult) -> list[str]:
+def result_blocks(result: BareResult) -> list[str]:
     """Return the setting, the table and the sentences of one null model."""
     network, name = result.network, null_name(result.model)
     return [
@@ -33,7 +26,7 @@ def result_blocks(result: NullResult) -> list[str]:
     ]
 
 
-def comparison_blocks(comparison: NullComparison, with_advice: bool) -> list[str]:
+def comparison_blocks(comparison: BareComparison, with_advice: bool) -> list[str]:
     """Return the same for null models side by side, with or without advice on those that failed."""
     network, results = comparison.network, comparison.results
     failures = (

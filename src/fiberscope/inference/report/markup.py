@@ -8,13 +8,13 @@ from typing import Any
 from fiberscope import __version__
 from fiberscope.display import WARNING, facts_card
 from fiberscope.inference.findings import Finding
-from fiberscope.inference.histogram import histogram, shared_range
 from fiberscope.inference.methods import describe_null
-from fiberscope.inference.result import NullResult, failure_status, network_line
+from fiberscope.inference.report.histogram import histogram, shared_range
+from fiberscope.inference.result import BareResult, failure_status, network_line
 from fiberscope.inference.wording import MISSING
 from fiberscope.model import Network
 
-Outcomes = Mapping[str, NullResult | Exception]
+Outcomes = Mapping[str, BareResult | Exception]
 WORDS = ("Statistic", "Null", "Result", "Source", "Target")
 
 
@@ -25,7 +25,7 @@ def summary_rows(outcomes: Outcomes, titled: bool = True) -> list[dict[str, str]
         for null, outcome in outcomes.items():
             row = {"Statistic": first.statistic.title if titled else name}
             row |= {"Null": null} if len(outcomes) > 1 else {}
-            if isinstance(outcome, NullResult):
+            if isinstance(outcome, BareResult):
                 rows.append(row | outcome.findings[name].shown())
             else:
                 known = {"Observed": first.shown()["Observed"], "Result": failure_status(outcome)}
@@ -61,8 +61,8 @@ def _marker(heading: str, text: str) -> str:
     return ' class="label"' if heading in ("Statistic", "Source", "Target") else ""
 
 
-def _results(outcomes: Outcomes) -> dict[str, NullResult]:
-    return {null: each for null, each in outcomes.items() if isinstance(each, NullResult)}
+def _results(outcomes: Outcomes) -> dict[str, BareResult]:
+    return {null: each for null, each in outcomes.items() if isinstance(each, BareResult)}
 
 
 def _first_findings(outcomes: Outcomes) -> dict[str, Finding]:
@@ -90,7 +90,7 @@ def _template() -> Any:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     return Environment(
-        loader=PackageLoader("fiberscope.inference", ""),
+        loader=PackageLoader(__package__, ""),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
