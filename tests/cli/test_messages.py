@@ -23,7 +23,7 @@ def syntax_nodes(pattern):
 
 
 def test_the_reader_spells_no_option_in_plain_text():
-    texts = [node.value for node in syntax_nodes("io/*.py") if isinstance(node, ast.Constant)]
+    texts = [node.value for node in syntax_nodes("io/**/*.py") if isinstance(node, ast.Constant)]
     messages = [text for text in texts if isinstance(text, str) and not set(text) & set("\n`")]
     assert len(messages) > 100
     assert not [text for text in messages if re.search(r" \w+=", text)]

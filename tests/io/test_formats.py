@@ -16,7 +16,8 @@ from exports import workbook
 from scipy.sparse import coo_array
 
 import fiberscope as fs
-from fiberscope.io import examine, files
+from fiberscope.io import examine
+from fiberscope.io.formats import files
 
 COUNTS = [[0, 3, 0, 0], [1, 2, 5, 0], [4, 0, 0, 0], [0, 0, 0, 0]]
 NODES = ["Zoë", "007", "NA", "idle one"]

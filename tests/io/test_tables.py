@@ -235,5 +235,5 @@ def test_a_reading_is_plain_data_even_after_a_refusal():
 @pytest.mark.parametrize("way", RESAVED)
 def test_the_splitter_for_long_files_agrees(text, way, monkeypatch):
     expected = read(RESAVED[way](text))
-    monkeypatch.setattr("fiberscope.io.delimited._WORTH_ARROW", 0)
+    monkeypatch.setattr("fiberscope.io.formats.delimited._WORTH_ARROW", 0)
     assert read(RESAVED[way](text)) == expected

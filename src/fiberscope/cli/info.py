@@ -16,7 +16,7 @@ from fiberscope.cli.output import (
 from fiberscope.cli.reading import FILE_HELP, add_reading_options, file_of, reading_options
 from fiberscope.cli.runs import describe_run
 from fiberscope.errors import InputError, listed
-from fiberscope.io.foreign import BIOM, SIGNATURE_BYTES
+from fiberscope.io.formats.foreign import BIOM, SIGNATURE_BYTES
 from fiberscope.text import facts, paragraphs, table
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from fiberscope.inference.pvalues import require_convergence
 from fiberscope.inference.report import CellTest, NullResult
 from fiberscope.inference.statistics import Choices, resolve
 from fiberscope.inference.tally import CellTally
-from fiberscope.io.files import is_file
+from fiberscope.io.formats.files import is_file
 from fiberscope.kernels import Kernel
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, whole_number

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from fiberscope.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from fiberscope.io.files import MAX_FILE_BYTES
+    from fiberscope.io.formats.files import MAX_FILE_BYTES
     from fiberscope.io.pairs import read_pairs
     from fiberscope.io.reader import examine, read
     from fiberscope.io.reading import Options, Reading
@@ -14,7 +14,7 @@ __all__ = ["MAX_FILE_BYTES", "Options", "Reading", "examine", "read", "read_pair
 
 # Loaded on first use, so that the examples come without the readers.
 _HOME_OF = {
-    "MAX_FILE_BYTES": ".files",
+    "MAX_FILE_BYTES": ".formats.files",
     "Options": ".reading",
     "Reading": ".reading",
     "examine": ".reader",

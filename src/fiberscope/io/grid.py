@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -15,6 +16,7 @@ from fiberscope.limits import require_at_most
 
 MAX_TABLE_CELLS = 50_000_000
 MAX_TABLE_COLUMNS = 100_000
+COMMENT = re.compile(r"[#%]+(\s|$)|```")
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,10 @@ class Grid:
 
     def row(self, position: int) -> list[str]:
         return self.spell(self.codes[position])
+
+    def filled(self, position: int) -> list[str]:
+        """Return the words of a row, without its empty cells."""
+        return list(filter(None, self.row(position)))
 
     def labels(self, codes: np.ndarray) -> list[Hashable]:
         """Return words as labels: text from a file, the original values from an object."""

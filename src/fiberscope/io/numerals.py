@@ -51,6 +51,12 @@ def counts_up(words: list[str]) -> bool:
     return numbers is not None and numbers.size > 1 and bool((np.diff(numbers) == 1).all())
 
 
+def rises(words: list[str]) -> bool:
+    """Whether these are three or more whole numbers that only grow, as filtered row numbers do."""
+    numbers = whole_numbers(words)
+    return numbers is not None and numbers.size > 2 and bool((np.diff(numbers) > 0).all())
+
+
 def parse_counts(
     grid: Grid,
     codes: np.ndarray,

@@ -8,13 +8,13 @@ import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, InputError, listed
 from fiberscope.io.cells import Cells
-from fiberscope.io.edge_list import find_edge_list, listed_cells
 from fiberscope.io.grid import Grid
-from fiberscope.io.header import header_by_evidence
-from fiberscope.io.matrix import find_matrix
 from fiberscope.io.reader import as_table, split_table
 from fiberscope.io.reading import Options, Reading, does_not_apply
 from fiberscope.io.spellings import one_spelling_each
+from fiberscope.io.tables.edge_list import find_edge_list, listed_cells
+from fiberscope.io.tables.header import header_by_evidence
+from fiberscope.io.tables.matrix import find_matrix
 from fiberscope.limits import MAX_WEIGHT
 from fiberscope.model import Network
 from fiberscope.model.counts import as_counts

@@ -7,26 +7,26 @@ import numpy as np
 
 from fiberscope.display import WARNING
 from fiberscope.errors import InputError
-from fiberscope.io import files
-from fiberscope.io.columns import Table
-from fiberscope.io.delimited import split_text
-from fiberscope.io.edge_list import read_edge_list
-from fiberscope.io.graphs import parse_graph, read_graph
-from fiberscope.io.grid import Grid
-from fiberscope.io.header import has_header
-from fiberscope.io.layout import find_layout
-from fiberscope.io.matrix import read_matrix
-from fiberscope.io.objects import (
+from fiberscope.io.formats import files
+from fiberscope.io.formats.delimited import split_text
+from fiberscope.io.formats.graphs import parse_graph, read_graph
+from fiberscope.io.formats.objects import (
     parse_matrix_market,
     read_unlabelled,
     split_frame,
     split_rows,
     without_nodes,
 )
-from fiberscope.io.pajek import read_pajek
+from fiberscope.io.formats.pajek import read_pajek
+from fiberscope.io.formats.workbook import split_workbook
+from fiberscope.io.grid import Grid
 from fiberscope.io.reading import Options, Reading
-from fiberscope.io.table import declarations, find_table
-from fiberscope.io.workbook import split_workbook
+from fiberscope.io.tables.columns import Table
+from fiberscope.io.tables.edge_list import read_edge_list
+from fiberscope.io.tables.header import has_header
+from fiberscope.io.tables.layout import find_layout
+from fiberscope.io.tables.matrix import read_matrix
+from fiberscope.io.tables.trimming import declarations, find_table
 from fiberscope.model import Network
 
 _TABLE_OPTIONS = ("source", "target", "sheet", "header", "row_labels", "skip", "delimiter")
@@ -88,16 +88,8 @@ def read(
     >>> read(b"plant,visitor,visits\\nsage,bee,3\\nsage,moth,1\\nvetch,bee,2\\n")
     <Network: bipartite, 2 × 2, 3 edges, total 6>
     """
-    reading = examine(
-        data,
-        kind=kind,
-        source=source,
-        target=target,
-        weight=weight,
-        sheet=sheet,
-        drop=drop,
-        **options,
-    )
+    columns = {"source": source, "target": target, "weight": weight}
+    reading = examine(data, kind=kind, sheet=sheet, drop=drop, **columns, **options)
     if reading.network is None:
         raise reading.error or AssertionError
     return reading.network
@@ -206,8 +198,7 @@ def as_table(grid: Grid, options: Options, reading: Reading) -> Table:
     reading.header = has_header(grid, options)
     table = Table.of(grid, reading.header)
     reading.columns = [each.name or str(each.position) for each in table.columns]
-    if not table.n_rows:
-        raise InputError("The table has a header but no rows of data. Export it again.")
+    table.require_rows()
     reading.layout = find_layout(table, options)
     return table
 

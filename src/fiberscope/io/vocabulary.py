@@ -6,7 +6,7 @@ from enum import Flag, auto
 from functools import lru_cache
 from itertools import product
 from numbers import Integral
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from fiberscope.errors import InputError, listed, quoted
 from fiberscope.model.labels import loose_spelling
@@ -117,14 +117,6 @@ _SORTS_OF_NODES = _set(" ".join(f"{sources} {targets}" for sources, targets, _ i
 )
 
 
-class Ends(NamedTuple):
-    """The positions of a source and a target column, and what their names say of the kind."""
-
-    source: int
-    target: int
-    says: Says = "nothing"
-
-
 @lru_cache(maxsize=1024)
 def words_of(name: str) -> tuple[str, ...]:
     """Split a name such as "FromNodeId" or "n_visits (total)" into small letters and numbers."""
@@ -185,25 +177,24 @@ def is_known_effort(name: str) -> bool:
     return bool(_KNOWN_EFFORT.fullmatch(" ".join(words_of(name))))
 
 
-def named_ends(names: Sequence[str]) -> list[Ends]:
-    """Return every pair of columns that is named as a source and its target."""
+def named_ends(names: Sequence[str]) -> list[tuple[int, int, Says]]:
+    """Return the positions of each source and its target, and what the names say of the kind."""
     if len(names) > 100:
         return []
     words = [
         () if roles(name) & (Role.COUNT | Role.TIME | Role.MEASUREMENT) else words_of(name)
         for name in names
     ]
-    found: dict[tuple[int, int], Ends] = {}
+    found: dict[tuple[int, int], Says] = {}
     for sources, targets, says in _ENDS:
-        pairs = [
-            (len(rest), Ends(i, j, says))
+        pairs = {
+            (i, j): rest
             for (i, rest), (j, other) in product(_having(sources, words), _having(targets, words))
             if i != j and rest == other and (says != "little" or rest or len(names) <= 4)
-        ]
+        }
         # "plant, visitor" beats "plant family, visitor family".
-        bare = [ends for n_more, ends in pairs if not n_more]
-        found |= {ends[:2]: ends for ends in bare or [ends for _, ends in pairs]}
-    return list(found.values())
+        found |= dict.fromkeys([pair for pair, rest in pairs.items() if not rest] or pairs, says)
+    return [(i, j, says) for (i, j), says in found.items()]
 
 
 def _having(wanted: str, names: list[tuple[str, ...]]) -> list[tuple[int, set[str]]]:

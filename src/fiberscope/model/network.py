@@ -73,30 +73,29 @@ class Network:
 
                 counts = np.where(isna(counts), None, counts)
         (n_rows, n_columns), cells = _cells_of(counts)
-        is_stated, note = kind is not None, ""
+        guess = None
         if row_labels is None or column_labels is None:
-            if kind is None:
-                kind = "directed" if n_rows == n_columns else "bipartite"
-                shape = "square" if n_rows == n_columns else "not square"
-                note = f"Taken as {kind}, because the table is {shape}."
-            if is_one_mode(kind) and n_rows != n_columns:
-                raise InputError(
-                    f"A {kind} network needs a square table, but this one is {n_rows} × "
-                    f"{n_columns}. Label both sides, or give ",
-                    Remedy(kind="bipartite"),
-                    ".",
-                )
-            if is_one_mode(kind):
+            is_square = n_rows == n_columns
+            chosen = checked_kind(
+                ("directed" if is_square else "bipartite") if kind is None else kind
+            )
+            shape = "square" if is_square else "not square"
+            guess = chosen, f"Taken as {chosen}, because the table is {shape}."
+            if is_one_mode(chosen):
+                if not is_square:
+                    raise InputError(
+                        f"A {chosen} network needs a square table, but this one is {n_rows} × "
+                        f"{n_columns}. Label both sides, or give ",
+                        Remedy(kind="bipartite"),
+                        ".",
+                    )
                 given = column_labels if row_labels is None else row_labels
                 row_labels = column_labels = checked_labels(given, n_rows, "row")
         rows = checked_labels(row_labels, n_rows, "row")
         columns = checked_labels(column_labels, n_columns, "column")
-        if kind is None:
-            kind, note = kind_by_labels(rows, columns)
-        network = cls.from_cells(*cells, rows, columns, kind)
-        if not is_stated and is_one_mode(kind):
-            require_direction(network.edges, network.row_labels, rows, columns, is_matrix=True)
-        return network if is_stated else network.with_notes(note)
+        if kind is not None:
+            return cls.from_cells(*cells, rows, columns, kind)
+        return of_evident_kind(cells, rows, columns, guess, is_matrix=True)
 
     @classmethod
     def from_cells(
@@ -114,6 +113,8 @@ class Network:
         """
         sources = checked_labels(row_labels, len(row_labels), "row")
         targets = checked_labels(column_labels, len(column_labels), "column")
+        if kind is None:
+            return of_evident_kind((rows, columns, weights), sources, targets)
         if not sources or not targets:
             raise InputError("The table is empty. It needs at least one row and one column.")
         i, j = np.asarray(rows, dtype=np.int64), np.asarray(columns, dtype=np.int64)
@@ -124,10 +125,7 @@ class Network:
         counts = as_counts(
             weights, lambda k: f"The count at ({sources[i[k]]!r}, {targets[j[k]]!r})", MAX_WEIGHT
         )
-        chosen, note = (
-            kind_by_labels(sources, targets) if kind is None else (checked_kind(kind), "")
-        )
-        sides = sources, targets
+        chosen = checked_kind(kind)
         if is_one_mode(chosen) and sources != targets:
             nodes = {label: k for k, label in enumerate(dict.fromkeys(sources + targets))}
             j = np.array([nodes[label] for label in targets])[j]
@@ -137,10 +135,7 @@ class Network:
         require_at_most(edges.rows.size, MAX_EDGES, "edges", "Merge or leave out some nodes.")
         heaviest = edges.weights.max(initial=0)
         require_at_most(heaviest, MAX_WEIGHT, "events on one pair", "Use a coarser unit.")
-        network = cls(chosen, sources, targets, edges.read_only())
-        if kind is None and is_one_mode(chosen):
-            require_direction(edges, sources, *sides)
-        return network.with_notes(note) if note else network
+        return cls(chosen, sources, targets, edges.read_only())
 
     def with_notes(self, *notes: str) -> Network:
         """Return this network with more sentences about how it was understood."""
@@ -293,6 +288,21 @@ class Network:
 
     def _repr_html_(self) -> str:
         return facts_card("Network", self.facts(), *self.notes)
+
+
+def of_evident_kind(
+    cells: tuple[Any, Any, Any],
+    rows: Labels,
+    columns: Labels,
+    guess: tuple[Kind, str] | None = None,
+    **evidence: bool,
+) -> Network:
+    """Build the kind that a guess or the labels suggest, if `require_direction` bears it out."""
+    kind, note = guess or kind_by_labels(rows, columns)
+    network = Network.from_cells(*cells, rows, columns, kind)
+    if is_one_mode(kind):
+        require_direction(network.edges, network.row_labels, rows, columns, **evidence)
+    return network.with_notes(note)
 
 
 def _cells_of(counts: Any) -> tuple[tuple[int, int], Edges]:

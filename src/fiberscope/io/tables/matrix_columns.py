@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from fiberscope.errors import AmbiguousError, Choice, Message, Remedy, listed, quoted
-from fiberscope.io.columns import Column, Table
 from fiberscope.io.numerals import counts_up, is_number, whole_numbers
 from fiberscope.io.reading import Options, Reading
+from fiberscope.io.tables.columns import Column, Table
 from fiberscope.io.vocabulary import Role, is_known_effort, roles
 
 _SURELY_NO_NODE = Role.IDENTIFIER | Role.TIME | Role.REMARK

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
-from fiberscope.errors import quoted
+from fiberscope.errors import InputError, listed, quoted
 from fiberscope.io.grid import Grid, codes_in
 from fiberscope.io.numerals import counts_up, is_number, is_text, whole_numbers
 from fiberscope.io.vocabulary import Role, roles
@@ -59,6 +61,11 @@ class Column:
         vote = {word: is_text(word) - is_number(word) for word in words}
         return sum(map(vote.__getitem__, self.sample)) > 0
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it holds numbers under a name that says nothing, as a node of a matrix does."""
+        return not (self.holds_text or self.roles)
+
     @cached_property
     def distinct(self) -> np.ndarray:
         return codes_in(self.codes)
@@ -94,6 +101,11 @@ class Column:
         return shared.size / min(self.distinct.size, other.distinct.size)
 
 
+def names_of(columns: Iterable[Column]) -> str:
+    """List columns for a message."""
+    return listed(each.name or each.position for each in columns)
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows of data, and the header above them if there is one."""
@@ -113,20 +125,20 @@ class Table:
     def n_rows(self) -> int:
         return len(self.body.lines)
 
+    def require_rows(self) -> None:
+        if not self.n_rows:
+            raise InputError("The table has a header but no rows of data. Export it again.")
+
     @cached_property
     def row_numbers(self) -> list[Column]:
         """The leading columns that number the rows. Filtering leaves gaps, and stacking repeats."""
-        found = []
-        for column in self.columns[:-2]:
-            if self.head is None:
-                is_index = column.is_in_turn and sum(each.holds_text for each in self.columns) > 1
-            elif _INDEX_NAMES.fullmatch(column.name):
-                is_integer = whole_numbers(column.sample) is not None
-                is_index = is_integer and (column.name[:1] != "X" or column.is_distinct)
-            else:
-                is_index = _NUMBERING_NAMES.fullmatch(column.name) is not None and column.is_in_turn
-                is_index &= self.n_rows > 2 and any(each.holds_text for each in self.columns)
-            if not is_index:
-                break
-            found.append(column)
-        return found
+        return list(takewhile(self._numbers_rows, self.columns[:-2]))
+
+    def _numbers_rows(self, column: Column) -> bool:
+        if self.head is None:
+            return column.is_in_turn and sum(each.holds_text for each in self.columns) > 1
+        if _INDEX_NAMES.fullmatch(column.name):
+            is_whole = whole_numbers(column.sample) is not None
+            return is_whole and (column.name[:1] != "X" or column.is_distinct)
+        is_numbering = bool(_NUMBERING_NAMES.fullmatch(column.name)) and column.is_in_turn
+        return is_numbering and self.n_rows > 2 and any(each.holds_text for each in self.columns)

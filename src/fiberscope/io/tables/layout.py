@@ -5,16 +5,18 @@ answer decides. If none answers, the user is asked.
 """
 
 from fiberscope.errors import AmbiguousError, Choice
-from fiberscope.io.columns import Column, Table
 from fiberscope.io.numerals import is_number
 from fiberscope.io.reading import Options
+from fiberscope.io.tables.columns import Column, Table
 from fiberscope.io.vocabulary import ANIMALS, Role, are_peers, heads_nodes, named_ends, words_of
 
 
 def find_layout(table: Table, options: Options) -> str:
     """Return "edges" or "matrix", or ask."""
-    if options.layout or options.names_columns or options.row_labels is not None:
-        return options.layout or ("edges" if options.names_columns else "matrix")
+    if options.layout or options.names_columns:
+        return options.layout or "edges"
+    if options.row_labels is not None:
+        return "matrix"
     columns = [each for each in table.columns if each not in table.row_numbers]
     columns = [each for each in columns if each.name not in options.drop] or columns
     for witness in (_square_labels, _column_names, _text_columns, _numbered_rows, _numbers_alone):
@@ -31,7 +33,7 @@ def find_layout(table: Table, options: Options) -> str:
 
 def _square_labels(table: Table, columns: list[Column]) -> str | None:
     """A matrix of one set of nodes has them both above and beside it."""
-    if table.head is None or sum(not each.holds_text for each in columns[1:] or columns) < 1:
+    if table.head is None or all(each.holds_text for each in columns[1:] or columns):
         return None
     names = {each.name for each in table.columns[1:] if not each.holds_text}
     first = table.columns[0]
@@ -40,6 +42,7 @@ def _square_labels(table: Table, columns: list[Column]) -> str | None:
 
 
 def _column_names(table: Table, columns: list[Column]) -> str | None:
+    """Names of two ends, or of counts, head an edge list, unless they can be names of nodes."""
     numbers = [each for each in columns if not each.holds_text]
     has_count = any(each.roles & Role.COUNT and len(each.name) > 1 for each in numbers)
     has_corner = table.columns[0].holds_text and not table.columns[0].name
@@ -51,15 +54,18 @@ def _column_names(table: Table, columns: list[Column]) -> str | None:
         each.holds_text and each.is_distinct for each in columns
     )
     for i, j, _ in named_ends([each.name for each in columns]):
+        source, target = columns[i], columns[j]
         # "plant, bee, moth" heads a matrix.
-        is_node = n_plain > 1 and columns[i].holds_text and not columns[j].holds_text
-        is_node &= n_plain > 3 or (
-            columns[j].name.casefold() in ANIMALS and (has_row_labels or not has_count)
-        )
+        is_animal = target.name.casefold() in ANIMALS and (has_row_labels or not has_count)
+        is_node = source.holds_text and not target.holds_text and n_plain > (1 if is_animal else 3)
         # Species may be counted "pre" and "post", or at an "upper" and a "lower" site.
-        are_nodes = has_row_labels and not (columns[i].holds_text or columns[j].holds_text)
-        are_nodes &= columns[i].name.casefold() not in ("source", "from")
-        if not (is_node or (are_nodes and (has_corner or heads_nodes(columns[0].name)))):
+        are_nodes = (
+            has_row_labels
+            and not (source.holds_text or target.holds_text)
+            and source.name.casefold() not in ("source", "from")
+            and (has_corner or heads_nodes(columns[0].name))
+        )
+        if not (is_node or are_nodes):
             return "edges"
     may_be_matrix = n_plain > 2 or (has_row_labels and (has_corner or n_plain == 2))
     return "edges" if has_count and len(columns) > 2 and not may_be_matrix else None
@@ -68,9 +74,9 @@ def _column_names(table: Table, columns: list[Column]) -> str | None:
 def _text_columns(table: Table, columns: list[Column]) -> str | None:
     """Labels in two columns are the ends of edges; labels in one name the rows of a matrix."""
     text = [each for each in columns if each.holds_text]
-    labels = [each for each in text if not each.roles & Role.DESCRIBES or each.is_distinct]
-    labels = [each for each in labels if not each.roles & Role.DESCRIBES] or labels[:1]
-    plain = [each for each in columns if not (each.holds_text or each.roles)]
+    labels = [each for each in text if not each.roles & Role.DESCRIBES]
+    labels = labels or [each for each in text if each.is_distinct][:1]
+    plain = [each for each in columns if each.is_plain]
     n_sparse = sum(each.has_zero for each in plain)
     if not labels or (labels[0].roles & Role.DESCRIBES and labels[0] is not table.columns[0]):
         return None
@@ -95,7 +101,7 @@ def _numbered_rows(table: Table, columns: list[Column]) -> str | None:
     """Under a header, numbers can name the rows of a matrix, or be one end of each edge."""
     headed = [each for each in columns if each.roles & Role.HEADING and not each.holds_text]
     labels = [each for each in (*table.row_numbers, *headed) if each.is_distinct]
-    plain = [each for each in columns if not (each.holds_text or each.roles)]
+    plain = [each for each in columns if each.is_plain]
     if not labels or len(plain) < 2 or table.head is None:
         return None
     is_named = any(heads_nodes(each.name) and not each.roles & Role.TIME for each in labels)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, listed, quoted
-from fiberscope.io.columns import Column, Table
 from fiberscope.io.reading import Reading
+from fiberscope.io.tables.columns import Column, Table
 from fiberscope.io.vocabulary import Role
 
 _DEFAULT_NAMES = ("", "0", "2", "V3", "X3")  # none, and those that pandas and R make up
@@ -71,18 +71,19 @@ def check_pooling(ends: list[Column], left_out: list[Column], reading: Reading) 
     for column in left_out:
         is_group = bool(column.roles & Role.GROUP)
         is_years = not column.name and column.looks_like_times and len(column.sample[0]) == 4
-        may_be = column.holds_text and not (
-            column.roles & ~Role.RELATION or column.looks_like_times
-        )
-        if not (is_group or is_years or may_be):
-            continue
-        # Under any other name, the sign is a pair that is listed under several of a few values.
-        if (is_group or is_years) or (
-            column.distinct.size <= min(_MOST_LAYERS, column.codes.size - 1)
-            and _n_distinct([*ends, column]) > _n_distinct(ends)
-        ):
+        if is_group or is_years or _holds_layers(column, ends):
             values = [word for word in column.body.spell(column.distinct) if word]
             warn_of_pooling(column.name or f"column {column.position}", values, reading)
+
+
+def _holds_layers(column: Column, ends: list[Column]) -> bool:
+    """Whatever the name, the sign is a pair that is listed under several of a few words."""
+    return (
+        column.holds_text
+        and not (column.roles & ~Role.RELATION or column.looks_like_times)
+        and column.distinct.size <= min(_MOST_LAYERS, column.codes.size - 1)
+        and _n_distinct([*ends, column]) > _n_distinct(ends)
+    )
 
 
 def warn_of_pooling(name: str, values: list[str], reading: Reading) -> None:

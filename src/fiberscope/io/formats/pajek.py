@@ -12,8 +12,8 @@ import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, InputError, listed, quoted
 from fiberscope.io.cells import Cells, build
-from fiberscope.io.delimited import split_words
-from fiberscope.io.graphs import one_mode_network
+from fiberscope.io.formats.delimited import split_words
+from fiberscope.io.formats.graphs import one_mode_network
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.vocabulary import find
 from fiberscope.limits import MAX_EDGES, MAX_NODES, require_at_most

@@ -6,17 +6,18 @@ import numpy as np
 
 from fiberscope.errors import InputError, Message, Remedy, listed, quoted
 from fiberscope.io.cells import Cells, allow_undirected, build
-from fiberscope.io.columns import Column, Table
-from fiberscope.io.ends import choose_ends
 from fiberscope.io.grid import Grid, codes_in, in_order_of_appearance
 from fiberscope.io.numerals import parse_counts
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.spellings import one_spelling_each
-from fiberscope.io.totals import total_entries
+from fiberscope.io.tables.columns import Column, Table, names_of
+from fiberscope.io.tables.ends import choose_ends
+from fiberscope.io.tables.totals import total_entries
+from fiberscope.io.tables.weights import check_pooling, choose_weight
 from fiberscope.io.vocabulary import Says, are_peers, choose, is_known_effort
-from fiberscope.io.weights import check_pooling, choose_weight
-from fiberscope.model import Network
-from fiberscope.model.direction import kind_by_labels, maybe_undirected, require_direction
+from fiberscope.model import Kind, Network
+from fiberscope.model.direction import maybe_undirected
+from fiberscope.model.network import of_evident_kind
 
 _EDGE_TYPES = {"directed", "undirected", "mutual"}  # Gephi's
 _MISSING_LABELS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL"})
@@ -64,23 +65,17 @@ def read_edge_list(
 
 def _of_evident_kind(cells: Cells, edges: EdgeList) -> Network:
     source, target = edges.source, edges.target
+    guess: tuple[Kind, str] | None = None
     if edges.says == "bipartite":
-        note = f"Taken as bipartite, because the columns are {source.title} and {target.title}."
-        return Network.from_cells(*cells, "bipartite").with_notes(note)
-    sides, is_named = (
-        (tuple(cells.row_labels), tuple(cells.column_labels)),
-        edges.says == "directed",
-    )
-    kind, note = kind_by_labels(*sides)
-    network = Network.from_cells(*cells, kind)
-    if network.topology.is_one_mode:
-        require_direction(network.edges, network.row_labels, *sides, is_named=is_named)
-        # In a log of meetings, either of the two may have been written down first.
-        if are_peers(source.name, target.name) and network.n_edges < cells.rows.size:
-            raise maybe_undirected(
-                f"The names {source.title} and {target.title} give no direction."
-            )
-    return network.with_notes(note)
+        reason = f"because the columns are {source.title} and {target.title}"
+        guess = "bipartite", f"Taken as bipartite, {reason}."
+    sides = tuple(cells.row_labels), tuple(cells.column_labels)
+    network = of_evident_kind(cells[:3], *sides, guess, is_named=edges.says == "directed")
+    # In a log of meetings, either of the two may have been written down first.
+    is_log = are_peers(source.name, target.name) and network.n_edges < cells.rows.size
+    if is_log and network.topology.is_one_mode:
+        raise maybe_undirected(f"The names {source.title} and {target.title} give no direction.")
+    return network
 
 
 def _holds_edge_types(column: Column) -> bool:
@@ -125,8 +120,7 @@ def _record(edges: EdgeList, reading: Reading) -> None:
             f"{source.title} to {target.title}, {counted}."
         )
     if others:
-        unused = listed(each.name or each.position for each in others)
-        reading.leave_out(f"the column{'s' * (len(others) > 1)} {unused}")
+        reading.leave_out(f"the column{'s' * (len(others) > 1)} {names_of(others)}")
 
 
 def _regular_rows(table: Table, options: Options, reading: Reading) -> Table:
@@ -142,8 +136,7 @@ def _regular_rows(table: Table, options: Options, reading: Reading) -> Table:
             )
             body = body.select(~repeated)
             table = Table(head, body, [Column(c.position, c.name, body) for c in table.columns])
-    if not table.n_rows:
-        raise InputError("The table has a header but no rows of data. Export it again.")
+            table.require_rows()
     # A few rows that run past the others have usually been split inside a label or a number.
     width = int(np.flatnonzero(body.codes[0] if head is None else head).max(initial=0)) + 1
     too_long = body.codes[:, width:].any(axis=1)
@@ -151,7 +144,7 @@ def _regular_rows(table: Table, options: Options, reading: Reading) -> Table:
         k = int(too_long.argmax())
         raise InputError(
             f"Line {body.lines[k]:,} has more cells than the first: "
-            f"{listed(filter(None, body.row(k)))}. Give every line the same cells, and put double "
+            f"{listed(body.filled(k))}. Give every line the same cells, and put double "
             "quotes around a label or number that contains the delimiter."
         )
     return table
@@ -172,7 +165,7 @@ def listed_cells(edges: EdgeList, options: Options, reading: Reading) -> tuple[C
     for k in np.flatnonzero(is_data & ~ends.all(axis=1))[:1]:
         raise InputError(
             f"Line {body.lines[k]:,} has no {'target' if ends[k, 0] else 'source'}: it holds "
-            f"{listed(filter(None, body.row(k)))}. Fill in the label, or delete the line."
+            f"{listed(body.filled(k))}. Fill in the label, or delete the line."
         )
     (sources, rows), (targets, columns) = (
         in_order_of_appearance(side, len(body.words)) for side in ends[is_data].T

@@ -14,8 +14,8 @@ from fiberscope.errors import InputError, quoted
 from fiberscope.io.cells import Cells, allow_undirected, build
 from fiberscope.io.numerals import is_number
 from fiberscope.io.reading import Options, Reading
+from fiberscope.io.tables.weights import warn_of_pooling, which_counts
 from fiberscope.io.vocabulary import Role, choose, roles
-from fiberscope.io.weights import warn_of_pooling, which_counts
 from fiberscope.model import Network
 
 _TAG_OR_COMMENT = re.compile(rb"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<(graph|node|edge)[\s/>]", re.DOTALL)

@@ -10,12 +10,10 @@ from itertools import islice
 import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, InputError, quoted
-from fiberscope.io.foreign import SAVE_AS_ADVICE
-from fiberscope.io.grid import MAX_TABLE_COLUMNS, Grid, require_room
+from fiberscope.io.formats.foreign import SAVE_AS_ADVICE
+from fiberscope.io.grid import COMMENT, MAX_TABLE_COLUMNS, Grid, require_room
 from fiberscope.io.reading import Options, Reading
 from fiberscope.limits import require_at_most
-
-COMMENT = re.compile(r"[#%]+(\s|$)|```")
 
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_OR_BARE = re.compile(r'"([^"]*)"|(\S+)')

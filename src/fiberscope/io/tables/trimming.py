@@ -6,14 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from fiberscope.errors import InputError, Remedy, listed, quoted
-from fiberscope.io.columns import SAMPLE_ROWS, Table
-from fiberscope.io.delimited import COMMENT
-from fiberscope.io.grid import Grid, codes_in
-from fiberscope.io.header import names_columns
-from fiberscope.io.numerals import is_number, is_text, whole_numbers
+from fiberscope.io.grid import COMMENT, Grid, codes_in
+from fiberscope.io.numerals import is_number, is_text, rises, whole_numbers
 from fiberscope.io.reading import Options, Reading
+from fiberscope.io.tables.columns import SAMPLE_ROWS, Table
+from fiberscope.io.tables.header import names_columns
+from fiberscope.io.tables.weights import which_counts
 from fiberscope.io.vocabulary import Role, named_ends, roles
-from fiberscope.io.weights import which_counts
 
 _DECLARATIONS = {
     r"% sym\b|# undirected graph": "undirected",
@@ -26,7 +25,7 @@ _FOOTNOTE = re.compile(r"(?i)[*†‡]+ ?\w|(sources?|notes?|data|legend|key|n\.
 
 def declarations(grid: Grid, options: Options) -> tuple[str | None, Options]:
     """Return the kind that a KONECT or SNAP comment declares, and the options that it implies."""
-    first = " ".join(filter(None, grid.row(0))) if grid.codes.size else ""
+    first = " ".join(grid.filled(0)) if grid.codes.size else ""
     found = (kind for text, kind in _DECLARATIONS.items() if re.match(text, first, re.IGNORECASE))
     kind = next(found, None)
     if kind is None or options.layout == "matrix":
@@ -54,7 +53,7 @@ def find_table(grid: Grid, options: Options, reading: Reading) -> Grid:
     grid = _without_footnotes(grid, reading)
     grid = grid.select(columns=grid.codes.any(axis=0))
     if options.skip is None and (top := _first_row(grid, options, reading)):
-        titles = listed((" ".join(filter(None, grid.row(k))) for k in range(top)), 3)
+        titles = listed((" ".join(grid.filled(k)) for k in range(top)), 3)
         reading.leave_out(f"the text above the table: {titles}")
         grid = grid.select(slice(top, None), grid.codes[top:].any(axis=0))
     if grid.codes.shape[1] < 2:
@@ -88,7 +87,7 @@ def _without_footnotes(grid: Grid, reading: Reading) -> Grid:
     usual = filled.max() if reading.delimiter != " " else np.median(filled)
     is_full_matrix = usual > 3 and set(filled[1:].tolist()) <= {1, usual}
     for k in range(end - 1, max(end - 30, 1), -1):
-        cells = list(filter(None, grid.row(k)))
+        cells = grid.filled(k)
         text = " ".join(cells)
         n_numbers = sum(map(is_number, cells))
         is_marked = bool(_FOOTNOTE.match(text)) and (cells[0].endswith(":") or len(cells) != usual)
@@ -100,7 +99,7 @@ def _without_footnotes(grid: Grid, reading: Reading) -> Grid:
         if is_marked or (not is_label and (is_prose or (is_apart and " " in text))):
             end = k
     if end < len(grid.lines):
-        notes = (" ".join(filter(None, grid.row(k))) for k in range(end, len(grid.lines)))
+        notes = (" ".join(grid.filled(k)) for k in range(end, len(grid.lines)))
         reading.leave_out(f"the text below the table: {listed(notes, 3)}")
     return grid.select(slice(end))
 
@@ -111,24 +110,32 @@ def _first_row(grid: Grid, options: Options, reading: Reading) -> int:
     usual = int(np.median(filled[len(filled) // 2 :]))
     top = 0
     for k in range(min(len(filled) - 1, 30)):
-        row, below = grid.row(k), grid.row(k + 1)
-        words = list(filter(None, row))
-        counted = len(words) == usual and is_number(words[-1])
+        row, below, words = grid.row(k), grid.row(k + 1), grid.filled(k)
+        is_data = len(words) == usual and is_number(words[-1])
         is_header = names_columns(row, options) and not names_columns(below, options)
-        if counted or (is_header and usual - 1 <= len(words) <= usual):
+        if is_data or (is_header and usual - 1 <= len(words) <= usual):
             break
-        is_prose = reading.delimiter == " " and abs(len(words) - usual + 0.5) > 1
-        is_title = len(words) == 1 and (row[0] or usual > 2)
-        set_apart = grid.lines[k + 1] > grid.lines[k] + 1 and filled[: k + 1].max() < usual - 1
-        # A row of group names has gaps, and the real header lies beneath it.
-        is_grouping = len(words) < filled[k + 1] and all(map(is_text, below[1:] + words))
-        is_grouping &= not is_number(below[0]) and any(
-            map(is_number, grid.row(min(k + 2, len(filled) - 1)))
+        is_set_apart = grid.lines[k + 1] > grid.lines[k] + 1 and filled[: k + 1].max() < usual - 1
+        is_above_header = (
+            filled[k + 1] == usual
+            and names_columns(below, options)
+            and not any(map(is_number, below))
+            and (usual > 2 or len(words) != usual)
         )
-        above_header = filled[k + 1] == usual and names_columns(below, options)
-        above_header &= not any(map(is_number, below)) and (usual > 2 or len(words) != usual)
-        is_title = is_title or words[0].endswith(":") or (is_prose and not is_number(words[-1]))
-        if set_apart or above_header or (top == k and (is_title or is_grouping)):
+        is_prose = reading.delimiter == " " and abs(len(words) - usual + 0.5) > 1
+        is_title = (
+            (len(words) == 1 and (row[0] or usual > 2))
+            or words[0].endswith(":")
+            or (is_prose and not is_number(words[-1]))
+        )
+        # A row of group names has gaps, and the real header lies beneath it.
+        names_groups = (
+            len(words) < filled[k + 1]
+            and all(map(is_text, below[1:] + words))
+            and not is_number(below[0])
+            and any(map(is_number, grid.row(min(k + 2, len(filled) - 1))))
+        )
+        if is_set_apart or is_above_header or (top == k and (is_title or names_groups)):
             top = k + 1
     return top
 
@@ -144,11 +151,6 @@ def _with_index_name(grid: Grid) -> Grid:
     return rest
 
 
-def _rises(words: list[str]) -> bool:
-    numbers = whole_numbers(words)
-    return numbers is not None and numbers.size > 2 and bool((np.diff(numbers) > 0).all())
-
-
 def _with_corner(grid: Grid) -> Grid:
     """Give a header the empty first cell that R and whitespace files leave out."""
     head, body = grid.codes[0], grid.select(slice(1, SAMPLE_ROWS))
@@ -160,12 +162,12 @@ def _with_corner(grid: Grid) -> Grid:
         return grid
     first, *rest = Table.of(body, header=False).columns
     numbers = whole_numbers(first.sample)
-    is_rising = _rises(first.sample)
+    is_rising = rises(first.sample)
     if named_ends(names) and not all(each.holds_text for each in rest[:2]):
         is_matrix = first.holds_text and not any(each.holds_text for each in rest)
         fits = (is_matrix and len(names) > 2) or is_rising
     elif all(map(is_number, names)):
-        are_labels = names[: len(first.sample)] == first.sample or _rises(names)
+        are_labels = names[: len(first.sample)] == first.sample or rises(names)
         fits = len(names) > 2 and (are_labels or first.holds_text)
     else:
         # Row labels at the right, under an empty corner, are no sign of a short header.

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, InputError, listed
-from fiberscope.io.files import require_size
-from fiberscope.io.foreign import SAVE_AS_ADVICE
+from fiberscope.io.formats.files import require_size
+from fiberscope.io.formats.foreign import SAVE_AS_ADVICE
 from fiberscope.io.grid import Grid, require_room, word_for
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.vocabulary import choose

@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
-from fiberscope.errors import AmbiguousError, Choice, InputError, Remedy, listed
-from fiberscope.io.columns import Column, Table
+from fiberscope.errors import AmbiguousError, Choice, InputError, Remedy
+from fiberscope.io.tables.columns import Column, Table, names_of
 from fiberscope.io.vocabulary import Role, Says, are_peers, named_ends, words_of
 
 _MOST_CHOICES = 6
@@ -23,19 +23,19 @@ def choose_ends(
     candidates = [each for each in columns if each in given or not each.roles & Role.COUNT]
     if len(candidates) < 2:
         raise InputError(
-            f"The columns are {listed(each.name or each.position for each in table.columns)}, but "
-            "counts need both a source and a target. Add the missing column, or name the two with ",
+            f"The columns are {names_of(table.columns)}, but counts need both a source and a "
+            "target. Add the missing column, or name the two with ",
             Remedy(source=...),
             " and ",
             Remedy(target=...),
             ".",
         )
-    has_count = len(candidates) < len(columns) or len(columns) < len(table.columns) - len(
-        table.row_numbers
-    )
+    n_beside_index = len(table.columns) - len(table.row_numbers)
+    has_count = len(candidates) < max(len(columns), n_beside_index)
     candidates = _likely_labels(candidates, given)
-    pairs = named or _unnamed_pairs(candidates, has_count)
-    pairs = [pair for pair in pairs if set(given) <= set(pair[:2])]
+    pairs = named or [
+        (*two, "nothing") for two in _unnamed_pairs(candidates, has_count) if set(given) <= set(two)
+    ]
     if len(pairs) != 1:
         raise _which_ends(pairs or [(*two, "nothing") for two in _by_overlap(candidates)], table)
     first, second, says = pairs[0]
@@ -45,14 +45,14 @@ def choose_ends(
 
 
 def _named_pairs(columns: list[Column]) -> list[Pair]:
-    pairs = [(columns[i], columns[j], says) for i, j, says in named_ends([c.name for c in columns])]
-    # "from" and "to" can be dates, and a site or a row can be where the pair was seen.
-    pairs = [p for p in pairs if not (p[0].holds_text and p[0].looks_like_times)]
     n_text = sum(each.holds_text and not each.roles & Role.DESCRIBES for each in columns)
+    named = named_ends([each.name for each in columns])
+    # "from" and "to" can be dates, and a site or a row can be where the pair was seen.
     pairs = [
         (first, second, says)
-        for first, second, says in pairs
-        if not (says == "little" and not first.holds_text and n_text > 1)
+        for first, second, says in ((columns[i], columns[j], says) for i, j, says in named)
+        if not (first.holds_text and first.looks_like_times)
+        and not (says == "little" and not first.holds_text and n_text > 1)
         and not (first.roles & Role.GROUP and n_text > 1 + first.holds_text)
     ]
     exact = [p for p in pairs if (p[0].name.lower(), p[1].name.lower()) == ("source", "target")]
@@ -71,29 +71,31 @@ def _likely_labels(candidates: list[Column], given: list[Column]) -> list[Column
     return candidates
 
 
-def _unnamed_pairs(candidates: list[Column], has_count: bool) -> list[Pair]:
-    text = [each for each in candidates if each.holds_text]
-    numbers = [each for each in candidates if not each.holds_text]
+def _unnamed_pairs(candidates: list[Column], has_count: bool) -> list[tuple[Column, Column]]:
+    """Return the pairs of columns whose cells can be the two ends."""
     twos = list(combinations(candidates[:20], 2))
     peers = [(a, b) for a, b in twos if are_peers(a.name, b.name)]
     if len(candidates) == 2 or peers:
-        found = peers or twos
-    elif len(text) > 2:
-        found = [(a, b) for a, b in twos if a.holds_text and b.holds_text and a.overlap(b) >= 0.5]
-    elif len(text) == 2:
+        return peers or twos
+    text = [each for each in candidates if each.holds_text]
+    if len(text) > 2:
+        return [(a, b) for a, b in twos if a.holds_text and b.holds_text and a.overlap(b) >= 0.5]
+    if len(text) == 2:
         # Numbers beside them may be the real labels, unless they can only be counts or measures.
-        is_spare = len(numbers) == 1 and not has_count and not numbers[0].roles & Role.HEADING
-        follow = not has_count and numbers[0].position > text[1].position
-        found = [(text[0], text[1])] * (is_spare or follow or text[0].overlap(text[1]) >= 0.5)
-    else:
-        first, second, third = candidates[:3]
-        # In "time, i, j" it is the last two columns that share their labels.
-        is_shifted = first.overlap(second) < 0.1 and second.overlap(third) > 0.9
-        is_shifted &= third.distinct.size >= 0.8 * second.distinct.size and not first.holds_text
-        is_shifted |= first.looks_like_times and not second.looks_like_times
-        is_plain = not (has_count or is_shifted or first.roles & Role.GROUP)
-        found = [(first, second)] * (is_plain and set(text) <= {first, second})
-    return [(first, second, "nothing") for first, second in found]
+        numbers = [each for each in candidates if not each.holds_text]
+        is_spare = len(numbers) == 1 and not numbers[0].roles & Role.HEADING
+        are_counts = not has_count and (is_spare or numbers[0].position > text[1].position)
+        return [(text[0], text[1])] if are_counts or text[0].overlap(text[1]) >= 0.5 else []
+    first, second, third = candidates[:3]
+    # In "time, i, j" it is the last two columns that share their labels.
+    is_shifted = (first.looks_like_times and not second.looks_like_times) or (
+        not first.holds_text
+        and first.overlap(second) < 0.1
+        and second.overlap(third) > 0.9
+        and third.distinct.size >= 0.8 * second.distinct.size
+    )
+    is_doubtful = has_count or is_shifted or first.roles & Role.GROUP
+    return [] if is_doubtful or set(text) - {first, second} else [(first, second)]
 
 
 def _by_overlap(candidates: list[Column]) -> list[tuple[Column, Column]]:
@@ -107,7 +109,7 @@ def _by_overlap(candidates: list[Column]) -> list[tuple[Column, Column]]:
 
 
 def _which_ends(pairs: list[Pair], table: Table) -> AmbiguousError:
-    names = listed(each.name or each.position for each in table.columns)
+    names = names_of(table.columns)
     choices = [_choice(source, target) for source, target, _ in pairs[:_MOST_CHOICES]]
     if sum(not each.holds_text for each in table.columns) > 1:
         choices.append(Choice("the table is a matrix", {"layout": "matrix"}))

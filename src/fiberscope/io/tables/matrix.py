@@ -9,12 +9,13 @@ import numpy as np
 
 from fiberscope.errors import AmbiguousError, InputError, quoted
 from fiberscope.io.cells import Cells, dropped
-from fiberscope.io.columns import Table
-from fiberscope.io.matrix_columns import count_columns, effort_rows, label_column
+from fiberscope.io.grid import Grid
 from fiberscope.io.numerals import is_error, is_missing, is_number, parse_counts
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.spellings import as_r_names, one_spelling_each
-from fiberscope.io.totals import is_total, total_rows
+from fiberscope.io.tables.columns import Table
+from fiberscope.io.tables.matrix_columns import count_columns, effort_rows, label_column
+from fiberscope.io.tables.totals import is_total, total_rows
 from fiberscope.model import Network
 from fiberscope.model.direction import AS_BIPARTITE, AS_DIRECTED, maybe_undirected
 from fiberscope.model.labels import loose_spelling, spelling
@@ -23,6 +24,7 @@ from fiberscope.model.labels import loose_spelling, spelling
 _CHANCE_OF_EMPTY_DIAGONAL = 0.001
 
 Side = Sequence[Hashable] | None
+Diagonal = tuple[list[int], ...]
 
 
 class Matrix(NamedTuple):
@@ -91,7 +93,7 @@ def find_matrix(table: Table, options: Options, reading: Reading) -> Matrix:
     if wanted.size and not body.codes[-1, -1] and _corner_is_spare(names):
         wanted[-1, -1] = False
     if options.kind != "bipartite" and (diagonal := _diagonal(rows, columns, wanted.shape)):
-        _skip_marked_diagonal(body.codes, body.words, diagonal, wanted, options, reading)
+        _skip_marked_diagonal(body, diagonal, wanted, options, reading)
     counts, cells = np.zeros(wanted.shape), np.flatnonzero(wanted)
     counts[wanted] = parse_counts(
         body, body.codes[wanted], lambda k: place(cells[k]), options, reading, dash_is_zero=True
@@ -121,36 +123,31 @@ def _as_the_rows_spell_them(
     return restored
 
 
-def _diagonal(rows: Side, columns: Side, shape: tuple[int, ...]) -> tuple[list[int], ...] | None:
+def _diagonal(rows: Side, columns: Side, shape: tuple[int, ...]) -> Diagonal | None:
     """Return the cells that join a node to itself, if rows and columns are mostly the same."""
     if not (rows and columns):
         return (list(range(shape[0])),) * 2 if shape[0] == shape[1] > 1 else None
-    position = {loose_spelling(spelling(label)): j for j, label in enumerate(columns)}
-    found = [(i, position.get(loose_spelling(spelling(label)))) for i, label in enumerate(rows)]
+    position = {_loosely(label): j for j, label in enumerate(columns)}
+    found = [(i, position.get(_loosely(label))) for i, label in enumerate(rows)]
     cells = [(i, j) for i, j in found if j is not None and not is_total(rows[i])]
     return tuple(map(list, zip(*cells, strict=True))) if 2 * len(cells) > max(shape) else None
 
 
 def _skip_marked_diagonal(
-    codes: np.ndarray,
-    words: list[str],
-    diagonal: tuple[list[int], ...],
-    wanted: np.ndarray,
-    options: Options,
-    reading: Reading,
+    body: Grid, diagonal: Diagonal, wanted: np.ndarray, options: Options, reading: Reading
 ) -> None:
     """A diagonal of NA or x means no loops. A whole triangle of gaps means no direction."""
-    marks = {words[code] for code in codes[diagonal].tolist()}
+    marks = set(body.spell(body.codes[diagonal]))
     if all(len(w) < 2 or is_missing(w) for w in marks) and not any(
         is_number(word) or is_error(word) for word in marks
     ):
         wanted[diagonal] = False
         reading.notes.append("The diagonal holds no counts, and was read as no self-loops.")
     if options.kind is None and len(diagonal[0]) > 2:
-        square = codes[np.ix_(*diagonal)]
+        square = body.codes[np.ix_(*diagonal)]
         for half in (square, square.T):
             triangle = np.unique(half[np.triu_indices(len(half), 1)])
-            if all(is_missing(words[code]) for code in triangle.tolist()):
+            if all(map(is_missing, body.spell(triangle))):
                 raise maybe_undirected("The matrix is triangular, so it holds each pair once.")
 
 
@@ -162,9 +159,7 @@ def _same_nodes_by_position(
     n = len(rows)
     if n != len(columns) or options.kind == "bipartite" or n < 2:
         return columns
-    if not {loose_spelling(spelling(k)) for k in rows}.isdisjoint(
-        loose_spelling(spelling(k)) for k in columns
-    ):
+    if not {_loosely(k) for k in rows}.isdisjoint(_loosely(k) for k in columns):
         return columns
     is_default = any(
         list(map(str, columns)) == [f"{prefix}{k + first}" for k in range(n)]
@@ -208,3 +203,7 @@ def _keeping(matrix: Matrix, rows: np.ndarray, columns: np.ndarray) -> Matrix:
 
 def _corner_is_spare(sides: Sequence[Side]) -> bool:
     return all(side and len(side) > 1 and is_total(side[-1]) for side in sides)
+
+
+def _loosely(label: Hashable) -> str:
+    return loose_spelling(spelling(label))

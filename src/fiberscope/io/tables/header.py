@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, listed
-from fiberscope.io.columns import SAMPLE_ROWS, Table
 from fiberscope.io.grid import Grid
 from fiberscope.io.numerals import counts_up, is_number, is_text
 from fiberscope.io.reading import Options
+from fiberscope.io.tables.columns import SAMPLE_ROWS, Table
 from fiberscope.io.vocabulary import Role, are_peers, find, is_column_name, named_ends, roles
 
 # With this many rows, it is no accident if the first alone has labels that never recur.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fiberscope.errors import InputError, LimitError, Message, Remedy, listed
-from fiberscope.io.foreign import SAVE_AS_ADVICE, refuse_foreign
+from fiberscope.io.formats.foreign import SAVE_AS_ADVICE, refuse_foreign
 from fiberscope.io.reading import FORMATS, Options, Reading
 
 MAX_FILE_BYTES = 256 * 2**20
