@@ -120,6 +120,16 @@ def test_times_without_a_header_are_asked_about(times):
     assert BOUTS in answers(text)
 
 
+@pytest.mark.parametrize(
+    ("name", "place", "first", "gap"),
+    [("Number", 2, 1, 1), ("num", 0, 2, 3), ("N", 0, 101, 1), ("times", 2, 1_600_000_000, 20)],
+)
+def test_row_numbers_and_times_under_a_vague_name_are_asked_about(name, place, first, gap):
+    frame = FIGHTS[["winner", "loser"]].copy()
+    frame.insert(place, name, first + gap * np.arange(len(frame)))
+    assert answers(frame.to_csv(index=False))[-1] == BOUTS
+
+
 def test_two_columns_named_like_counts_are_asked_about():
     assert WEB in answers(VISITS.assign(weight=9).to_csv(index=False))
 

@@ -5,18 +5,20 @@ from collections.abc import Iterable
 import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, listed, quoted
+from fiberscope.io.numerals import rises
 from fiberscope.io.reading import Reading
 from fiberscope.io.tables.columns import Column, Table
 from fiberscope.io.vocabulary import Role
 
 _DEFAULT_NAMES = ("", "0", "2", "V3", "X3")  # none, and those that pandas and R make up
+_VAGUE_NAMES = ("n", "nb", "nbr", "num", "number", "records", "observations", "times", "value")
 _MOST_LAYERS = 12
 
 
 def choose_weight(table: Table, ends: list[Column], others: list[Column]) -> Column | None:
     """Return the column of counts, or None if each row is one event. Ask if that is unclear."""
     named = [each for each in others if each.roles & Role.COUNT]
-    if len(named) == 1:
+    if len(named) == 1 and not _belies_its_name(named[0], ends):
         return named[0]
     doubtful = named or [
         each
@@ -37,6 +39,20 @@ def choose_weight(table: Table, ends: list[Column], others: list[Column]) -> Col
     if not named and describe_events and not is_last and _n_distinct(ends) < table.n_rows:
         return None
     raise which_counts((each.key for each in doubtful), "column")
+
+
+def _belies_its_name(column: Column, ends: list[Column]) -> bool:
+    """Whether a column with a vague name, such as "Number", holds row numbers or times."""
+    if column.name.casefold().rstrip(".") not in _VAGUE_NAMES:
+        return False
+    leads = column.position < min(end.position for end in ends)
+    # A short list that ends in the counts 1, 2, 3, 4 is what people write as an example.
+    is_numbering = (
+        (rises(column.sample) and column.codes.size > 3)
+        if leads
+        else (column.is_in_turn and column.codes.size > 5)
+    )
+    return is_numbering or (column.looks_like_times and column.codes.size > 2)
 
 
 def _is_nameless_count(column: Column, ends: list[Column]) -> bool:
