@@ -130,6 +130,13 @@ def test_row_numbers_and_times_under_a_vague_name_are_asked_about(name, place, f
     assert answers(frame.to_csv(index=False))[-1] == BOUTS
 
 
+@pytest.mark.parametrize(("name", "place"), [("Individuen", 0), ("visits in 2 hours", 2)])
+def test_pairs_that_repeat_only_across_sites_are_no_events(name, place):
+    frame = pd.concat([VISITS.assign(site=site) for site in "AB"], ignore_index=True)
+    frame.insert(place, name, frame.pop("visits"))
+    assert answers(frame.to_csv(index=False))[0] == {pair: 2 * t for pair, t in WEB.items()}
+
+
 def test_two_columns_named_like_counts_are_asked_about():
     assert WEB in answers(VISITS.assign(weight=9).to_csv(index=False))
 

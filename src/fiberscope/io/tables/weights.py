@@ -36,7 +36,9 @@ def choose_weight(table: Table, ends: list[Column], others: list[Column]) -> Col
         for each in doubtful
     )
     is_last = last_end == len(table.columns) - 1 and first.position == 0 and not first.roles
-    if not named and describe_events and not is_last and _n_distinct(ends) < table.n_rows:
+    # A pair that is listed once for each site or year has been counted already.
+    groups = [each for each in others if each.roles & Role.GROUP]
+    if not named and describe_events and not is_last and _n_distinct(ends + groups) < table.n_rows:
         return None
     raise which_counts((each.key for each in doubtful), "column")
 
