@@ -137,6 +137,11 @@ def test_pairs_that_repeat_only_across_sites_are_no_events(name, place):
     assert answers(frame.to_csv(index=False))[0] == {pair: 2 * t for pair, t in WEB.items()}
 
 
+@pytest.mark.parametrize("name", ["frequency (%)", "% visits", "relative_frequency", "mean count"])
+def test_shares_and_means_are_no_counts_unasked(name):
+    assert answers(VISITS.rename(columns={"visits": name}).to_csv(index=False))[0] == WEB
+
+
 def test_two_columns_named_like_counts_are_asked_about():
     assert WEB in answers(VISITS.assign(weight=9).to_csv(index=False))
 

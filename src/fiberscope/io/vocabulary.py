@@ -143,6 +143,8 @@ def roles(name: str) -> Role:
             found |= role
     if words[-1] in _WORDS[Role.MEASUREMENT] or (words[-1] in _METRIC and "weight" in words):
         found |= Role.MEASUREMENT
+    if "%" in name or words[0] in ("relative", "percent", "percentage", "mean", "average"):
+        found |= Role.MEASUREMENT
     if words[-1] in ("id", "ids") or (len(words) > 1 and words[-1] in _NUMBERINGS):
         found |= Role.IDENTIFIER | Role.HEADING
     if not _WORDS[Role.EFFORT].isdisjoint(words) or is_known_effort(name):
