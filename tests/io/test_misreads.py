@@ -220,6 +220,13 @@ def test_a_column_that_may_be_no_node_is_asked_about(name):
     assert (without, with_it["sage", name]) == (WEB, 5)
 
 
+@pytest.mark.parametrize(("name", "place"), [("year", 0), ("Taxon ID", 0), ("Richness", 99)])
+def test_a_row_that_describes_the_columns_is_asked_about(name, place):
+    row = pd.DataFrame([range(2019, 2019 + TABLE.shape[1])], [name], TABLE.columns)
+    dropped, kept = answers(pd.concat([TABLE[:place], row, TABLE[place:]]).to_csv())
+    assert dropped == WEB != kept
+
+
 def test_identifiers_are_noticed_under_any_name():
     frame = TABLE.copy()
     frame.insert(0, "tsn", [154396, 714837, 22110])

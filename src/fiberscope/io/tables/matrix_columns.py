@@ -7,6 +7,7 @@ from fiberscope.errors import AmbiguousError, Choice, Message, Remedy, listed, q
 from fiberscope.io.numerals import counts_up, is_number, whole_numbers
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.tables.columns import Column, Table
+from fiberscope.io.tables.totals import may_be_total
 from fiberscope.io.vocabulary import Role, is_known_effort, roles
 
 _SURELY_NO_NODE = Role.IDENTIFIER | Role.TIME | Role.REMARK
@@ -91,7 +92,7 @@ def count_columns(
 
 
 def effort_rows(rows: Sequence[str], options: Options, reading: Reading) -> list[str]:
-    """Return the labels of the rows that hold sampling effort."""
+    """Return the labels of the rows that hold sampling effort, and ask about doubtful ones."""
     found = []
     for name in rows:
         if name in (*options.drop, *options.nodes) or not re.search(
@@ -102,6 +103,12 @@ def effort_rows(rows: Sequence[str], options: Options, reading: Reading) -> list
             reading.leave_out(f"the row {quoted(name)}, which is sampling effort")
             found.append(name)
         elif roles(name) & (Role.EFFORT | Role.COUNT):
+            raise _node_or_not(name, "row", options)
+    # What describes the columns stands above or below the counts.
+    settled = {*found, *options.drop, *options.nodes, *reading.columns}
+    unsettled = [name for name in rows if name not in settled and not may_be_total(name)]
+    for name in unsettled[:1] + unsettled[-1:]:
+        if roles(name) & (Role.IDENTIFIER | Role.TIME | Role.MEASUREMENT):
             raise _node_or_not(name, "row", options)
     return found
 

@@ -48,7 +48,7 @@ def total_rows(
     n_rows = len(counts)
     marked = np.zeros(n_rows, dtype=bool)
     names = [str(label) for label in labels or ()]
-    suspects = [k for k, name in enumerate(names) if _PERHAPS.search(name)]
+    suspects = [k for k, name in enumerate(names) if may_be_total(name)]
     is_plain = np.ones(n_rows, dtype=bool)
     is_plain[suspects] = False
     block_start = 0
@@ -82,7 +82,7 @@ def total_entries(
 ) -> np.ndarray:
     """Mark the rows of an edge list that are totals. `ends` holds two codes for each row."""
     used = codes_in(ends).tolist()
-    suspects = [code for code in used if not words[code].isdigit() and _PERHAPS.search(words[code])]
+    suspects = [code for code in used if not words[code].isdigit() and may_be_total(words[code])]
     if not suspects:
         return np.zeros(len(ends), dtype=bool)
     suspect = np.isin(ends, suspects)
@@ -111,6 +111,11 @@ def total_entries(
         label = max(words[code] for code in ends[marked.argmax()] if code in suspects)
         reading.leave_out(f"rows of totals ({marked.sum():,}), the first labelled {quoted(label)}")
     return marked
+
+
+def may_be_total(label: str) -> bool:
+    """Whether a label suggests a total, which the sums then settle."""
+    return bool(_PERHAPS.search(label))
 
 
 def is_total(label: Hashable) -> bool:
