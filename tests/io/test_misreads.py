@@ -227,6 +227,17 @@ def test_a_row_that_describes_the_columns_is_asked_about(name, place):
     assert dropped == WEB != kept
 
 
+@pytest.mark.parametrize(
+    ("names", "least", "is_last"),
+    [(["GBIF"], 2_927_004, True), (["x", "y"], 512_000, False), (["No. of hosts"], 30, False)],
+)
+def test_keys_coordinates_and_sample_sizes_are_no_nodes_unasked(names, least, is_last):
+    extra = pd.DataFrame({name: least + 7 * np.arange(len(TABLE)) for name in names}, TABLE.index)
+    text = pd.concat([TABLE, extra] if is_last else [extra, TABLE], axis=1).to_csv()
+    assert answers(text, drop=names[1:])[0] == WEB
+    assert examine(text.encode()).network is None
+
+
 def test_identifiers_are_noticed_under_any_name():
     frame = TABLE.copy()
     frame.insert(0, "tsn", [154396, 714837, 22110])

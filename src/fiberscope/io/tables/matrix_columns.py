@@ -10,6 +10,8 @@ from fiberscope.io.tables.columns import Column, Table
 from fiberscope.io.tables.totals import may_be_total
 from fiberscope.io.vocabulary import Role, is_known_effort, roles
 
+_NUMBER_OF = re.compile(r"(?i)(no|num|number)[\W_]+of[\W_]|n_(flowers|plants|hosts|days|traps)")
+_LONG_NUMBER = 100_000  # the least that passes for a coordinate or for a key of a database
 _SURELY_NO_NODE = Role.IDENTIFIER | Role.TIME | Role.REMARK
 _PERHAPS_NO_NODE = Role.MEASUREMENT | Role.EFFORT | Role.COUNT | Role.GROUP | Role.HEADING
 
@@ -66,7 +68,7 @@ def count_columns(
     block_end = max((each.position for each in block), default=0)
     leading = [each for each in (labels, *text) if each and each.position < block_end]
     n_before = max((each.position for each in leading), default=0)
-    kept = []
+    kept, outer = [], others[:2] + others[-2:]
     for column in others:
         name = column.name
         if name in (*options.drop, *options.nodes) or (name in row_names and column not in text):
@@ -82,7 +84,8 @@ def count_columns(
             )
         elif name and (
             column.position < n_before
-            or (column is others[0] and _dwarfs_the_rest(column, others))
+            or (column in outer and _dwarfs_the_rest(column, others))
+            or (_NUMBER_OF.match(name) and not may_be_total(name))
             or (column.roles & _PERHAPS_NO_NODE and not _is_total_or_letter(name, has_letters))
         ):
             raise _node_or_not(name, "column", options)
@@ -115,11 +118,19 @@ def effort_rows(rows: Sequence[str], options: Options, reading: Reading) -> list
 
 def _dwarfs_the_rest(column: Column, others: list[Column]) -> bool:
     """Whether it holds distinct numbers far above all counts, as a column of identifiers does."""
-    numbers = whole_numbers(column.sample)
-    if numbers is None or numbers.size < 2 or not column.is_distinct or numbers.min() < 1000:
+    least = _least_if_distinct(column)
+    if least < (1000 if column is others[0] else _LONG_NUMBER) or (
+        column is not others[0] and may_be_total(column.name)
+    ):
         return False
-    counts = [float(word) for each in others[1:50] for word in each.sample if word.isdecimal()]
-    return bool(counts) and numbers.min() > 20 * max(counts)
+    rest = (c for c in others[:50] if c is not column and _least_if_distinct(c) < _LONG_NUMBER)
+    counts = [float(word) for each in rest for word in each.sample if word.isdecimal()]
+    return bool(counts) and least > 20 * max(counts)
+
+
+def _least_if_distinct(column: Column) -> float:
+    numbers = whole_numbers(column.sample)
+    return numbers.min() if numbers is not None and numbers.size > 1 and column.is_distinct else 0
 
 
 def _is_total_or_letter(name: str, has_letters: bool) -> bool:
