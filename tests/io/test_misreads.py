@@ -323,6 +323,11 @@ def test_one_label_in_two_forms_is_one_node(plain, other):
     assert cells(network) == {(plain, "b"): 5, ("b", plain): 2}
 
 
+def test_identifiers_that_a_spreadsheet_rounded_are_refused():
+    with pytest.raises(fs.InputError, match=r"7\.20576E\+17 is a long number that was rounded"):
+        read("pre,post,n\n7.20576E+17,7.20576E+17,5\n7.20576E+17,7.20575E+17,3\n")
+
+
 def test_labels_take_their_plain_form():
     np.savetxt(file := io.BytesIO(), [[1, 2, 5], [2, 1, 3], [2, 3, 1], [3, 1, 4]])
     assert read(file.getvalue()) == read("1 2 5\n2 1 3\n2 3 1\n3 1 4\n")

@@ -12,6 +12,8 @@ from fiberscope.io.reading import Options, Reading
 from fiberscope.model.labels import loose_spelling, spelling
 
 Renaming = dict[Hashable, Hashable]
+# What spreadsheets and R write for an identifier with more digits than a float holds.
+_ROUNDED = re.compile(r"\d[.,]\d+[eE]\+(1[5-9]|[2-9]\d)")
 
 
 def one_spelling_each(cells: Cells, kind: str | None, options: Options, reading: Reading) -> Cells:
@@ -32,6 +34,11 @@ def _renaming(labels: Sequence[Hashable], options: Options, reading: Reading) ->
     for text in texts:
         if text[:1] in "#E" and is_error(text):
             raise InputError(f"A label is the spreadsheet error {text}. Mend the cell's formula.")
+        if "+" in text and _ROUNDED.fullmatch(text):
+            raise InputError(
+                f"The label {text} is a long number that was rounded, so different nodes may share "
+                "it. Export the table again, with the labels as text."
+            )
     same = _groups(labels, texts)
     # The plainest spelling stands for the others.
     renaming = _to_first([sorted(g, key=lambda k: str(k) != spelling(k)) for g in same])
