@@ -390,6 +390,14 @@ def test_what_may_be_undirected_is_not_taken_as_directed(data):
     assert read(data, kind="directed", missing_as_zero=True).kind == "directed"
 
 
+@pytest.mark.parametrize(
+    ("name", "first", "second"), [("Type", "Undirected", ""), ("directed", "FALSE", "FALSE")]
+)
+def test_other_declarations_of_undirected_edges_count(name, first, second):
+    with pytest.raises(fs.AmbiguousError, match="declares undirected"):
+        read(f"Source,Target,Weight,{name}\na,b,2,{first}\nb,a,3,{second}\nc,a,1,{first}\n")
+
+
 def test_direction_can_be_declared():
     gephi = "Source,Target,Weight,Type\n" + ONCE.replace("\n", ",Directed\n")
     for text in (gephi, f"winner,loser,n\n{ONCE}", f"# Directed graph\n{ONCE}"):

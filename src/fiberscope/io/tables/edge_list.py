@@ -19,7 +19,9 @@ from fiberscope.model import Kind, Network
 from fiberscope.model.direction import maybe_undirected
 from fiberscope.model.network import of_evident_kind
 
-_EDGE_TYPES = {"directed", "undirected", "mutual"}  # Gephi's
+# Whether an edge is directed: Gephi's types, and the values of a column named "directed".
+_EDGE_TYPES = {"directed": True, "undirected": False, "mutual": False}
+_TRUTH_VALUES = {"true": True, "false": False}
 _MISSING_LABELS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL"})
 
 
@@ -45,7 +47,8 @@ def read_edge_list(
     cells, kept_rows = listed_cells(edges, options, reading)
     undirected = np.full(cells.rows.size, declared == "undirected")
     if types:
-        directed = [k for k in types.distinct if edges.body.words[k].casefold() == "directed"]
+        is_directed = _EDGE_TYPES | _TRUTH_VALUES
+        directed = [k for k in types.distinct if is_directed.get(edges.body.words[k].casefold())]
         undirected, declared = ~np.isin(types.codes[kept_rows], directed), "directed"
     is_two_mode = edges.says == "bipartite" and not declared
     kind = options.kind or ("bipartite" if is_two_mode else declared)
@@ -79,7 +82,11 @@ def _of_evident_kind(cells: Cells, edges: EdgeList) -> Network:
 
 
 def _holds_edge_types(column: Column) -> bool:
-    return set(map(str.casefold, column.sample)) <= _EDGE_TYPES
+    words = set(map(str.casefold, column.sample))
+    if column.name.casefold() == "directed" and words <= _TRUTH_VALUES.keys():
+        return True
+    # Gaps alone say nothing, but they do not undo what other rows declare.
+    return words <= _EDGE_TYPES.keys() or words - {"", "directed"} == {"undirected"}
 
 
 def find_edge_list(table: Table, options: Options, reading: Reading) -> EdgeList:
