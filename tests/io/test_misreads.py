@@ -238,6 +238,18 @@ def test_keys_coordinates_and_sample_sizes_are_no_nodes_unasked(names, least, is
     assert examine(text.encode()).network is None
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",bee,fly\nUrban area,1,0\nRural area,2,3\n",
+        ",No. of plants,No. of flowers\nsage,1,0\nvetch,2,3\n",
+        ",50% shade,full sun\n10% salt,1,0\ncontrol,2,3\n",
+    ],
+)
+def test_labels_that_only_resemble_descriptions_are_nodes(text):
+    assert read(text).to_numpy().tolist() == [[1, 0], [2, 3]]
+
+
 def test_identifiers_are_noticed_under_any_name():
     frame = TABLE.copy()
     frame.insert(0, "tsn", [154396, 714837, 22110])

@@ -143,13 +143,14 @@ def roles(name: str) -> Role:
             found |= role
     if words[-1] in _WORDS[Role.MEASUREMENT] or (words[-1] in _METRIC and "weight" in words):
         found |= Role.MEASUREMENT
-    if "%" in name or words[0] in ("relative", "percent", "percentage", "mean", "average"):
-        found |= Role.MEASUREMENT
     if words[-1] in ("id", "ids") or (len(words) > 1 and words[-1] in _NUMBERINGS):
         found |= Role.IDENTIFIER | Role.HEADING
     if not _WORDS[Role.EFFORT].isdisjoint(words) or is_known_effort(name):
         found |= Role.EFFORT
-    return found | Role.COUNT if not found and _says_count(words) else found
+    if found or not _says_count(words):
+        return found
+    is_share = "%" in name or words[0] in ("relative", "percentage")
+    return Role.MEASUREMENT if is_share else Role.COUNT
 
 
 def _says_count(words: tuple[str, ...]) -> bool:

@@ -1,7 +1,7 @@
 """Which column of a matrix labels its rows, and which rows and columns are no nodes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fiberscope.errors import AmbiguousError, Choice, Message, Remedy, listed, quoted
 from fiberscope.io.numerals import counts_up, is_number, whole_numbers
@@ -13,6 +13,7 @@ from fiberscope.io.vocabulary import Role, is_known_effort, roles
 _NUMBER_OF = re.compile(r"(?i)(no|num|number)[\W_]+of[\W_]|n_(flowers|plants|hosts|days|traps)")
 _LONG_NUMBER = 100_000  # the least that passes for a coordinate or for a key of a database
 _SURELY_NO_NODE = Role.IDENTIFIER | Role.TIME | Role.REMARK
+_DESCRIBES_COLUMNS = Role.IDENTIFIER | Role.TIME | Role.MEASUREMENT
 _PERHAPS_NO_NODE = Role.MEASUREMENT | Role.EFFORT | Role.COUNT | Role.GROUP | Role.HEADING
 
 
@@ -68,7 +69,7 @@ def count_columns(
     block_end = max((each.position for each in block), default=0)
     leading = [each for each in (labels, *text) if each and each.position < block_end]
     n_before = max((each.position for each in leading), default=0)
-    kept, outer = [], others[:2] + others[-2:]
+    kept, outer, names = [], others[:2] + others[-2:], [each.name for each in others]
     for column in others:
         name = column.name
         if name in (*options.drop, *options.nodes) or (name in row_names and column not in text):
@@ -85,7 +86,7 @@ def count_columns(
         elif name and (
             column.position < n_before
             or (column in outer and _dwarfs_the_rest(column, others))
-            or (_NUMBER_OF.match(name) and not may_be_total(name))
+            or (_stands_out(name, names, _NUMBER_OF.match) and not may_be_total(name))
             or (column.roles & _PERHAPS_NO_NODE and not _is_total_or_letter(name, has_letters))
         ):
             raise _node_or_not(name, "column", options)
@@ -111,9 +112,15 @@ def effort_rows(rows: Sequence[str], options: Options, reading: Reading) -> list
     settled = {*found, *options.drop, *options.nodes, *reading.columns}
     unsettled = [name for name in rows if name not in settled and not may_be_total(name)]
     for name in unsettled[:1] + unsettled[-1:]:
-        if roles(name) & (Role.IDENTIFIER | Role.TIME | Role.MEASUREMENT):
+        if _stands_out(name, unsettled, lambda each: roles(each) & _DESCRIBES_COLUMNS):
             raise _node_or_not(name, "row", options)
     return found
+
+
+def _stands_out(name: str, names: list[str], is_odd: Callable[[str], object]) -> bool:
+    """Whether a name is odd and most are not: among other areas, "Urban area" is a node."""
+    sample = names[:50]
+    return bool(is_odd(name)) and 2 * sum(bool(is_odd(each)) for each in sample) <= len(sample)
 
 
 def _dwarfs_the_rest(column: Column, others: list[Column]) -> bool:
