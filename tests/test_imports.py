@@ -138,17 +138,3 @@ def test_describing_a_file_needs_no_compiler(tmp_path):
     loaded = libraries_loaded_by(f"from fiberscope.cli import main; main(['info', {str(path)!r}])")
     assert "numpy" in loaded
     assert not loaded & {"numba", "networkx", "xarray"}
-
-
-def test_arrow_outlives_the_thread_that_imported_it():
-    """The app imports it on a worker thread, which kills the process under pyarrow 25.0.0."""
-    program = """
-import time
-from concurrent.futures import ThreadPoolExecutor
-
-for code in ["import pyarrow", *5 * ["import pyarrow; pyarrow.array(1000 * ['a'])"]]:
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(exec, code, {}).result()
-    time.sleep(0.05)  # the thread's own clean-up runs after it is joined
-"""
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -16,7 +16,7 @@ FIBERSCOPE = [sys.executable, "-m", "fiberscope"]
 PATIENCE = 300
 
 
-def info(**options):
+def run_info(**options):
     command = [*FIBERSCOPE, "info", "web.csv"]
     return subprocess.run(command, stderr=subprocess.PIPE, text=True, timeout=PATIENCE, **options)
 
@@ -25,12 +25,12 @@ def test_a_closed_pipe_ends_it_quietly():
     reading, writing = os.pipe()
     os.close(reading)
     with os.fdopen(writing) as pipe:
-        done = info(stdout=pipe)
+        done = run_info(stdout=pipe)
     assert (done.returncode, done.stderr) == (141, "")
 
 
 def test_an_ascii_terminal_gets_escapes():
-    done = info(stdout=subprocess.PIPE, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    done = run_info(stdout=subprocess.PIPE, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert r"5 \xd7 5" in done.stdout
 
 

@@ -42,11 +42,11 @@ PAJEK = """% a comment
 MARKET = "%%MatrixMarket matrix coordinate integer general\n% note\n2 3 3\n1 1 2\n1 3 1\n2 2 3\n"
 
 
-def graphml(graph):
+def graphml_of(graph):
     return "\n".join(nx.generate_graphml(graph)).encode()
 
 
-def gml(graph):
+def gml_of(graph):
     return "\n".join(nx.generate_gml(graph)).encode()
 
 
@@ -74,8 +74,8 @@ def test_workbook_sheets():
         lambda net: net.to_pandas().stack().reset_index(),
         lambda net: net.to_pandas().to_csv().encode(),
         lambda net: net.to_networkx(),
-        lambda net: graphml(net.to_networkx()),
-        lambda net: gml(net.to_networkx()),
+        lambda net: graphml_of(net.to_networkx()),
+        lambda net: gml_of(net.to_networkx()),
     ],
 )
 def test_round_trips_keep_labels_and_empty_nodes(network, form):
@@ -124,7 +124,7 @@ def test_pajek():
 
 def test_graph_weights():
     graph = nx.MultiDiGraph([("a", "b", {"value": 2}), ("a", "b", {"value": 3})])
-    assert fs.read(graph).total == fs.read(gml(graph).replace(b"multigraph 1", b"")).total == 5
+    assert fs.read(graph).total == fs.read(gml_of(graph).replace(b"multigraph 1", b"")).total == 5
     assert fs.read(graph, weight=False).total == 2
     assert fs.read(graph, kind="bipartite").shape == (1, 1)
 
@@ -133,8 +133,8 @@ def test_graph_weights():
     ("data", "message"),
     [
         (nx.Graph([(0, 1)]), "undirected"),
-        (graphml(nx.Graph([(0, 1)])), "undirected"),
-        (gml(nx.Graph([(0, 1)])), "undirected"),
+        (graphml_of(nx.Graph([(0, 1)])), "undirected"),
+        (gml_of(nx.Graph([(0, 1)])), "undirected"),
         (f"{PAJEK}1 4 6\n".encode(), "undirected"),
         (b"%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 3\n", "undirected"),
         (nx.DiGraph([(0, 1), (1, 0)]), "symmetric"),
@@ -145,7 +145,7 @@ def test_graph_weights():
         (PAJEK.replace("2 3 5", "2 3 5,5").encode(), "not a number"),
         (MARKET.replace("2 2 3\n", "2 2 3.5\n").encode(), "whole number"),
         (MARKET.replace("2 2 3\n", "2 2 3,5\n").encode(), "no entry"),
-        (graphml(FLOWS.to_networkx())[:-30], "not valid GraphML"),
+        (graphml_of(FLOWS.to_networkx())[:-30], "not valid GraphML"),
         (workbook(a=[[1, 2]])[:200], "damaged"),
         (pd.DataFrame(), "empty"),
         ({"a": 1}, "Cannot read a dict"),
@@ -200,8 +200,8 @@ SAMPLES = [
     b"Title\n\n;x;y;Total\na;1;2,0;3\nb;-;4;4\nTotal;1;6;\n",
     PAJEK.encode(),
     MARKET.encode(),
-    gml(WEB.to_networkx()),
-    graphml(WEB.to_networkx()),
+    gml_of(WEB.to_networkx()),
+    graphml_of(WEB.to_networkx()),
     workbook(a=[["from", "to"], ["a", "b"]]),
 ]
 PIECES = [*(bytes([byte]) for byte in b',;\t \n"#%*.-019e\x00\xff'), b"", b"", b"Total", b"9" * 25]
@@ -220,7 +220,7 @@ OPTIONS = [
 ]
 
 
-def damaged(rng):
+def damaged_file(rng):
     content = bytearray(rng.choice(SAMPLES) if rng.random() < 0.9 else b"")
     for _ in range(rng.randint(1, 4 if content else 20)):
         start = rng.randint(0, len(content))
@@ -230,6 +230,6 @@ def damaged(rng):
 
 def test_any_bytes_give_a_network_or_a_refusal():
     rng = random.Random(0)
-    readings = [examine(damaged(rng), **rng.choice(OPTIONS)) for _ in range(3000)]
+    readings = [examine(damaged_file(rng), **rng.choice(OPTIONS)) for _ in range(3000)]
     assert all((reading.network is None) != (reading.error is None) for reading in readings)
     assert 300 < sum(reading.error is None for reading in readings) < 2700

@@ -82,7 +82,7 @@ def as_matrix(rng, kind, edges):
     return frame.reset_index()
 
 
-def dressed(rng, kind, edges):
+def csv_with_habits(rng, kind, edges):
     is_list = rng.random() < 0.6
     frame = (as_list if is_list else as_matrix)(rng, kind, edges)
     extras = EXTRAS_OF_LISTS if is_list else EXTRAS
@@ -122,7 +122,7 @@ def test_a_dressed_network_is_itself_or_a_refusal():
     for seed in range(600):
         rng = random.Random(seed)
         kind, edges = random_network(rng)
-        text = dressed(rng, kind, edges)
+        text = csv_with_habits(rng, kind, edges)
         if network := examine(text.encode(), missing_as_zero=rng.random() < 0.5).network:
             found = {(spelling(a), spelling(b)): t for (a, b), t in cells(network).items()}
             expected = {(str(a), str(b)): t for (a, b), t in edges.items()}

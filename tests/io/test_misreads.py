@@ -24,7 +24,7 @@ TRIPS = {pair: t for pair, t in FLOWS.stack().items() if t}
 TABLE = matrix_of(VISITS)
 
 
-def answers(data, **options):
+def cells_by_choice(data, **options):
     """Return what each reading on offer gives: its cells, or None if it is refused in turn."""
     data = data.encode() if isinstance(data, str) else data
     with pytest.raises(fs.AmbiguousError) as refusal:
@@ -101,7 +101,7 @@ def test_what_describes_an_event_is_no_count(column):
 @pytest.mark.parametrize("name", ["foo", "distance", "flower_count", "visit"])
 def test_a_name_that_does_not_say_counts_is_asked_about(name):
     text = VISITS.rename(columns={"visits": name}).to_csv(index=False)
-    assert answers(text) == [WEB, dict.fromkeys(WEB, 1)]
+    assert cells_by_choice(text) == [WEB, dict.fromkeys(WEB, 1)]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_name_that_says_counts_is_enough(name):
 )
 def test_times_without_a_header_are_asked_about(times):
     text = FIGHTS.assign(t=times).to_csv(index=False, header=False, sep=" ")
-    assert BOUTS in answers(text)
+    assert BOUTS in cells_by_choice(text)
 
 
 @pytest.mark.parametrize(
@@ -127,23 +127,23 @@ def test_times_without_a_header_are_asked_about(times):
 def test_row_numbers_and_times_under_a_vague_name_are_asked_about(name, place, first, gap):
     frame = FIGHTS[["winner", "loser"]].copy()
     frame.insert(place, name, first + gap * np.arange(len(frame)))
-    assert answers(frame.to_csv(index=False))[-1] == BOUTS
+    assert cells_by_choice(frame.to_csv(index=False))[-1] == BOUTS
 
 
 @pytest.mark.parametrize(("name", "place"), [("Individuen", 0), ("visits in 2 hours", 2)])
 def test_pairs_that_repeat_only_across_sites_are_no_events(name, place):
     frame = pd.concat([VISITS.assign(site=site) for site in "AB"], ignore_index=True)
     frame.insert(place, name, frame.pop("visits"))
-    assert answers(frame.to_csv(index=False))[0] == {pair: 2 * t for pair, t in WEB.items()}
+    assert cells_by_choice(frame.to_csv(index=False))[0] == {pair: 2 * t for pair, t in WEB.items()}
 
 
 @pytest.mark.parametrize("name", ["frequency (%)", "% visits", "relative_frequency", "mean count"])
 def test_shares_and_means_are_no_counts_unasked(name):
-    assert answers(VISITS.rename(columns={"visits": name}).to_csv(index=False))[0] == WEB
+    assert cells_by_choice(VISITS.rename(columns={"visits": name}).to_csv(index=False))[0] == WEB
 
 
 def test_two_columns_named_like_counts_are_asked_about():
-    assert WEB in answers(VISITS.assign(weight=9).to_csv(index=False))
+    assert WEB in cells_by_choice(VISITS.assign(weight=9).to_csv(index=False))
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_numbered_ends_beat_columns_of_text(header):
     rows = "91,92,AL,7,ACH\n92,93,MB,5,GABA\n93,91,AL,9,ACH\n92,91,LH,8,GABA\n"
     expected = {("91", "92"): 7, ("92", "93"): 5, ("93", "91"): 9, ("92", "91"): 8}
     assert cells(read(f"{header},neuropil,count,nt\n{rows}")) == expected
-    assert expected in answers(f"p,q,neuropil,count,nt\n{rows}")
+    assert expected in cells_by_choice(f"p,q,neuropil,count,nt\n{rows}")
 
 
 @pytest.mark.parametrize(
@@ -174,10 +174,10 @@ def test_unclear_ends_are_asked_about(text):
 def test_konect_says_what_its_columns_are():
     rows = "1\t2 3 1100000000\n2  1\t1 1100000050\n1\t2 1 1100000090\n"
     assert cells(read(f"% asym positive\n{rows}")) == {("1", "2"): 4, ("2", "1"): 1}
-    assert answers(f"% asym multiweighted\n{rows}")[1] == {("1", "2"): 2, ("2", "1"): 1}
+    assert cells_by_choice(f"% asym multiweighted\n{rows}")[1] == {("1", "2"): 2, ("2", "1"): 1}
 
 
-def beside(**columns):
+def table_after(**columns):
     return pd.concat([pd.DataFrame(columns), TABLE.reset_index()], axis=1)
 
 
@@ -188,11 +188,11 @@ def beside(**columns):
         TABLE.reset_index(),
         as_r_writes(TABLE.reset_index()),
         as_r_writes(TABLE.reset_index(), "\t", corner=False),
-        beside(family=["mints", "mints", "peas"]).to_csv(index=False),
-        beside(family=["mints", "worts", "peas"]).to_csv(index=False),
-        beside(colour=["red", "red", "blue"]).to_csv(index=False),
-        beside(id=[17, 4, 9]).to_csv(index=False),
-        beside(year=[2020] * 3, notes=["", "wet", ""]).to_csv(),
+        table_after(family=["mints", "mints", "peas"]).to_csv(index=False),
+        table_after(family=["mints", "worts", "peas"]).to_csv(index=False),
+        table_after(colour=["red", "red", "blue"]).to_csv(index=False),
+        table_after(id=[17, 4, 9]).to_csv(index=False),
+        table_after(year=[2020] * 3, notes=["", "wet", ""]).to_csv(),
         TABLE.assign(taxonomy_id=[101, 2045, 387], taxonomy_lvl="G").to_csv(sep="\t"),
         TABLE.assign(**{"Num. of hosts sampled": [40, 7, 12]}).to_csv(),
         TABLE.assign(**{"Num..of.hosts.sampled": [40, 7.5, None]}).to_csv(),
@@ -216,14 +216,14 @@ def test_what_is_no_node_is_left_out(data, missing_as_zero):
 
 @pytest.mark.parametrize("name", ["elevation", "pH", "Hours watched", "Abundance", "n", "plot"])
 def test_a_column_that_may_be_no_node_is_asked_about(name):
-    without, with_it = answers(TABLE.assign(**{name: [5, 6, 9]}).to_csv())
+    without, with_it = cells_by_choice(TABLE.assign(**{name: [5, 6, 9]}).to_csv())
     assert (without, with_it["sage", name]) == (WEB, 5)
 
 
 @pytest.mark.parametrize(("name", "place"), [("year", 0), ("Taxon ID", 0), ("Richness", 99)])
 def test_a_row_that_describes_the_columns_is_asked_about(name, place):
     row = pd.DataFrame([range(2019, 2019 + TABLE.shape[1])], [name], TABLE.columns)
-    dropped, kept = answers(pd.concat([TABLE[:place], row, TABLE[place:]]).to_csv())
+    dropped, kept = cells_by_choice(pd.concat([TABLE[:place], row, TABLE[place:]]).to_csv())
     assert dropped == WEB != kept
 
 
@@ -234,7 +234,7 @@ def test_a_row_that_describes_the_columns_is_asked_about(name, place):
 def test_keys_coordinates_and_sample_sizes_are_no_nodes_unasked(names, least, is_last):
     extra = pd.DataFrame({name: least + 7 * np.arange(len(TABLE)) for name in names}, TABLE.index)
     text = pd.concat([TABLE, extra] if is_last else [extra, TABLE], axis=1).to_csv()
-    assert answers(text, drop=names[1:])[0] == WEB
+    assert cells_by_choice(text, drop=names[1:])[0] == WEB
     assert examine(text.encode()).network is None
 
 
@@ -253,9 +253,9 @@ def test_labels_that_only_resemble_descriptions_are_nodes(text):
 def test_identifiers_are_noticed_under_any_name():
     frame = TABLE.copy()
     frame.insert(0, "tsn", [154396, 714837, 22110])
-    assert answers(frame.to_csv())[0] == WEB
+    assert cells_by_choice(frame.to_csv())[0] == WEB
     assert cells(read(FIGHTS.set_axis(FIGHTS.index + 1).rename_axis("N").to_csv())) == BOUTS
-    assert BOUTS in answers(FIGHTS.set_axis(3 * FIGHTS.index).to_csv(header=False))
+    assert BOUTS in cells_by_choice(FIGHTS.set_axis(3 * FIGHTS.index).to_csv(header=False))
 
 
 @pytest.mark.parametrize(
@@ -349,7 +349,7 @@ def test_labels_take_their_plain_form():
 
 @pytest.mark.parametrize("other", ["salvia alba", "Salvia.alba", "Salvia_alba", "Sálvia alba"])
 def test_near_matches_are_asked_about(other):
-    merged, apart = answers(f"plant,visitor,n\nSalvia alba,bee,1\n{other},bee,2\n")
+    merged, apart = cells_by_choice(f"plant,visitor,n\nSalvia alba,bee,1\n{other},bee,2\n")
     assert (merged, len(apart)) == ({("Salvia alba", "bee"): 3}, 2)
 
 
@@ -357,8 +357,8 @@ def test_r_alters_the_names_of_columns_but_not_the_nodes():
     as_r_has_them = ["New.York", "St..Paul", "X29.Palms", "Boston"]
     assert cells(read(as_r_writes(FLOWS.set_axis(as_r_has_them, axis=1)))) == TRIPS
     for names in (["V1", "V2", "V3", "V4"], ["X1", "X2", "X3", "X4"]):
-        assert TRIPS in answers(as_r_writes(FLOWS.set_axis(names, axis=1)))
-    assert TRIPS in answers(FLOWS.rename(columns=str.upper).to_csv())
+        assert TRIPS in cells_by_choice(as_r_writes(FLOWS.set_axis(names, axis=1)))
+    assert TRIPS in cells_by_choice(FLOWS.rename(columns=str.upper).to_csv())
 
 
 def test_shared_labels_do_not_make_a_web_directed():
@@ -474,7 +474,7 @@ def test_no_part_of_graphml_is_lost(inside, message):
 
 def test_a_graphs_only_number_is_no_count_unasked():
     graph = nx.DiGraph([("a", "b", {"length": 40})])
-    assert answers(graph) == [{("a", "b"): 40}, {("a", "b"): 1}]
+    assert cells_by_choice(graph) == [{("a", "b"): 40}, {("a", "b"): 1}]
     assert read(nx.DiGraph([("a", "b", {"timestamp": 40})])).total == 1
 
 
@@ -487,7 +487,7 @@ def test_a_graphs_only_number_is_no_count_unasked():
     ],
 )
 def test_pajek_relations_are_not_merged(links):
-    assert answers(f"*Vertices 2\n{links}") == [{("1", "2"): 3}, {("2", "1"): 5}]
+    assert cells_by_choice(f"*Vertices 2\n{links}") == [{("1", "2"): 3}, {("2", "1"): 5}]
 
 
 def test_a_pajek_project_may_hold_one_network():
@@ -537,9 +537,9 @@ def test_windows_1252_labels_survive(label, n_before):
 
 
 def test_a_first_row_that_nothing_marks_is_asked_about():
-    assert answers("sage,fly\nvetch,bee\nvetch,moth\n")[1]["sage", "fly"] == 1
+    assert cells_by_choice("sage,fly\nvetch,bee\nvetch,moth\n")[1]["sage", "fly"] == 1
     numbered = pd.DataFrame([(5, 6, 3), (6, 5, 1), (6, 7, 2), (7, 5, 2)])
-    assert len(answers(numbered.to_csv(index=False))[0]) == 4
+    assert len(cells_by_choice(numbered.to_csv(index=False))[0]) == 4
     long = FIGHTS.loc[FIGHTS.index.repeat(3)].to_csv(index=False, header=["qui", "quem"])
     assert cells(read(long)) == {pair: 3 * t for pair, t in BOUTS.items()}
 

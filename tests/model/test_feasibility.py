@@ -21,7 +21,7 @@ def all_tables(row_sums, column_sums):
     ]
 
 
-def forced(model, network):
+def is_called_forced(model, network):
     return is_forced(model.residual, model.law.ceiling, model.residual.free_part(network))
 
 
@@ -67,13 +67,13 @@ def test_no_table_is_called_forced_when_there_is_another(problems):
         for n_edges, table in [(None, tables[0]), *dict(zip(edges, tables, strict=True)).items()]:
             model = free.replace(n_edges=n_edges)
             unique = (len(tables) if n_edges is None else edges.count(n_edges)) == 1
-            recognised = forced(model, model.member(table))
+            recognised = is_called_forced(model, model.member(table))
             assert unique or not recognised, (model.fixed, table)
             n_unique, n_recognised = n_unique + unique, n_recognised + recognised
     assert n_recognised > n_unique / 2
 
 
-def star(n):
+def star_table(n):
     table = sparse.lil_array((n, n))
     table[0, 1:] = np.arange(1, n)
     return table
@@ -82,7 +82,7 @@ def star(n):
 @pytest.mark.parametrize(
     ("table", "family", "expected"),
     [
-        (star(5000), "ME", True),
+        (star_table(5000), "ME", True),
         (sparse.diags_array(np.arange(1.0, 5001)), "W", True),
         (sparse.eye_array(5000), "W", False),
         (np.tri(200), "B", True),
@@ -93,4 +93,4 @@ def star(n):
 )
 def test_large_forced_tables(table, family, expected):
     network = Network.from_matrix(table, "bipartite")
-    assert forced(Model.from_network(network, family), network) is expected
+    assert is_called_forced(Model.from_network(network, family), network) is expected

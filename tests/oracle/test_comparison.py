@@ -1,4 +1,3 @@
-import json
 import pickle
 
 import numpy as np
@@ -28,12 +27,12 @@ def _walk(cumulative, start, uniforms):
     return states
 
 
-def simulate(analysis, chains, draws, seed, start=0):
+def simulated_states(analysis, chains, draws, seed, start=0):
     cumulative = analysis.transitions.mixture.toarray().cumsum(axis=1)
     return _walk(cumulative, start, np.random.default_rng(seed).random((chains, draws)))
 
 
-def watch(comparison, states, frames=40):
+def outcomes_over_time(comparison, states, frames=40):
     """The outcome at each of many geometrically spaced looks."""
     ends = np.unique(np.geomspace(1, states.shape[1], frames).round().astype(int))
     outcomes = []
@@ -50,7 +49,9 @@ def test_correct_chains_come_to_agree_and_never_disagree(model, informed):
     rarest = int(analysis.fiber.probabilities.argmin())
     for seed in range(3):
         comparison = analysis.comparison(2) if informed else Comparison(analysis.fiber, 2)
-        outcomes = watch(comparison, simulate(analysis, 2, 150_000, seed, rarest))
+        outcomes = outcomes_over_time(
+            comparison, simulated_states(analysis, 2, 150_000, seed, rarest)
+        )
         assert "disagrees" not in outcomes
         assert (outcomes[0], outcomes[-1]) == (EARLY, "agrees")
 
@@ -58,7 +59,7 @@ def test_correct_chains_come_to_agree_and_never_disagree(model, informed):
 def test_a_stuck_chain_soon_disagrees():
     analysis = analyse(PAIR, rho=0)
     comparison = analysis.comparison(start=0)
-    outcomes = watch(comparison, simulate(analysis, 1, 300, 0))
+    outcomes = outcomes_over_time(comparison, simulated_states(analysis, 1, 300, 0))
     assert "agrees" not in outcomes
     assert outcomes[-1] == "disagrees"
     assert "One table (state 0) has 100%" in comparison.verdict().reason
@@ -67,7 +68,7 @@ def test_a_stuck_chain_soon_disagrees():
 @pytest.mark.parametrize(("relaxation", "draws"), [(1, 300), (None, 50_000)])
 def test_two_islands_that_pool_to_the_right_answer_disagree(relaxation, draws):
     comparison = Comparison(enumerate_fiber(PAIR), 4, relaxation)
-    outcomes = watch(comparison, np.repeat([[0], [0], [1], [1]], draws, axis=1))
+    outcomes = outcomes_over_time(comparison, np.repeat([[0], [0], [1], [1]], draws, axis=1))
     assert comparison.distance() == 0
     assert "agrees" not in outcomes
     assert outcomes[-1] == "disagrees"
@@ -85,16 +86,16 @@ def test_a_chain_stuck_on_nearly_all_the_mass_does_not_agree():
 @pytest.mark.parametrize("rho", [1e-3, 1e-4, 1e-7])
 def test_a_slow_chain_is_not_called_wrong(rho):
     analysis = analyse(PAIR, rho=rho)
-    states = simulate(analysis, 8, 200_000, 1)
-    assert set(watch(analysis.comparison(8), states)) == {EARLY}
+    states = simulated_states(analysis, 8, 200_000, 1)
+    assert set(outcomes_over_time(analysis.comparison(8), states)) == {EARLY}
     # The same draws are wrong for a kernel that should be fast.
-    assert "disagrees" in watch(Comparison(analysis.fiber, 8, relaxation=1), states)
+    assert "disagrees" in outcomes_over_time(Comparison(analysis.fiber, 8, relaxation=1), states)
 
 
 @pytest.mark.parametrize(("bias", "outcome"), [(0, "agrees"), (0.03, "disagrees")])
 def test_a_few_percent_of_bias_in_one_state_is_caught(bias, outcome):
     analysis = analyse(Model([3, 2], [2, 2, 1]))
-    states = simulate(analysis, 1, 3_000_000, 2)[0]
+    states = simulated_states(analysis, 1, 3_000_000, 2)[0]
     dropped = (states == 1) & (np.random.default_rng(3).random(states.size) < bias)
     comparison = analysis.comparison()
     comparison.add([states[~dropped]])
@@ -107,7 +108,7 @@ def test_many_rare_states(power, outcome):
     law, rng = fiber.probabilities**power, np.random.default_rng(4)
     states = rng.choice(len(fiber), (1, 200_000), p=law / law.sum())
     comparison = Comparison(fiber, relaxation=1)
-    outcomes = watch(comparison, states, frames=10)
+    outcomes = outcomes_over_time(comparison, states, frames=10)
     assert len(fiber) > states.size
     assert outcomes[-1] == outcome
     if power == 1:
@@ -119,7 +120,7 @@ def test_bands_allow_for_autocorrelation():
     analysis = analyse(UNEVEN)
     law, draws = analysis.fiber.probabilities, 40_000
     comparison = analysis.comparison(30)
-    comparison.add(simulate(analysis, 30, draws, 5))
+    comparison.add(simulated_states(analysis, 30, draws, 5))
     sampled, low, high = np.stack([comparison.estimate(k) for k in range(30)], axis=1)
     assert 0.91 < np.mean((low <= law) & (law <= high)) < 0.995
     assert np.mean(abs(sampled - law) <= 2 * np.sqrt(law * (1 - law) / draws)) < 0.7
@@ -135,7 +136,7 @@ def test_the_noise_floor_is_the_mean_distance_of_independent_draws():
 
 def test_streaming_matches_one_batch_in_bounded_memory():
     analysis = analyse(UNEVEN)
-    states = simulate(analysis, 2, 200_000, 7)
+    states = simulated_states(analysis, 2, 200_000, 7)
     whole, streamed = analysis.comparison(2), analysis.comparison(2)
     whole.add(states)
     streamed.add([states[0, :2000], []])
@@ -146,7 +147,8 @@ def test_streaming_matches_one_batch_in_bounded_memory():
         streamed.add(part)
     assert len(pickle.dumps(streamed)) < size + 10_000
     np.testing.assert_allclose(streamed.estimate(), whole.estimate())
-    assert json.dumps(streamed.to_dict(), allow_nan=False) == json.dumps(whole.to_dict())
+    assert streamed.verdict() == whole.verdict()
+    assert streamed.chain_verdicts() == whole.chain_verdicts()
     history = whole.history()
     assert history.chain_distance.shape == (history.draws.size, 2)
     assert 50 < history.draws.size < 100

@@ -21,7 +21,7 @@ TRIANGLE = Model([1] * 3, [1] * 3, 3, self_loops=False)
 UNEVEN = Model([4, 3, 2], [3, 3, 3], 5)
 
 
-def pair(k, family="ME"):
+def two_diagonals(k, family="ME"):
     return Model([k, k], [k, k], 2, family)
 
 
@@ -49,7 +49,7 @@ def test_the_checks_fail_without_the_hastings_term(monkeypatch):
     assert [check.passed for check in analyse(UNEVEN).checks] == [True, False, False, True]
 
 
-def substep(model, table, lam):
+def substep_law(model, table, lam):
     """The auxiliary chain's law from one table, by following the two picks in turn."""
 
     def proposals(t):
@@ -85,7 +85,7 @@ def substep(model, table, lam):
 )
 def test_matrices_match_a_literal_reading_of_the_kernel(model, cap):
     exact = Transitions(model, 0.25, 0.6, cap)
-    steps = {tuple(t.ravel()): substep(model, t, 0.6) for t in exact.auxiliary_tables}
+    steps = {tuple(t.ravel()): substep_law(model, t, 0.6) for t in exact.auxiliary_tables}
     state = {tuple(t.ravel()): k for k, t in enumerate(exact.fiber.tables)}
     for origin, x in state.items():
         local, bridge, away = np.zeros(len(state)), np.zeros(len(state)), {}
@@ -109,7 +109,7 @@ def test_matrices_match_a_literal_reading_of_the_kernel(model, cap):
 
 
 def test_the_bridge_joins_the_two_diagonals():
-    exact = Transitions(pair(2))
+    exact = Transitions(two_diagonals(2))
     assert (len(set(exact.local_classes)), len(set(exact.classes))) == (2, 1)
     assert exact.local_edges.tolist() == []
     assert exact.bridge_edges.tolist() == [[0, 1]]
@@ -118,18 +118,18 @@ def test_the_bridge_joins_the_two_diagonals():
     crossing = departs / 2
     assert exact.mean_bridge_odds.returns_elsewhere == pytest.approx(crossing)
     assert exact.spectral_gap == pytest.approx(2 * 0.05 * crossing)
-    off = analyse(pair(2), rho=0)
+    off = analyse(two_diagonals(2), rho=0)
     assert not off.passed
     assert "Turn the bridge on" in off.checks[-1].detail
     assert off.transitions.bridge_edges.size == 0
 
 
 def test_disconnected_fibers_are_reported():
-    heavy = analyse(pair(17))
+    heavy = analyse(two_diagonals(17))
     assert [check.passed for check in heavy.checks] == [True, True, True, False]
     assert (heavy.transitions.smallest_cap, heavy.transitions.spectral_gap) == (17, 0)
     assert "at least 17" in heavy.checks[-1].detail
-    assert analyse(pair(17), cap=17).passed
+    assert analyse(two_diagonals(17), cap=17).passed
     triangle = analyse(TRIANGLE, cap=1000)
     assert triangle.transitions.classes.tolist() == [0, 1]
     assert triangle.transitions.smallest_cap is None
@@ -137,7 +137,7 @@ def test_disconnected_fibers_are_reported():
 
 
 def test_connectivity_survives_underflow():
-    exact = Transitions(pair(3), lam=1000)
+    exact = Transitions(two_diagonals(3), lam=1000)
     assert exact.mixture[0, 1] == 0
     assert not exact.classes.any()
     assert exact.bridge_edges.tolist() == [[0, 1]]
@@ -176,11 +176,11 @@ def test_gap_and_distance_match_dense_algebra():
     expected = [abs(np.linalg.matrix_power(matrix, n)[3] - law).sum() / 2 for n in steps]
     assert exact.distance_after(steps, exact.fiber.tables[3]) == pytest.approx(expected)
     assert exact.distance_after(10**15) < 1e-12
-    slow = Transitions(pair(2), rho=1e-13)
+    slow = Transitions(two_diagonals(2), rho=1e-13)
     assert slow.distance_after(round(1 / slow.spectral_gap)) == pytest.approx(0.5 / np.e, rel=1e-2)
     flipping = Transitions(Model([1, 1], [1, 1], 2), rho=0)
     assert flipping.distance_after([10**6, 10**6 + 1]) == pytest.approx([0.5, 0.5])
-    assert Transitions(pair(17)).distance_after(10**12) == pytest.approx(0.5)
+    assert Transitions(two_diagonals(17)).distance_after(10**12) == pytest.approx(0.5)
 
 
 def test_long_bridges_by_stepping_and_by_doubling(monkeypatch):
@@ -191,10 +191,10 @@ def test_long_bridges_by_stepping_and_by_doubling(monkeypatch):
     assert doubled.mean_bridge_odds.returns == pytest.approx(doubled.mean_bridge_odds.departs)
     monkeypatch.setattr(transitions, "MAX_BRIDGE_WORK", 10**6)
     with pytest.raises(LimitError, match="cap of at most"):
-        Transitions(pair(40), cap=10**6)
+        Transitions(two_diagonals(40), cap=10**6)
 
 
-@pytest.mark.parametrize("model", [pair(10**6), Model([1] * 7, [1] * 7, 7)])
+@pytest.mark.parametrize("model", [two_diagonals(10**6), Model([1] * 7, [1] * 7, 7)])
 def test_past_the_matrix_limit_probabilities_still_show(model):
     analysis = analyse(model)
     assert (analysis.transitions, analysis.passed) == (None, None)
@@ -203,7 +203,7 @@ def test_past_the_matrix_limit_probabilities_still_show(model):
 
 
 @pytest.mark.parametrize(
-    "model", [UNEVEN, TRIANGLE, pair(10**6), Model([2, 2], [2, 2], 3), Model([0], [0], 0)]
+    "model", [UNEVEN, TRIANGLE, two_diagonals(10**6), Model([2, 2], [2, 2], 3), Model([0], [0], 0)]
 )
 def test_results_display_and_serialise(model):
     analysis = analyse(model)

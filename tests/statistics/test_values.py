@@ -14,7 +14,7 @@ stats = fs.statistics
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def generated(kind, seed):
+def random_network(kind, seed):
     """Small tables with ties, empty rows, loops and, for odd seeds, huge counts."""
     rng = np.random.default_rng(seed)
     n = rng.integers(7, 16)
@@ -50,11 +50,11 @@ def shares(t):
     return [row / row.sum() for row in t if row.any()]
 
 
-def partners(t):
+def effective_partners(t):
     return sum(row.sum() * np.exp(entropy(row)) for row in t if row.any()) / t.sum()
 
 
-def overlap(t):
+def mean_horn_overlap(t):
     return np.mean([2 * p @ q / (p @ p + q @ q) for p, q in combinations(shares(t), 2)])
 
 
@@ -68,7 +68,7 @@ def off_diagonal(t):
     return t - np.diag(np.diag(t))
 
 
-def club(t, members):
+def club_weight_share(t, members):
     inside = off_diagonal(t)[np.ix_(members, members)]
     n = np.count_nonzero(inside)
     return inside.sum() / np.sort(off_diagonal(t).ravel())[-n:].sum() if n else math.nan
@@ -76,15 +76,15 @@ def club(t, members):
 
 def default_club(t):
     strength = t.sum(0) + t.sum(1)
-    return club(t, strength >= np.sort(strength)[-2])
+    return club_weight_share(t, strength >= np.sort(strength)[-2])
 
 
-def graph(t):
+def digraph_of(t):
     return nx.from_numpy_array(t, create_using=nx.DiGraph)
 
 
 def efficiency(t):
-    paths = nx.all_pairs_dijkstra_path_length(graph(t), weight=lambda u, v, e: 1 / e["weight"])
+    paths = nx.all_pairs_dijkstra_path_length(digraph_of(t), weight=lambda u, v, e: 1 / e["weight"])
     return sum(1 / d for _, to in paths for d in to.values() if d) / math.perm(len(t), 2)
 
 
@@ -99,12 +99,14 @@ PLAIN = {
     "evenness": lambda t: entropy(t.ravel()) / np.log(t.size),
     "edge_evenness": lambda t: entropy(t.ravel()) / np.log(np.count_nonzero(t)),
     "alatalo_evenness": lambda t: (t.sum() ** 2 / (t**2).sum() - 1) / np.expm1(entropy(t.ravel())),
-    "generality": lambda t: partners(t.T),
-    "vulnerability": partners,
-    "linkage_density": lambda t: (partners(t) + partners(t.T)) / 2,
-    "weighted_connectance": lambda t: (partners(t) + partners(t.T)) / 2 / sum(t.shape),
-    "niche_overlap": lambda t: overlap(t.T),
-    "niche_overlap_rows": overlap,
+    "generality": lambda t: effective_partners(t.T),
+    "vulnerability": effective_partners,
+    "linkage_density": lambda t: (effective_partners(t) + effective_partners(t.T)) / 2,
+    "weighted_connectance": lambda t: (
+        (effective_partners(t) + effective_partners(t.T)) / 2 / sum(t.shape)
+    ),
+    "niche_overlap": lambda t: mean_horn_overlap(t.T),
+    "niche_overlap_rows": mean_horn_overlap,
     "disparity": lambda t: np.mean([p @ p for p in shares(t)]),
     "disparity_in": lambda t: np.mean([p @ p for p in shares(t.T)]),
     "assortativity": lambda t: correlation(t, t > 0),
@@ -113,9 +115,9 @@ PLAIN = {
     "weighted_reciprocity": lambda t: (
         off_diagonal(np.minimum(t, t.T)).sum() / off_diagonal(t).sum()
     ),
-    "reciprocity": lambda t: nx.reciprocity(graph(t)),
-    "weighted_clustering": lambda t: nx.average_clustering(graph(t), weight="weight"),
-    "clustering": lambda t: nx.average_clustering(graph(t)),
+    "reciprocity": lambda t: nx.reciprocity(digraph_of(t)),
+    "weighted_clustering": lambda t: nx.average_clustering(digraph_of(t), weight="weight"),
+    "clustering": lambda t: nx.average_clustering(digraph_of(t)),
     "rich_club": default_club,
     "efficiency": efficiency,
 }
@@ -125,7 +127,7 @@ PLAIN = {
 def test_matches_its_definition(name):
     for kind in stats.REGISTRY[name].kinds:
         for seed in range(8):
-            network = generated(kind, seed)
+            network = random_network(kind, seed)
             value = getattr(stats, name)(network)
             assert type(value) is float
             expected = PLAIN[name](network.to_numpy().astype(float))
@@ -133,19 +135,23 @@ def test_matches_its_definition(name):
 
 
 def test_assortativity_matches_networkx():
-    network = generated("directed", 0)
+    network = random_network("directed", 0)
     for function, weight in (stats.assortativity, None), (stats.strength_assortativity, "weight"):
         expected = nx.degree_pearson_correlation_coefficient(network.to_networkx(), weight=weight)
         assert function(network) == pytest.approx(expected)
 
 
 def test_options():
-    network = generated("directed", 2)
+    network = random_network("directed", 2)
     t = network.to_numpy()
     degree, strength = (t > 0).sum(0) + (t > 0).sum(1), t.sum(0) + t.sum(1)
     cut = np.median(degree)
-    assert stats.rich_club(network, by="degree", at_least=cut) == club(t, degree >= cut)
-    assert stats.rich_club(network, share=0.5) == club(t, strength >= np.median(strength))
+    assert stats.rich_club(network, by="degree", at_least=cut) == club_weight_share(
+        t, degree >= cut
+    )
+    assert stats.rich_club(network, share=0.5) == club_weight_share(
+        t, strength >= np.median(strength)
+    )
     assert stats.rich_club(network, share=1) == 1
     assert math.isnan(stats.rich_club(network, at_least=10**9))
     unscaled = stats.weighted_clustering(network, scaled=False)
@@ -155,7 +161,7 @@ def test_options():
 @pytest.mark.parametrize("option", [{"by": "fame"}, {"share": 10}, {"at_least": "many"}])
 def test_a_bad_club_is_refused_by_value(option):
     with pytest.raises(fs.InputError, match=repr(*option.values())):
-        stats.rich_club(generated("directed", 0), **option)
+        stats.rich_club(random_network("directed", 0), **option)
 
 
 @pytest.mark.parametrize("kind", ["directed", "bipartite"])

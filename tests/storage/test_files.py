@@ -11,21 +11,21 @@ from fiberscope.files import atomic_output
 from fiberscope.tables import csv_bytes
 
 
-def write(path, text, **options):
+def write_atomically(path, text, **options):
     with atomic_output(path, **options) as temporary:
         temporary.write_text(text)
 
 
 def test_a_file_is_replaced_only_when_asked(tmp_path):
     path, plain = tmp_path / "a.txt", tmp_path / "plain"
-    write(path, "old")
+    write_atomically(path, "old")
     plain.touch()
     assert path.stat().st_mode == plain.stat().st_mode
     with pytest.raises(fs.InputError, match="already exists"):
-        write(path, "new")
+        write_atomically(path, "new")
     assert path.read_text() == "old"
     path.chmod(0o600)
-    write(path, "new", overwrite=True)
+    write_atomically(path, "new", overwrite=True)
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
 
 
@@ -56,18 +56,18 @@ with atomic_output(sys.argv[1]):
     (tmp_path / ".part-of-mine").touch()
     with python(code, tmp_path / "a.txt") as writer:
         assert writer.stdout.readline() == "writing\n"
-        write(tmp_path / "b.txt", "")
+        write_atomically(tmp_path / "b.txt", "")
         assert len(list(tmp_path.glob(".part-*"))) == 2
         writer.kill()
         writer.wait(PATIENCE)
-    write(tmp_path / "c.txt", "")
+    write_atomically(tmp_path / "c.txt", "")
     assert {file.name for file in tmp_path.iterdir()} == {".part-of-mine", "b.txt", "c.txt"}
 
 
 @pytest.mark.parametrize(("name", "cause"), [("no/a.txt", "no folder"), (".", "is a folder")])
 def test_impossible_places_are_named(tmp_path, name, cause):
     with pytest.raises(fs.InputError, match=cause):
-        write(tmp_path / name, "", overwrite=True)
+        write_atomically(tmp_path / name, "", overwrite=True)
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():

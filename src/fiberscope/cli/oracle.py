@@ -131,7 +131,7 @@ def _print(audit: Audit, reading: Reading | None, top: int) -> None:
     from fiberscope.audit.running import LINE_NOTE
 
     analysis, n_tables = audit.analysis, len(audit.fiber)
-    checks = [f"{'Pass' if ok else 'FAIL'}: {name}. {why}" for name, ok, why in analysis.checks]
+    checks = list(map(str, analysis.checks))
     notes = [LINE_NOTE] * (audit.job.kernel.name != "unit" and bool(checks))
     output.print_blocks(
         facts(analysis.facts()),

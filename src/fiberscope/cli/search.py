@@ -91,7 +91,12 @@ def _describe(found: SearchResult, observed: float) -> list[str]:
 
 def _edge_list(network: Network) -> pd.DataFrame:
     """Begin with lines of weight 0 that keep every node in its place."""
+    import numpy as np
     import pandas as pd
 
-    roll = network.with_edges(network.roll_call())
-    return pd.concat([roll.to_edge_list(), network.to_edge_list()])
+    from fiberscope.model import Edges
+
+    nodes = np.arange(max(network.shape))
+    rows, columns = (nodes.clip(max=size - 1) for size in network.shape)
+    every_node = network.with_edges(Edges(rows, columns, np.zeros_like(nodes)))
+    return pd.concat([every_node.to_edge_list(), network.to_edge_list()])

@@ -15,7 +15,7 @@ from fiberscope.diagnostics.mixing import MIXED_RHAT, AttractorStrength, MixingE
 from fiberscope.display import facts_card
 
 Tone = Literal["good", "bad", "neutral", "unknown"]
-Reading = tuple[Tone, str]
+Wording = tuple[Tone, str]
 
 _SEEN_ONLY = "This speaks only of the attractors seen; a deeper one may exist."
 CONSTANT_ENERGY = (
@@ -215,11 +215,8 @@ def judge_search(
     if not ranked:
         return _undecided(verdicts, "No walk has settled on an attractor yet.")
 
-    dominance: Reading = (
-        "good" if verdicts.dominance.holds else "neutral",
-        _dominance_reason(ranked, unique),
-    )
-    collapse: Reading
+    tone: Tone = "good" if verdicts.dominance.holds else "neutral"
+    collapse: Wording
     if verdicts.collapse.holds:
         collapse = (
             "bad",
@@ -229,7 +226,7 @@ def judge_search(
         collapse = "good", "The explorers' energies have not mixed, as a search needs."
     else:
         collapse = "unknown", "Fewer than two explorers have walked long enough to be compared."
-    return _worded(verdicts, dominance, collapse)
+    return _worded(verdicts, (tone, _dominance_reason(ranked, unique)), collapse)
 
 
 def _unworded(
@@ -272,7 +269,7 @@ def _unworded(
     )
 
 
-def _worded(verdicts: Verdicts, dominance: Reading, collapse: Reading) -> Verdicts:
+def _worded(verdicts: Verdicts, dominance: Wording, collapse: Wording) -> Verdicts:
     return replace(
         verdicts,
         dominance=replace(verdicts.dominance, tone=dominance[0], sentence=dominance[1]),
@@ -307,7 +304,7 @@ def _dominance_reason(ranked: Sequence[Attractor], unique: bool) -> str:
     return f"The deepest attractor has mixed and holds the most chains. {_SEEN_ONLY}"
 
 
-def _together(verdicts: Verdicts, converged: bool | None, flat: bool) -> tuple[Reading, Reading]:
+def _together(verdicts: Verdicts, converged: bool | None, flat: bool) -> tuple[Wording, Wording]:
     """Word a sampling run whose chains share one attractor. Both verdicts then have one R̂."""
     tone: Tone
     if not verdicts.collapse.holds:
@@ -338,7 +335,7 @@ def _together(verdicts: Verdicts, converged: bool | None, flat: bool) -> tuple[R
 
 def _apart(
     verdicts: Verdicts, unique: bool, n_explored: int, n_explorers: int, flat: bool
-) -> tuple[Reading, Reading]:
+) -> tuple[Wording, Wording]:
     """Word a sampling run whose chains sit on several attractors, which is never good news."""
     split = f"The chains sit on {len(verdicts.attractors)} attractors, so they have not converged."
     dominance = _dominance_reason(verdicts.attractors, unique)

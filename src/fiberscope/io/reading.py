@@ -10,7 +10,7 @@ from fiberscope.display import WARNING, facts_card
 from fiberscope.errors import Choice, InputError, Remedy, listed
 from fiberscope.limits import whole_number
 from fiberscope.model import Network
-from fiberscope.model.topology import checked_kind
+from fiberscope.model.topology import checked_kind, is_one_mode
 
 FORMATS = ("text", "xlsx", "pajek", "graphml", "gml", "mtx")
 LAYOUTS = ("edges", "matrix")
@@ -76,6 +76,11 @@ class Options:
     def names_columns(self) -> bool:
         """Whether the user has named a column of an edge list."""
         return any(column is not None for column in (self.source, self.target, self.weight))
+
+    @property
+    def is_two_mode(self) -> bool:
+        """Whether the user has said that rows and columns are different nodes."""
+        return self.kind is not None and not is_one_mode(self.kind)
 
     def refuse(self, names: Iterable[str], what: str) -> None:
         """Refuse options that would be ignored for this input."""

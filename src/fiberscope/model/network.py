@@ -193,12 +193,6 @@ class Network:
         found = np.searchsorted(cells, wanted)
         return np.where(cells[found] == wanted, np.append(self.edges.weights, 0)[found], 0)
 
-    def roll_call(self) -> Edges:
-        """Return cells of weight 0 that name every node in order, to head an edge list."""
-        nodes = np.arange(max(self.shape))
-        rows, columns = (nodes.clip(max=size - 1) for size in self.shape)
-        return Edges(rows, columns, np.zeros_like(nodes))
-
     def to_numpy(self) -> np.ndarray:
         """Return the dense table of counts."""
         n_rows, n_columns = self.shape

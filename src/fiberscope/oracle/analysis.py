@@ -31,6 +31,9 @@ class Check(NamedTuple):
     passed: bool
     detail: str
 
+    def __str__(self) -> str:
+        return f"{'Pass' if self.passed else 'FAIL'}: {self.name}. {self.detail}"
+
 
 def residuals(matrix: csr_array, law: np.ndarray) -> Residuals:
     """Measure how far a transition matrix is from being stochastic and reversible for a law."""
@@ -138,15 +141,12 @@ class Analysis:
             }
         return summary
 
-    def _lines(self) -> list[str]:
-        verdicts = [f"{'Pass' if ok else 'FAIL'}: {name}. {why}" for name, ok, why in self.checks]
-        return [self.message, *verdicts]
-
     def __repr__(self) -> str:
-        return "\n".join([*(f"{k}: {v}" for k, v in self.facts().items()), *self._lines()])
+        facts = (f"{name}: {value}" for name, value in self.facts().items())
+        return "\n".join([*facts, self.message, *map(str, self.checks)])
 
     def _repr_html_(self) -> str:
-        return facts_card("Exact analysis", self.facts(), *self._lines())
+        return facts_card("Exact analysis", self.facts(), self.message, *map(str, self.checks))
 
 
 def analyse(model: Model | Fiber, rho: float = 0.05, lam: float = 1.0, cap: int = 16) -> Analysis:

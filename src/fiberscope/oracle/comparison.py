@@ -200,14 +200,6 @@ class Comparison:
             return pool._replace(outcome="too early to tell", reason=reason)
         return pool
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return the verdicts as plain values for JSON."""
-        pool = self.verdict()
-        return pool._asdict() | {
-            "noise_floor": self.noise_floor(max(pool.draws, 1)),
-            "chains": [verdict._asdict() for verdict in self.chain_verdicts()],
-        }
-
     def __repr__(self) -> str:
         outcome, reason, draws, _ = self.verdict()
         return f"<Comparison of {draws:,} draws: {outcome}. {reason}>"

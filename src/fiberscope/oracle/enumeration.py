@@ -47,12 +47,11 @@ def enumerate_fiber(model: Model, max_tables: int = MAX_TABLES) -> Fiber:
     array([0.5, 0.5])
     """
     max_tables = whole_number("max_tables", max_tables, 1, MAX_ENTRIES)
-    free = FreeCells(model)
     budget = min(20_000_000 + 20_000 * max_tables, MAX_WORK * max(1, max_tables // MAX_TABLES))
-    tables = free.tables(model.n_edges, max_tables, budget)
+    tables = FreeCells(model).tables(model.n_edges, max_tables, budget)
     if len(tables):
         return Fiber(model, tables)
-    return Fiber(model, tables, _why_empty(free, model.n_edges, budget // 2))
+    return Fiber(model, tables, why_empty(model, model.n_edges, budget // 2))
 
 
 def possible_edge_counts(model: Model) -> list[int]:
@@ -156,13 +155,10 @@ class FreeCells:
         return np.zeros((n_tables, self.fixed.size), dtype=np.int64)
 
 
-def why_empty(model: Model, n_edges: int | None) -> str:
+def why_empty(model: Model, n_edges: int | None, budget: int = MAX_WORK) -> str:
     """Say which values of E are possible, given that `n_edges` is not."""
-    return _why_empty(FreeCells(model), n_edges, MAX_WORK)
-
-
-def _why_empty(free: FreeCells, n_edges: int | None, budget: int) -> str:
     opening = f"The fiber is empty: no table with these strengths has exactly {n_edges} edges."
+    free = FreeCells(model)
     try:
         possible = free.edge_counts(budget)
     except LimitError:

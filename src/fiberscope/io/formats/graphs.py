@@ -91,7 +91,7 @@ def one_mode_network(
     cells: Cells, undirected: np.ndarray, options: Options, reading: Reading
 ) -> Network:
     """Build a network from a graph that marks no sides."""
-    if options.kind == "bipartite":
+    if options.is_two_mode:
         is_row = np.bincount(cells.rows, minlength=len(cells.row_labels)) > 0
         cells = cells.between(is_row)
         reading.notes.append("The nodes that edges start from were taken as rows.")

@@ -32,7 +32,7 @@ def parse_matrix_market(text: str, options: Options, reading: Reading) -> Any:
             raise ValueError("it is complex or empty")
         if symmetry != "general" and n_rows != n_columns:
             raise ValueError("it is symmetric but not square")
-        if symmetry != "general" and options.kind != "bipartite":
+        if symmetry != "general" and not options.is_two_mode:
             allow_undirected(options, reading)
         # SciPy also stops reading a line at the first thing that is no number, as in "2,5".
         n_indices = 2 if storage == "coordinate" else 0

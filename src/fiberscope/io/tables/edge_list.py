@@ -50,15 +50,14 @@ def read_edge_list(
         is_directed = _EDGE_TYPES | _TRUTH_VALUES
         directed = [k for k in types.distinct if is_directed.get(edges.body.words[k].casefold())]
         undirected, declared = ~np.isin(types.codes[kept_rows], directed), "directed"
-    is_two_mode = edges.says == "bipartite" and not declared
-    kind = options.kind or ("bipartite" if is_two_mode else declared)
+    kind = options.kind or declared or (edges.says if edges.says == "bipartite" else None)
     cells = one_spelling_each(cells, kind, options, reading)
     for label in sorted(_MISSING_LABELS.intersection([*cells.row_labels, *cells.column_labels])):
         reading.warn(
             f"{label!r} was read as the label of a node, though it may mark missing ones.",
             Message("To leave those rows out, give ", Remedy(drop=label), "."),
         )
-    if undirected.any() and options.kind != "bipartite":
+    if undirected.any() and not options.is_two_mode:
         allow_undirected(options, reading)
         cells = cells.on_one_set().both_ways(undirected)
     if options.kind or declared:

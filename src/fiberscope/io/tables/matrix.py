@@ -74,7 +74,7 @@ def find_matrix(table: Table, options: Options, reading: Reading) -> Matrix:
     body = table.body.select(columns=positions)
     rows: Side = body.labels(labels.codes) if labels else None
     columns: Side = None if table.head is None else body.labels(table.head[positions])
-    if rows and columns and options.kind != "bipartite":
+    if rows and columns and not options.is_two_mode:
         columns = _as_the_rows_spell_them(rows, columns, reading)
     reading.columns = list(map(str, columns or ()))
     names = [
@@ -92,7 +92,7 @@ def find_matrix(table: Table, options: Options, reading: Reading) -> Matrix:
     wanted = np.outer(keep_rows, keep_columns)
     if wanted.size and not body.codes[-1, -1] and _corner_is_spare(names):
         wanted[-1, -1] = False
-    if options.kind != "bipartite" and (diagonal := _diagonal(rows, columns, wanted.shape)):
+    if not options.is_two_mode and (diagonal := _diagonal(rows, columns, wanted.shape)):
         _skip_marked_diagonal(body, diagonal, wanted, options, reading)
     counts, cells = np.zeros(wanted.shape), np.flatnonzero(wanted)
     counts[wanted] = parse_counts(
@@ -157,7 +157,7 @@ def _same_nodes_by_position(
     """Return the labels of the columns; those of the rows, if V1, V2 or the like stand for them."""
     counts, rows, columns = matrix.counts, matrix.rows or (), matrix.columns or ()
     n = len(rows)
-    if n != len(columns) or options.kind == "bipartite" or n < 2:
+    if n != len(columns) or options.is_two_mode or n < 2:
         return columns
     if not {_loosely(k) for k in rows}.isdisjoint(_loosely(k) for k in columns):
         return columns
