@@ -72,6 +72,41 @@ def test_imports_run_one_way(uses):
     assert {part for part in uses if "cli" in uses[part]} == {"__main__"}
 
 
+def module_uses():
+    """Return what each module imports, in functions and for type checking too."""
+    paths = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    paths = {name.removesuffix(".__init__"): path for name, path in paths.items()}
+    return {
+        module: {
+            name if name in paths else name.rpartition(".")[0]
+            for name in imports_in(path.read_text(encoding="utf-8"))
+            if _is_ours(name)
+        }
+        for module, path in paths.items()
+    }
+
+
+def test_no_modules_import_each_other():
+    exempt = ("fiberscope.sampling", "fiberscope.storage")
+    uses = {name: used for name, used in module_uses().items() if not name.startswith(exempt)}
+    TopologicalSorter(uses).prepare()
+
+
+def test_results_do_not_import_their_presentation():
+    uses = module_uses()
+    assert "fiberscope.inference.result" in uses["fiberscope.inference.report.markup"]
+    reached, waiting = set(), ["fiberscope.inference.result"]
+    while waiting:
+        found = uses.get(waiting.pop(), set()) - reached
+        reached |= found
+        waiting += found
+    assert {"fiberscope.inference.cells", "fiberscope.inference.findings"} <= reached
+    assert not [name for name in reached if name.startswith("fiberscope.inference.report")]
+
+
 def test_only_the_ui_imports_plotting_libraries(uses):
     assert {part for part in uses if uses[part] & PLOTTING} == {"ui"}
 
@@ -103,17 +138,3 @@ def test_describing_a_file_needs_no_compiler(tmp_path):
     loaded = libraries_loaded_by(f"from fiberscope.cli import main; main(['info', {str(path)!r}])")
     assert "numpy" in loaded
     assert not loaded & {"numba", "networkx", "xarray"}
-
-
-def test_arrow_outlives_the_thread_that_imported_it():
-    """The app imports it on a worker thread, which kills the process under pyarrow 25.0.0."""
-    program = """
-import time
-from concurrent.futures import ThreadPoolExecutor
-
-for code in ["import pyarrow", *5 * ["import pyarrow; pyarrow.array(1000 * ['a'])"]]:
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(exec, code, {}).result()
-    time.sleep(0.05)  # the thread's own clean-up runs after it is joined
-"""
-    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

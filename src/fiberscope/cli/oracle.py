@@ -11,11 +11,10 @@ from fiberscope.cli.options import (
     add_model_options,
     given,
     kernel_of,
-    model_of,
     model_options,
     whole,
 )
-from fiberscope.cli.reading import add_reading_options, read_network, reading_options
+from fiberscope.cli.reading import add_reading_options, model_of, read_network, reading_options
 from fiberscope.errors import InputError
 from fiberscope.limits import whole_number
 from fiberscope.text import facts, paragraphs, table
@@ -132,7 +131,7 @@ def _print(audit: Audit, reading: Reading | None, top: int) -> None:
     from fiberscope.audit.running import LINE_NOTE
 
     analysis, n_tables = audit.analysis, len(audit.fiber)
-    checks = [f"{'Pass' if ok else 'FAIL'}: {name}. {why}" for name, ok, why in analysis.checks]
+    checks = list(map(str, analysis.checks))
     notes = [LINE_NOTE] * (audit.job.kernel.name != "unit" and bool(checks))
     output.print_blocks(
         facts(analysis.facts()),

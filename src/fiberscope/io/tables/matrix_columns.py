@@ -1,15 +1,19 @@
 """Which column of a matrix labels its rows, and which rows and columns are no nodes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fiberscope.errors import AmbiguousError, Choice, Message, Remedy, listed, quoted
-from fiberscope.io.columns import Column, Table
 from fiberscope.io.numerals import counts_up, is_number, whole_numbers
 from fiberscope.io.reading import Options, Reading
+from fiberscope.io.tables.columns import Column, Table
+from fiberscope.io.tables.totals import may_be_total
 from fiberscope.io.vocabulary import Role, is_known_effort, roles
 
+_NUMBER_OF = re.compile(r"(?i)(no|num|number)[\W_]+of[\W_]|n_(flowers|plants|hosts|days|traps)")
+_LONG_NUMBER = 100_000  # the least that passes for a coordinate or for a key of a database
 _SURELY_NO_NODE = Role.IDENTIFIER | Role.TIME | Role.REMARK
+_DESCRIBES_COLUMNS = Role.IDENTIFIER | Role.TIME | Role.MEASUREMENT
 _PERHAPS_NO_NODE = Role.MEASUREMENT | Role.EFFORT | Role.COUNT | Role.GROUP | Role.HEADING
 
 
@@ -65,7 +69,7 @@ def count_columns(
     block_end = max((each.position for each in block), default=0)
     leading = [each for each in (labels, *text) if each and each.position < block_end]
     n_before = max((each.position for each in leading), default=0)
-    kept = []
+    kept, outer, names = [], others[:2] + others[-2:], [each.name for each in others]
     for column in others:
         name = column.name
         if name in (*options.drop, *options.nodes) or (name in row_names and column not in text):
@@ -81,7 +85,8 @@ def count_columns(
             )
         elif name and (
             column.position < n_before
-            or (column is others[0] and _dwarfs_the_rest(column, others))
+            or (column in outer and _dwarfs_the_rest(column, others))
+            or (_stands_out(name, names, _NUMBER_OF.match) and not may_be_total(name))
             or (column.roles & _PERHAPS_NO_NODE and not _is_total_or_letter(name, has_letters))
         ):
             raise _node_or_not(name, "column", options)
@@ -91,7 +96,7 @@ def count_columns(
 
 
 def effort_rows(rows: Sequence[str], options: Options, reading: Reading) -> list[str]:
-    """Return the labels of the rows that hold sampling effort."""
+    """Return the labels of the rows that hold sampling effort, and ask about doubtful ones."""
     found = []
     for name in rows:
         if name in (*options.drop, *options.nodes) or not re.search(
@@ -103,16 +108,36 @@ def effort_rows(rows: Sequence[str], options: Options, reading: Reading) -> list
             found.append(name)
         elif roles(name) & (Role.EFFORT | Role.COUNT):
             raise _node_or_not(name, "row", options)
+    # What describes the columns stands above or below the counts.
+    settled = {*found, *options.drop, *options.nodes, *reading.columns}
+    unsettled = [name for name in rows if name not in settled and not may_be_total(name)]
+    for name in unsettled[:1] + unsettled[-1:]:
+        if _stands_out(name, unsettled, lambda each: roles(each) & _DESCRIBES_COLUMNS):
+            raise _node_or_not(name, "row", options)
     return found
+
+
+def _stands_out(name: str, names: list[str], is_odd: Callable[[str], object]) -> bool:
+    """Whether a name is odd and most are not: among other areas, "Urban area" is a node."""
+    sample = names[:50]
+    return bool(is_odd(name)) and 2 * sum(bool(is_odd(each)) for each in sample) <= len(sample)
 
 
 def _dwarfs_the_rest(column: Column, others: list[Column]) -> bool:
     """Whether it holds distinct numbers far above all counts, as a column of identifiers does."""
-    numbers = whole_numbers(column.sample)
-    if numbers is None or numbers.size < 2 or not column.is_distinct or numbers.min() < 1000:
+    least = _least_if_distinct(column)
+    if least < (1000 if column is others[0] else _LONG_NUMBER) or (
+        column is not others[0] and may_be_total(column.name)
+    ):
         return False
-    counts = [float(word) for each in others[1:50] for word in each.sample if word.isdecimal()]
-    return bool(counts) and numbers.min() > 20 * max(counts)
+    rest = (c for c in others[:50] if c is not column and _least_if_distinct(c) < _LONG_NUMBER)
+    counts = [float(word) for each in rest for word in each.sample if word.isdecimal()]
+    return bool(counts) and least > 20 * max(counts)
+
+
+def _least_if_distinct(column: Column) -> float:
+    numbers = whole_numbers(column.sample)
+    return numbers.min() if numbers is not None and numbers.size > 1 and column.is_distinct else 0
 
 
 def _is_total_or_letter(name: str, has_letters: bool) -> bool:
