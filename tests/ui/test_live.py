@@ -8,9 +8,9 @@ from browser.driver import eventually
 
 import fiberscope as fs
 from fiberscope.sampling import Snapshot
-from fiberscope.ui import live
-from fiberscope.ui.choices import ChainSettings
-from fiberscope.ui.turns import Turns
+from fiberscope.ui.app.turns import Turns
+from fiberscope.ui.pages import live
+from fiberscope.ui.pages.choices import ChainSettings
 
 
 class Engine:
@@ -55,7 +55,7 @@ def tick_until(view, condition):
 def show(monkeypatch):
     monkeypatch.setattr(live, "TURNS", Turns(capacity=1))
     monkeypatch.setattr(live, "FRAME_SECONDS", 0)
-    monkeypatch.setattr("fiberscope.ui.components.ACK_SECONDS", 1000)
+    monkeypatch.setattr("fiberscope.ui.components.browser.ACK_SECONDS", 1000)
 
     def shown():
         view = Probe()
@@ -76,7 +76,7 @@ def test_no_frame_is_sent_until_the_last_was_shown(show, monkeypatch):
     view.tick()
     view.tick()
     assert view.drawn == drawn + 1
-    monkeypatch.setattr("fiberscope.ui.components.ACK_SECONDS", 0)
+    monkeypatch.setattr("fiberscope.ui.components.browser.ACK_SECONDS", 0)
     view.tick()
     assert view.drawn == drawn + 2
 

@@ -7,9 +7,10 @@ from browser.driver import eventually
 
 import fiberscope as fs
 from fiberscope.io import examine
-from fiberscope.ui.pages.null_test import NullTestView, batch, runner
+from fiberscope.ui import NullTestView
+from fiberscope.ui.app.turns import Turns
+from fiberscope.ui.pages.null_test import batch, runner
 from fiberscope.ui.pages.null_test.intake import ONCE, _for_the_page, corrected
-from fiberscope.ui.turns import Turns
 
 WEB = b",bee,moth,fly,wasp\nsage,9,3,0,0\nvetch,2,8,1,0\nthyme,0,0,7,2\nrue,0,1,2,9\n"
 

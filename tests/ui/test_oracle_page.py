@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import fiberscope as fs
-from fiberscope.ui.oracle.charts import MAX_SHOWN, shown_ranks
-from fiberscope.ui.oracle.layout import draw_fiber
-from fiberscope.ui.sources import example
+from fiberscope.ui.app.sources import example
+from fiberscope.ui.plots.fiber_layout import draw_fiber
+from fiberscope.ui.plots.law import MAX_SHOWN, shown_ranks
 
 PRESETS = fs.examples.TINY_FIBERS
 

@@ -7,8 +7,8 @@ import pytest
 
 import fiberscope as fs
 from fiberscope.optimize import PRESETS, Trace
-from fiberscope.ui.pages.search import SearchView
-from fiberscope.ui.search_plots import AttractorKey, destinations
+from fiberscope.ui.pages.search.page import SearchView
+from fiberscope.ui.plots.search import AttractorKey, destinations
 
 
 def finished(view):

@@ -13,7 +13,7 @@ from browser.driver import Server
 from panel.io import document
 from tornado.websocket import WebSocketClosedError
 
-from fiberscope.ui.server import quieten_logs
+from fiberscope.ui.app.server import quieten_logs
 
 
 def reply_through_bokeh(error):

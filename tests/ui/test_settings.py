@@ -3,9 +3,9 @@
 import pytest
 
 import fiberscope as fs
-from fiberscope.ui.markup import badge, html, table
+from fiberscope.ui.app.sources import as_source
+from fiberscope.ui.components.markup import badge, html, table
 from fiberscope.ui.pages.explore import ExploreSettings
-from fiberscope.ui.sources import as_source
 
 
 @pytest.mark.parametrize(

@@ -48,8 +48,8 @@ def run(arguments: Namespace) -> None:
     from fiberscope.sampling.precompile import precompile
 
     threading.Thread(target=precompile, daemon=True).start()
+    from fiberscope.ui.app.server import make_server
     from fiberscope.ui.pages import PAGES
-    from fiberscope.ui.server import make_server
 
     import_module(PAGES[0].module)
     server = make_server(source, address, port, origins)
@@ -110,7 +110,7 @@ def _read(arguments: Namespace) -> Any:
             raise InputError(f"--{next(iter(options))} says how to read a FILE, but none is given.")
         return None
     from fiberscope.io import read
-    from fiberscope.ui.sources import Source
+    from fiberscope.ui.app.sources import Source
 
     name = Path(arguments.file).name
     given = "".join(f", {option}={value!r}" for option, value in options.items())

@@ -5,15 +5,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fiberscope.audit import Reading
-from fiberscope.ui.cards import grid
+from fiberscope.ui.components.layout import grid
+from fiberscope.ui.components.markup import html, percent
+from fiberscope.ui.components.verdict_cards import stack
 from fiberscope.ui.lessons.frame import Lesson
-from fiberscope.ui.markup import html, percent
-from fiberscope.ui.oracle.charts import LawPlot, VariationPlot
-from fiberscope.ui.oracle.engine import ShownAudit
-from fiberscope.ui.oracle.findings import TONES, agreement_card
-from fiberscope.ui.oracle.graph import FiberGraph
-from fiberscope.ui.oracle.view import AuditView
-from fiberscope.ui.verdict_cards import stack
+from fiberscope.ui.pages.oracle.audit_view import AuditView
+from fiberscope.ui.pages.oracle.findings import TONES, agreement_card
+from fiberscope.ui.plots.fiber_graph import FiberGraph
+from fiberscope.ui.plots.law import LawPlot, VariationPlot
+from fiberscope.ui.plots.shown_audit import ShownAudit
 
 
 class CrossingLesson(Lesson, AuditView):

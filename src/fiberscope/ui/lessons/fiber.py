@@ -8,13 +8,13 @@ from markupsafe import Markup
 
 from fiberscope.audit import Reading
 from fiberscope.oracle import Fiber
-from fiberscope.ui.cards import grid
+from fiberscope.ui.components.layout import grid
+from fiberscope.ui.components.markup import box, heading, html, join, table, term
+from fiberscope.ui.components.palette import SKY
 from fiberscope.ui.lessons.frame import Lesson
-from fiberscope.ui.markup import box, heading, html, join, table, term
-from fiberscope.ui.oracle.charts import LawPlot
-from fiberscope.ui.oracle.engine import ShownAudit
-from fiberscope.ui.oracle.view import AuditSettings, AuditView
-from fiberscope.ui.palette import SKY
+from fiberscope.ui.pages.oracle.audit_view import AuditSettings, AuditView
+from fiberscope.ui.plots.law import LawPlot
+from fiberscope.ui.plots.shown_audit import ShownAudit
 
 MAX_LISTED = 12
 _WEIGHTS = {

@@ -27,12 +27,12 @@ from typing import Any, ClassVar
 import panel as pn
 from markupsafe import Markup
 
-from fiberscope.ui.cards import grid, wrapping
-from fiberscope.ui.components import Readout
-from fiberscope.ui.controls import control, control_panel
-from fiberscope.ui.markup import MARKS, html, join, term
+from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.components.controls import control, control_panel
+from fiberscope.ui.components.layout import grid, wrapping
+from fiberscope.ui.components.markup import MARKS, html, join, term
 from fiberscope.ui.pages import LESSONS
-from fiberscope.ui.view import View, is_served
+from fiberscope.ui.pages.view import View, is_served
 
 _TERM = re.compile(r"\{([^{}]+)\}")
 

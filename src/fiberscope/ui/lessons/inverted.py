@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 import param
 
 from fiberscope.optimize import SearchSnapshot
+from fiberscope.ui.components.markup import html
 from fiberscope.ui.lessons.frame import Lesson
-from fiberscope.ui.markup import html
-from fiberscope.ui.pages.search import PRESET_CHOICES, SearchSettings, SearchView
-from fiberscope.ui.search_cards import shortfall
+from fiberscope.ui.pages.search.cards import shortfall
+from fiberscope.ui.pages.search.page import PRESET_CHOICES, SearchSettings, SearchView
 
 
 class InvertedSettings(SearchSettings):

@@ -5,10 +5,10 @@ from typing import ClassVar
 import param
 
 from fiberscope.kernels import UnitKernel
-from fiberscope.ui.choices import explained
 from fiberscope.ui.lessons.crossing import CrossingLesson
-from fiberscope.ui.oracle.engine import ShownAudit
-from fiberscope.ui.oracle.view import AuditSettings
+from fiberscope.ui.pages.choices import explained
+from fiberscope.ui.pages.oracle.audit_view import AuditSettings
+from fiberscope.ui.plots.shown_audit import ShownAudit
 
 
 class IslandsSettings(AuditSettings):

@@ -7,12 +7,12 @@ import param
 
 from fiberscope.io.examples import heavy_tailed
 from fiberscope.sampling import Snapshot
-from fiberscope.ui.choices import GIVEN
+from fiberscope.ui.app.sources import Source
+from fiberscope.ui.components.markup import compact, html
 from fiberscope.ui.lessons.frame import Lesson
-from fiberscope.ui.markup import compact, html
+from fiberscope.ui.pages.choices import GIVEN
 from fiberscope.ui.pages.compare import Comparer, CompareSettings
-from fiberscope.ui.race import Standings
-from fiberscope.ui.sources import Source
+from fiberscope.ui.pages.race import Standings
 
 NODES, EDGES = 20, 100
 # By whether the line kernel, and the unit kernel, has passed the convergence check.

@@ -9,17 +9,17 @@ from fiberscope.inference.comparison import NullComparison
 from fiberscope.inference.methods import describe_null
 from fiberscope.inference.statistics import DEFAULTS, REGISTRY
 from fiberscope.sampling import Snapshot
-from fiberscope.ui.captions import progress_line
+from fiberscope.ui.app.sources import example
+from fiberscope.ui.components.captions import progress_line
+from fiberscope.ui.components.markup import box, heading, html
+from fiberscope.ui.components.settings import Settings
+from fiberscope.ui.components.verdict_cards import convergence_card
 from fiberscope.ui.lessons.frame import Lesson
-from fiberscope.ui.live import LiveView
-from fiberscope.ui.markup import box, heading, html
+from fiberscope.ui.pages.live import LiveView
 from fiberscope.ui.pages.null_test.batch import Batch, Order
 from fiberscope.ui.pages.null_test.form import Form, step
 from fiberscope.ui.pages.null_test.result_cards import histogram_figure
 from fiberscope.ui.pages.null_test.settings import NullSettings
-from fiberscope.ui.settings import Settings
-from fiberscope.ui.sources import example
-from fiberscope.ui.verdict_cards import convergence_card
 
 _LAYOUT = '<div class="steps large">' + 2 * '<div class="halves">{}</div>' + "{}</div>"
 

@@ -7,17 +7,17 @@ import param
 
 from fiberscope.kernels.settings import UnitKernel
 from fiberscope.model import Network
-from fiberscope.ui.cards import ROW_HEIGHT
-from fiberscope.ui.choices import ChainSettings, explained
-from fiberscope.ui.components import STATIC, Readout
+from fiberscope.ui.components.browser import STATIC, Readout
+from fiberscope.ui.components.layout import ROW_HEIGHT
+from fiberscope.ui.components.markup import badge, box, heading, html, legend, term
+from fiberscope.ui.components.palette import ORANGE, SKY
+from fiberscope.ui.components.settings import Settings
 from fiberscope.ui.lessons.frame import Lesson
 from fiberscope.ui.lessons.narrator import Narrator, Scene, opening
 from fiberscope.ui.lessons.step_pictures import network_picture, path_picture, table_picture
 from fiberscope.ui.lessons.step_words import commentary, ratio_card
-from fiberscope.ui.live import LiveView
-from fiberscope.ui.markup import badge, box, heading, html, legend, term
-from fiberscope.ui.palette import ORANGE, SKY
-from fiberscope.ui.settings import Settings
+from fiberscope.ui.pages.choices import ChainSettings, explained
+from fiberscope.ui.pages.live import LiveView
 
 START = [[3, 2, 0, 0], [0, 2, 2, 1], [2, 0, 0, 3]]
 EDGES = int(np.count_nonzero(START))

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 import param
 
 from fiberscope.ui.lessons.crossing import CrossingLesson
-from fiberscope.ui.oracle.engine import ShownAudit
-from fiberscope.ui.oracle.settings import TYPED
-from fiberscope.ui.oracle.view import AuditSettings
+from fiberscope.ui.pages.oracle.audit_view import AuditSettings
+from fiberscope.ui.pages.oracle.settings import TYPED
+from fiberscope.ui.plots.shown_audit import ShownAudit
 
 _CASES: dict[str, dict[str, Any]] = {
     "crossing": {"preset": TYPED, "rows": "5 5", "columns": "5 5", "edges": 2, "loops": "yes"},

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from markupsafe import Markup
 
+from fiberscope.ui.components.markup import html, join
 from fiberscope.ui.lessons.narrator import HISTORY, Scene, reached
-from fiberscope.ui.markup import html, join
 
 ROW_NAMES, COLUMN_NAMES = "ABC", "WXYZ"
 WIDTH, HEIGHT = 440, 250

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from fiberscope.kernels.narration import Substep
 from fiberscope.kernels.settings import UnitKernel
+from fiberscope.ui.components.markup import badge, box, compact, heading, html, join, percent, term
 from fiberscope.ui.lessons.narrator import Scene, reached
 from fiberscope.ui.lessons.step_pictures import COLUMN_NAMES, ROW_NAMES
-from fiberscope.ui.markup import badge, box, compact, heading, html, join, percent, term
 
 _TERM = '<div class="factor"><span>{}</span><b data-factor="{}">{}</b><small>{}</small></div>'
 _ENDINGS = {

@@ -31,8 +31,8 @@ LESSONS = tuple(
 PAGES = (
     PageEntry("explore", "Explore", "fiberscope.ui.pages.explore", "Explorer"),
     PageEntry("compare", "Compare", "fiberscope.ui.pages.compare", "Comparer"),
-    PageEntry("oracle", "Oracle", "fiberscope.ui.pages.oracle", "Oracle"),
-    PageEntry("null-test", "Null test", "fiberscope.ui.pages.null_test", "NullTestView"),
-    PageEntry("search", "Search", "fiberscope.ui.pages.search", "SearchView"),
+    PageEntry("oracle", "Oracle", "fiberscope.ui.pages.oracle.page", "Oracle"),
+    PageEntry("null-test", "Null test", "fiberscope.ui.pages.null_test.page", "NullTestView"),
+    PageEntry("search", "Search", "fiberscope.ui.pages.search.page", "SearchView"),
     *LESSONS,
 )

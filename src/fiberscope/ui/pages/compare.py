@@ -7,18 +7,18 @@ import numpy as np
 from markupsafe import Markup
 
 from fiberscope.sampling import Sampler, Snapshot
-from fiberscope.ui.captions import model_caption
-from fiberscope.ui.cards import ROW_HEIGHT, PlotCard, beside, grid
-from fiberscope.ui.choices import ChainSettings, ModelSettings, TraceSettings
-from fiberscope.ui.components import Readout
-from fiberscope.ui.figures import COMPACT, clear, format_ticks, refill
-from fiberscope.ui.holo import hv, render_once
-from fiberscope.ui.live import LiveView
-from fiberscope.ui.markup import box, compact, heading, html, join, legend, table, term
-from fiberscope.ui.palette import KERNEL_COLOURS
-from fiberscope.ui.plots import TracePlot
-from fiberscope.ui.race import Race, Standings
-from fiberscope.ui.verdict_cards import convergence_card, stack
+from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.components.captions import model_caption
+from fiberscope.ui.components.layout import ROW_HEIGHT, PlotCard, beside, grid
+from fiberscope.ui.components.markup import box, compact, heading, html, join, legend, table, term
+from fiberscope.ui.components.palette import KERNEL_COLOURS
+from fiberscope.ui.components.verdict_cards import convergence_card, stack
+from fiberscope.ui.pages.choices import ChainSettings, ModelSettings, TraceSettings
+from fiberscope.ui.pages.live import LiveView
+from fiberscope.ui.pages.race import Race, Standings
+from fiberscope.ui.plots.figures import COMPACT, clear, format_ticks, refill
+from fiberscope.ui.plots.holo import hv, render_once
+from fiberscope.ui.plots.sampler import TracePlot
 
 HISTORY = 600
 TITLES = {kernel: f"{kernel.capitalize()} kernel" for kernel in KERNEL_COLOURS}

@@ -6,19 +6,19 @@ import param
 
 from fiberscope.io.examples import TINY_FIBERS
 from fiberscope.sampling import Sampler, Snapshot
-from fiberscope.ui.captions import model_caption, progress_line
-from fiberscope.ui.cards import beside, grid
-from fiberscope.ui.choices import (
+from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.components.captions import model_caption, progress_line
+from fiberscope.ui.components.layout import beside, grid
+from fiberscope.ui.components.verdict_cards import convergence_card, stack, verdict_cards
+from fiberscope.ui.pages.choices import (
     ChainSettings,
     KernelSettings,
     ModelSettings,
     PaceSettings,
     TraceSettings,
 )
-from fiberscope.ui.components import Readout
-from fiberscope.ui.live import LiveView
-from fiberscope.ui.plots import BridgePlot, DistancePlot, OccupancyPlot, TracePlot
-from fiberscope.ui.verdict_cards import convergence_card, stack, verdict_cards
+from fiberscope.ui.pages.live import LiveView
+from fiberscope.ui.plots.sampler import BridgePlot, DistancePlot, OccupancyPlot, TracePlot
 
 SLOW_POINTS = 48  # a slowed trace is shown short enough to follow point by point
 

@@ -9,7 +9,7 @@ from fiberscope.limits import require_at_most
 from fiberscope.model import Model
 from fiberscope.sampling import Snapshot
 from fiberscope.sampling.memory import edges_per_draw
-from fiberscope.ui.sources import Source
+from fiberscope.ui.app.sources import Source
 
 # One visitor's share of the server. Draws are counted over all chains.
 MAX_EDGES = 1_000_000

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from fiberscope.inference.result import NullResult
 from fiberscope.inference.wording import figure, probability
-from fiberscope.ui.markup import html, join
+from fiberscope.ui.components.markup import html, join
+from fiberscope.ui.components.palette import HEAT
 from fiberscope.ui.pages.null_test.form import button, line
-from fiberscope.ui.palette import HEAT
 
 MEASURES = {"mean": "Null mean", "occupancy": "Occupancy", "p_two_sided": "p two-sided"}
 MOST_ROWS, MOST_COLUMNS = 20, 30

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from fiberscope.ui.live import in_background
+from fiberscope.ui.pages.live import in_background
 
 Then = Callable[[Any], None]
 

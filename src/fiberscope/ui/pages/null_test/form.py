@@ -14,8 +14,8 @@ import param
 from markupsafe import Markup
 
 from fiberscope.errors import InputError, LimitError
-from fiberscope.ui.components import Readout
-from fiberscope.ui.markup import badge, html, join, progress_bar
+from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.components.markup import badge, html, join, progress_bar
 
 MAX_UPLOAD_BYTES = 50 * 2**20
 PIECE_BYTES, DOWNLOAD_PIECE_BYTES = 2**20, 2**23

@@ -15,10 +15,10 @@ from fiberscope.io.pairs import pairs_of
 from fiberscope.model import Edges, Network
 from fiberscope.model.model import require_kept
 from fiberscope.model.pairs import by_position, checked_pairs
-from fiberscope.ui.markup import badge, box, heading, html, join, term
+from fiberscope.ui.app.sources import Source
+from fiberscope.ui.components.markup import badge, box, heading, html, join, term
 from fiberscope.ui.pages.null_test.batch import Pairs
 from fiberscope.ui.pages.null_test.form import Upload, button, hint, line, notice, step
-from fiberscope.ui.sources import Source
 
 PREVIEW_ROWS, LISTED_COLUMNS = 8, 300
 ONCE = " once"  # no column has this name, since labels are trimmed

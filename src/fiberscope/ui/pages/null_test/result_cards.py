@@ -11,12 +11,12 @@ from fiberscope.inference.report import sections, summary_rows
 from fiberscope.inference.result import NullResult, network_line
 from fiberscope.inference.statistics import Statistic
 from fiberscope.sampling import Run
-from fiberscope.ui.markup import badge, box, heading, html, join, table, term
+from fiberscope.ui.components.markup import badge, box, heading, html, join, table, term
+from fiberscope.ui.components.verdict_cards import convergence_card
 from fiberscope.ui.pages.null_test import downloads
 from fiberscope.ui.pages.null_test.batch import MAX_KEPT_EDGES
 from fiberscope.ui.pages.null_test.cell_map import cell_map
 from fiberscope.ui.pages.null_test.form import button, hint, line, notice
-from fiberscope.ui.verdict_cards import convergence_card
 
 LISTED_CELLS = 14
 _SIGNS = {"higher": "▲ ", "lower": "▼ "}

@@ -7,11 +7,11 @@ from markupsafe import Markup
 
 from fiberscope.errors import LimitError
 from fiberscope.inference.comparison import NullComparison
-from fiberscope.ui.live import BEFORE_THE_FIRST_STEP
+from fiberscope.ui.app.turns import TURNS
+from fiberscope.ui.pages.live import BEFORE_THE_FIRST_STEP
 from fiberscope.ui.pages.null_test.batch import ELSEWHERE, MAX_RUN_SECONDS, Batch, Order
 from fiberscope.ui.pages.null_test.errands import Errands
 from fiberscope.ui.pages.null_test.form import status
-from fiberscope.ui.turns import TURNS
 
 
 class Runner:

@@ -8,8 +8,8 @@ from fiberscope.errors import InputError
 from fiberscope.inference.comparison import NULLS
 from fiberscope.inference.statistics import DEFAULTS, REGISTRY, available
 from fiberscope.model import Network
-from fiberscope.ui.choices import GIVEN, ModelSettings, explained, largest_count
-from fiberscope.ui.settings import Settings
+from fiberscope.ui.components.settings import Settings
+from fiberscope.ui.pages.choices import GIVEN, ModelSettings, explained, largest_count
 
 EXAMPLES = {"pollination": "Pollination web (synthetic)", "air-routes": "US air routes"}
 MAX_DRAWS_PER_CHAIN = 25_000

@@ -3,8 +3,8 @@
 from markupsafe import Markup
 
 from fiberscope.inference.statistics import available
-from fiberscope.ui.choices import GIVEN
-from fiberscope.ui.markup import box, heading, html, join, term
+from fiberscope.ui.components.markup import box, heading, html, join, term
+from fiberscope.ui.pages.choices import GIVEN
 from fiberscope.ui.pages.null_test.form import MAX_UPLOAD_BYTES, button, chooser, hint, line, step
 from fiberscope.ui.pages.null_test.settings import EXAMPLES
 

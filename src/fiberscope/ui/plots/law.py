@@ -8,11 +8,18 @@ from bokeh.models import CustomJSHover, CustomJSTickFormatter, FixedTicker, Hove
 from fiberscope.audit import Reading
 from fiberscope.audit.posing import table_block
 from fiberscope.oracle import Fiber
-from fiberscope.ui.cards import ROW_HEIGHT, PlotCard
-from fiberscope.ui.figures import COMPACT, clear, empty_source, format_ticks, new_figure, refill
-from fiberscope.ui.markup import heading, html, legend, term
-from fiberscope.ui.oracle.engine import ShownAudit
-from fiberscope.ui.palette import BLUE, GREY, INK, SKY, VERMILION, chain_colour
+from fiberscope.ui.components.layout import ROW_HEIGHT, PlotCard
+from fiberscope.ui.components.markup import heading, html, legend, term
+from fiberscope.ui.components.palette import BLUE, GREY, INK, SKY, VERMILION, chain_colour
+from fiberscope.ui.plots.figures import (
+    COMPACT,
+    clear,
+    empty_source,
+    format_ticks,
+    new_figure,
+    refill,
+)
+from fiberscope.ui.plots.shown_audit import ShownAudit
 
 MAX_SHOWN = 800  # tables on the plot of probabilities
 MAX_APART = 70  # up to this many, bars have gaps between them

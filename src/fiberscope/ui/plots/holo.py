@@ -6,7 +6,7 @@ import holoviews as hv
 import holoviews.plotting.bokeh  # registers the backend, without hv.extension's notebook output
 from bokeh.models import ColumnDataSource, DataRange1d
 
-from fiberscope.ui.figures import styled
+from fiberscope.ui.plots.figures import styled
 
 __all__ = ["hv", "render_once"]
 hv.Store.set_current_backend("bokeh")

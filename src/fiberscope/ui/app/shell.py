@@ -10,10 +10,10 @@ import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 
-from fiberscope.ui.components import STATIC, Navigation
+from fiberscope.ui.components.browser import STATIC, Navigation
+from fiberscope.ui.components.palette import HEADER, THEME
 from fiberscope.ui.pages import LESSONS, PAGES
-from fiberscope.ui.palette import HEADER, THEME
-from fiberscope.ui.view import View
+from fiberscope.ui.pages.view import View
 
 _ENTRIES = {page.slug: page for page in PAGES}
 _LOOKS = {

@@ -5,19 +5,19 @@ from typing import Any
 import numpy as np
 
 from fiberscope.audit import Reading
-from fiberscope.ui.cards import ROW_HEIGHT, PlotCard
-from fiberscope.ui.figures import clear, empty_source, new_figure, refill
-from fiberscope.ui.markup import heading, html, legend, term
-from fiberscope.ui.oracle.charts import table_columns, table_hover
-from fiberscope.ui.oracle.engine import ShownAudit
-from fiberscope.ui.oracle.layout import Drawing
-from fiberscope.ui.palette import (
+from fiberscope.ui.components.layout import ROW_HEIGHT, PlotCard
+from fiberscope.ui.components.markup import heading, html, legend, term
+from fiberscope.ui.components.palette import (
     GREY,
     HEADER,
     INK,
     VERMILION,
     chain_colour,
 )
+from fiberscope.ui.plots.fiber_layout import Drawing
+from fiberscope.ui.plots.figures import clear, empty_source, new_figure, refill
+from fiberscope.ui.plots.law import table_columns, table_hover
+from fiberscope.ui.plots.shown_audit import ShownAudit
 
 CLASS_COLOURS = (
     "#b3dcf5",

@@ -6,7 +6,7 @@ from typing import ClassVar
 import param
 from panel.custom import JSComponent
 
-from fiberscope.ui.components import STATIC
+from fiberscope.ui.components.browser import STATIC
 
 MAX_SIDE = 6
 

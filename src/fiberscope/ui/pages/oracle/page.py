@@ -8,16 +8,16 @@ import panel as pn
 from fiberscope.audit import Reading
 from fiberscope.audit.posing import table_text
 from fiberscope.errors import InputError
-from fiberscope.ui.cards import beside, grid
-from fiberscope.ui.controls import WIDE, control_panel
-from fiberscope.ui.oracle.charts import LawPlot, VariationPlot
-from fiberscope.ui.oracle.editor import MAX_SIDE, TableEditor
-from fiberscope.ui.oracle.engine import ShownAudit
-from fiberscope.ui.oracle.findings import agreement_card, bridge_card, checks_card
-from fiberscope.ui.oracle.graph import FiberGraph
-from fiberscope.ui.oracle.view import AuditView
-from fiberscope.ui.sources import Source
-from fiberscope.ui.verdict_cards import stack
+from fiberscope.ui.app.sources import Source
+from fiberscope.ui.components.controls import WIDE, control_panel
+from fiberscope.ui.components.layout import beside, grid
+from fiberscope.ui.components.verdict_cards import stack
+from fiberscope.ui.pages.oracle.audit_view import AuditView
+from fiberscope.ui.pages.oracle.editor import MAX_SIDE, TableEditor
+from fiberscope.ui.pages.oracle.findings import agreement_card, bridge_card, checks_card
+from fiberscope.ui.plots.fiber_graph import FiberGraph
+from fiberscope.ui.plots.law import LawPlot, VariationPlot
+from fiberscope.ui.plots.shown_audit import ShownAudit
 
 
 class Oracle(AuditView):

@@ -7,8 +7,18 @@ from markupsafe import Markup
 from fiberscope.optimize import Basin, Findings
 from fiberscope.optimize.catalog import MIN_ARRIVALS, SATURATED_LEFTOVER
 from fiberscope.oracle import Fiber
-from fiberscope.ui.markup import badge, box, compact, heading, html, legend, percent, table, term
-from fiberscope.ui.search_plots import AttractorKey
+from fiberscope.ui.components.markup import (
+    badge,
+    box,
+    compact,
+    heading,
+    html,
+    legend,
+    percent,
+    table,
+    term,
+)
+from fiberscope.ui.plots.search import AttractorKey
 
 LISTED_ATTRACTORS = 6
 NOTHING_TO_FIND = ("constant", "forced")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
 
-from fiberscope.ui.glossary import GLOSSARY
+from fiberscope.ui.components.glossary import GLOSSARY
 
 MARKS = {"good": "✓", "bad": "✕", "neutral": "•", "unknown": "…"}
 

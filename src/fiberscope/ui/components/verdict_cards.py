@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from fiberscope.diagnostics.convergence import Convergence, Diagnosis
 from fiberscope.diagnostics.verdicts import Verdict, Verdicts
-from fiberscope.ui.glossary import OBSERVABLE_TERMS
-from fiberscope.ui.markup import MARKS, badge, box, heading, html, join, table, term
+from fiberscope.ui.components.glossary import OBSERVABLE_TERMS
+from fiberscope.ui.components.markup import MARKS, badge, box, heading, html, join, table, term
 
 _STANDING = {
     True: ("good", "Converged"),

@@ -7,14 +7,14 @@ import param
 
 from fiberscope.audit import Reading
 from fiberscope.sampling import Snapshot
-from fiberscope.ui.captions import model_caption, progress_line
-from fiberscope.ui.choices import ChainSettings
-from fiberscope.ui.components import Readout
-from fiberscope.ui.live import LiveView
-from fiberscope.ui.oracle.charts import LawPlot, VariationPlot
-from fiberscope.ui.oracle.engine import ShownAudit
-from fiberscope.ui.oracle.graph import FiberGraph
-from fiberscope.ui.oracle.settings import FiberSettings, UnitFirstSettings
+from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.components.captions import model_caption, progress_line
+from fiberscope.ui.pages.choices import ChainSettings
+from fiberscope.ui.pages.live import LiveView
+from fiberscope.ui.pages.oracle.settings import FiberSettings, UnitFirstSettings
+from fiberscope.ui.plots.fiber_graph import FiberGraph
+from fiberscope.ui.plots.law import LawPlot, VariationPlot
+from fiberscope.ui.plots.shown_audit import ShownAudit
 
 
 class AuditSettings(ChainSettings, UnitFirstSettings, FiberSettings):

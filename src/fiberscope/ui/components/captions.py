@@ -4,8 +4,8 @@ from markupsafe import Markup
 
 from fiberscope.model import Model
 from fiberscope.sampling import Snapshot
-from fiberscope.ui.markup import compact, html, term
-from fiberscope.ui.sources import Source
+from fiberscope.ui.app.sources import Source
+from fiberscope.ui.components.markup import compact, html, term
 
 
 def model_caption(source: Source, model: Model) -> Markup:

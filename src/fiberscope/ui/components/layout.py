@@ -4,7 +4,7 @@ from typing import Any
 
 import panel as pn
 
-from fiberscope.ui.components import Readout
+from fiberscope.ui.components.browser import Readout
 
 GAP = "10px"
 # In the app, two rows of cards fill the window; the shell sets the variable.

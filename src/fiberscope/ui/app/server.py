@@ -11,7 +11,7 @@ from tornado.routing import Matcher, Rule
 from tornado.web import RequestHandler
 from tornado.websocket import WebSocketClosedError
 
-from fiberscope.ui.shell import app_page
+from fiberscope.ui.app.shell import app_page
 
 # Long enough for a slow browser to connect, and short enough that a closed tab soon stops.
 UNUSED_SESSION_MILLISECONDS = 5000

@@ -12,16 +12,16 @@ from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Model
 from fiberscope.optimize import PRESETS, Findings, Searcher, SearchSnapshot
 from fiberscope.oracle import Fiber, enumerate_fiber
-from fiberscope.ui.captions import model_caption
-from fiberscope.ui.cards import ROW_HEIGHT, beside, grid
-from fiberscope.ui.choices import ChainSettings, ModelSettings, PaceSettings, explained
-from fiberscope.ui.components import Readout
-from fiberscope.ui.live import LiveView
-from fiberscope.ui.markup import compact, html, term
-from fiberscope.ui.search_cards import NOTHING_TO_FIND, catalog_card, finding_card
-from fiberscope.ui.search_plots import BestPlot, DescentPlot
-from fiberscope.ui.sources import NETWORK_CHOICES, TINY_CHOICES, Source
-from fiberscope.ui.verdict_cards import stack, verdict_cards
+from fiberscope.ui.app.sources import NETWORK_CHOICES, TINY_CHOICES, Source
+from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.components.captions import model_caption
+from fiberscope.ui.components.layout import ROW_HEIGHT, beside, grid
+from fiberscope.ui.components.markup import compact, html, term
+from fiberscope.ui.components.verdict_cards import stack, verdict_cards
+from fiberscope.ui.pages.choices import ChainSettings, ModelSettings, PaceSettings, explained
+from fiberscope.ui.pages.live import LiveView
+from fiberscope.ui.pages.search.cards import NOTHING_TO_FIND, catalog_card, finding_card
+from fiberscope.ui.plots.search import BestPlot, DescentPlot
 
 MAX_WALKS = 16
 LISTED_CELLS, LISTED_TABLES = 64, 50_000  # the oracle is asked only where it answers at once

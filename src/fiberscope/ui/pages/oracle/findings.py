@@ -4,8 +4,8 @@ from markupsafe import Markup
 
 from fiberscope.audit import Audit
 from fiberscope.audit.running import LINE_NOTE
-from fiberscope.ui.markup import MARKS, badge, box, heading, html, join, table, term
-from fiberscope.ui.palette import chain_colour
+from fiberscope.ui.components.markup import MARKS, badge, box, heading, html, join, table, term
+from fiberscope.ui.components.palette import chain_colour
 
 TONES = {"agrees": "good", "disagrees": "bad", "too early to tell": "unknown"}
 

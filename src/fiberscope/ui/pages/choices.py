@@ -10,10 +10,10 @@ from fiberscope.kernels.settings import KERNELS, Kernel, LineKernel, UnitKernel
 from fiberscope.limits import MAX_BRIDGE_CAP, MAX_LAYERS
 from fiberscope.model import Model
 from fiberscope.sampling.sampler import ROUND_POINTS
-from fiberscope.ui.glossary import GLOSSARY, OBSERVABLE_TERMS
-from fiberscope.ui.palette import CHAIN_COLOURS
-from fiberscope.ui.settings import Settings
-from fiberscope.ui.sources import NETWORK_CHOICES, TINY_CHOICES, Source, example
+from fiberscope.ui.app.sources import NETWORK_CHOICES, TINY_CHOICES, Source, example
+from fiberscope.ui.components.glossary import GLOSSARY, OBSERVABLE_TERMS
+from fiberscope.ui.components.palette import CHAIN_COLOURS
+from fiberscope.ui.components.settings import Settings
 
 GIVEN = "yours"
 # The most points in a round, and the least seconds that a round takes.

@@ -6,11 +6,11 @@ from typing import Any
 import panel as pn
 import param
 
-from fiberscope.ui.cards import grid
-from fiberscope.ui.components import Readout
-from fiberscope.ui.markup import html
-from fiberscope.ui.settings import Settings
-from fiberscope.ui.widgets import field
+from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.components.layout import grid
+from fiberscope.ui.components.markup import html
+from fiberscope.ui.components.settings import Settings
+from fiberscope.ui.components.widgets import field
 
 Report = Callable[[list[str]], None]
 WIDE = {"grid-column": "span 2"}

@@ -6,7 +6,7 @@ import numpy as np
 
 from fiberscope.audit import Audit
 from fiberscope.oracle import Fiber
-from fiberscope.ui.oracle.layout import draw_fiber
+from fiberscope.ui.plots.fiber_layout import draw_fiber
 
 # The share that a round adds to the draws, and the least seconds that it takes.
 _PACES = {"growing": (0.18, 0.18), "full": (None, 0.0), "steps": (0.0, 0.3)}

@@ -12,10 +12,9 @@ from fiberscope.model import Model, Network
 from fiberscope.optimize import Findings, SearchSnapshot, Trace
 from fiberscope.optimize.report import UNPLACED
 from fiberscope.sampling.occupancy import Axis
-from fiberscope.ui.cards import PlotCard
-from fiberscope.ui.figures import clear, empty_source, format_ticks, new_figure, refill
-from fiberscope.ui.markup import compact, heading, html, join, legend, term
-from fiberscope.ui.palette import (
+from fiberscope.ui.components.layout import PlotCard
+from fiberscope.ui.components.markup import compact, heading, html, join, legend, term
+from fiberscope.ui.components.palette import (
     BLUE,
     FONT,
     GREEN,
@@ -28,7 +27,8 @@ from fiberscope.ui.palette import (
     SKY,
     VERMILION,
 )
-from fiberscope.ui.plots import OccupancyPlot
+from fiberscope.ui.plots.figures import clear, empty_source, format_ticks, new_figure, refill
+from fiberscope.ui.plots.sampler import OccupancyPlot
 
 _COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, OLIVE)
 # The marker of each event on the plot, its size, and its likeness in the key.

@@ -7,14 +7,14 @@ from typing import Any, ClassVar
 import panel as pn
 
 from fiberscope.errors import InputError
-from fiberscope.ui import notebook
-from fiberscope.ui.cards import wrapping
-from fiberscope.ui.choices import ModelSettings
-from fiberscope.ui.components import Readout
-from fiberscope.ui.controls import control_panel
-from fiberscope.ui.markup import code_block, dialog, glossary_list, html, join
-from fiberscope.ui.settings import Settings
-from fiberscope.ui.sources import as_source
+from fiberscope.ui.app import notebook
+from fiberscope.ui.app.sources import as_source
+from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.components.controls import control_panel
+from fiberscope.ui.components.layout import wrapping
+from fiberscope.ui.components.markup import code_block, dialog, glossary_list, html, join
+from fiberscope.ui.components.settings import Settings
+from fiberscope.ui.pages.choices import ModelSettings
 
 
 def is_served() -> bool:

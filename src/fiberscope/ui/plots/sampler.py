@@ -10,8 +10,20 @@ from fiberscope.diagnostics.mixing import is_constant
 from fiberscope.model import Model
 from fiberscope.sampling import Snapshot
 from fiberscope.sampling.occupancy import Axis
-from fiberscope.ui.cards import ROW_HEIGHT, PlotCard
-from fiberscope.ui.figures import (
+from fiberscope.ui.components.glossary import OBSERVABLE_TERMS
+from fiberscope.ui.components.layout import ROW_HEIGHT, PlotCard
+from fiberscope.ui.components.markup import heading, html, legend, percent, share_bar, term
+from fiberscope.ui.components.palette import (
+    BLUE,
+    GREEN,
+    GREY,
+    HEAT,
+    ORANGE,
+    SKY,
+    VERMILION,
+    chain_colour,
+)
+from fiberscope.ui.plots.figures import (
     COMPACT,
     PERCENT,
     clear,
@@ -20,9 +32,6 @@ from fiberscope.ui.figures import (
     new_figure,
     refill,
 )
-from fiberscope.ui.glossary import OBSERVABLE_TERMS
-from fiberscope.ui.markup import heading, html, legend, percent, share_bar, term
-from fiberscope.ui.palette import BLUE, GREEN, GREY, HEAT, ORANGE, SKY, VERMILION, chain_colour
 
 _NOTHING_YET = html('<span class="soft">Nothing to show before the first step.</span>')
 

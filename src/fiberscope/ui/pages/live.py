@@ -12,11 +12,11 @@ from panel.io.callbacks import PeriodicCallback
 
 from fiberscope.errors import FiberscopeError
 from fiberscope.sampling.precompile import precompile
-from fiberscope.ui.components import Heartbeat, Readout
-from fiberscope.ui.markup import badge, html, progress_bar
-from fiberscope.ui.turns import TURNS
-from fiberscope.ui.view import View, is_served
-from fiberscope.ui.widgets import button
+from fiberscope.ui.app.turns import TURNS
+from fiberscope.ui.components.browser import Heartbeat, Readout
+from fiberscope.ui.components.markup import badge, html, progress_bar
+from fiberscope.ui.components.widgets import button
+from fiberscope.ui.pages.view import View, is_served
 
 TICK_MILLISECONDS = 55
 FRAME_SECONDS = 0.2

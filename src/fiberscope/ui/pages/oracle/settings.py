@@ -17,9 +17,9 @@ from fiberscope.kernels import UnitKernel
 from fiberscope.limits import MAX_EDGES, MAX_LAYERS
 from fiberscope.model import Model
 from fiberscope.oracle import Fiber
-from fiberscope.ui.choices import GIVEN, KernelSettings, explained
-from fiberscope.ui.settings import Settings
-from fiberscope.ui.sources import Source, example
+from fiberscope.ui.app.sources import Source, example
+from fiberscope.ui.components.settings import Settings
+from fiberscope.ui.pages.choices import GIVEN, KernelSettings, explained
 
 MAX_PAGE_TABLES = 200_000  # a server may hold many tabs' fibers at once
 TYPED, FIRST_PRESET = "typed", "three-by-three"

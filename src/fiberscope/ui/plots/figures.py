@@ -5,7 +5,7 @@ from typing import Any
 from bokeh.models import BoxZoomTool, ColumnDataSource, NumeralTickFormatter, ResetTool
 from bokeh.plotting import figure
 
-from fiberscope.ui.palette import FONT, GREY, INK
+from fiberscope.ui.components.palette import FONT, GREY, INK
 
 COMPACT, PLAIN, PERCENT = "0.[00]a", "0,0.[00]", "0.[0]%"
 

@@ -10,11 +10,12 @@ from panel.io.callbacks import PeriodicCallback
 from fiberscope.errors import InputError
 from fiberscope.inference.comparison import NullComparison
 from fiberscope.model import Network
-from fiberscope.ui.cards import GAP
-from fiberscope.ui.choices import GIVEN
-from fiberscope.ui.components import Heartbeat
-from fiberscope.ui.live import error_text
-from fiberscope.ui.markup import badge, box, html, join
+from fiberscope.ui.app.sources import example
+from fiberscope.ui.components.browser import Heartbeat
+from fiberscope.ui.components.layout import GAP
+from fiberscope.ui.components.markup import badge, box, html, join
+from fiberscope.ui.pages.choices import GIVEN
+from fiberscope.ui.pages.live import error_text
 from fiberscope.ui.pages.null_test import downloads
 from fiberscope.ui.pages.null_test.batch import Order
 from fiberscope.ui.pages.null_test.cell_map import MEASURES
@@ -33,8 +34,7 @@ from fiberscope.ui.pages.null_test.result_cards import result_cards
 from fiberscope.ui.pages.null_test.runner import Runner
 from fiberscope.ui.pages.null_test.settings import NullSettings
 from fiberscope.ui.pages.null_test.setup_cards import network_card, statistics_card, step_ahead
-from fiberscope.ui.sources import example
-from fiberscope.ui.view import View, is_served
+from fiberscope.ui.pages.view import View, is_served
 
 TICK_MILLISECONDS = 100
 # However long the reading is, the Run button stays on the screen.

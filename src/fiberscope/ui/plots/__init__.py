@@ -1,0 +1,1 @@
+"""Live plots. Each is built once, and then only its data change."""
