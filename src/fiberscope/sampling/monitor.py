@@ -62,6 +62,7 @@ class Monitor:
             "counters": counters,
             "bridge_rates": self._bridge_rates(),
             "replica_paths": self._replica_paths(),
+            "latest": legs[0].latest,
             "traces": self._traces(),
             "occupancy": self._grid.read(),
             "verdicts": record.verdicts(labels, self._check.converged),

@@ -7,6 +7,7 @@ import numpy as np
 
 from fiberscope.diagnostics.convergence import Convergence
 from fiberscope.diagnostics.verdicts import Verdicts
+from fiberscope.sampling.block import Block
 from fiberscope.sampling.counters import Counters
 from fiberscope.sampling.occupancy import Occupancy
 
@@ -60,6 +61,8 @@ class Snapshot:
         Of the present stage.
     replica_paths : ReplicaPaths or None
         If the chains are tempered. `counters` then has the powers, swap rates and round trips.
+    latest : Block or None
+        The last few tables of the first chain, in warm-up too.
     """
 
     status: Status
@@ -76,6 +79,7 @@ class Snapshot:
     counters: Counters | None = None
     bridge_rates: BridgeRates | None = None
     replica_paths: ReplicaPaths | None = None
+    latest: Block | None = None
     traces: Traces | None = None
     occupancy: Occupancy | None = None
     verdicts: Verdicts | None = None
