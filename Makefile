@@ -9,7 +9,7 @@ app: install
 
 # The kernels are compiled once, before the test processes fan out.
 test: .venv/dev-installed
-	$(BIN)/python -c "from fiberscope.sampling.precompile import precompile; precompile()"
+	$(BIN)/python -c "from fiberscope.sampling.tasks import precompile; precompile()"
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 test-full: export FIBERSCOPE_FULL = 1

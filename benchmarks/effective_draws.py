@@ -14,12 +14,12 @@ from sets import FAMILIES, MENOBIS_NS, arguments, geometric_mean, model_of, prin
 
 import fiberscope as fs
 from fiberscope.diagnostics.mixing import is_constant
+from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.observe import OBSERVABLES
-from fiberscope.kernels.tilt import retune, sweep_work
-from fiberscope.kernels.walker import Walker
 from fiberscope.limits import MAX_STEPS
-from fiberscope.sampling.chain import start_chain
 from fiberscope.sampling.job import plan_job
+from fiberscope.sampling.tasks import start_chain
+from fiberscope.tuning.tilt import retune, sweep_work
 
 TRUSTED_ESS, ENOUGH_ESS = 100, 600
 # The same figure for an untuned prototype of the line kernel without trades.
@@ -44,36 +44,36 @@ GENERATED = {
 GENERATED_NS = (1564, 928)
 
 
-def warmed_up(model: fs.Model, sweeps: int) -> Walker:
-    walker = start_chain(plan_job(model, seed=1), 0).walker
+def warmed_up(model: fs.Model, sweeps: int) -> Chain:
+    chain = start_chain(plan_job(model, seed=1), 0)
     for _ in range(5):
-        walker.clear_tally()
-        walker.run(MAX_STEPS, work=sweeps / 5 * sweep_work(walker))
-        walker.finish_step()
-        retune(walker)
-    return walker
+        chain.clear_tally()
+        chain.run(MAX_STEPS, work=sweeps / 5 * sweep_work(chain))
+        chain.finish_step()
+        retune(chain)
+    return chain
 
 
-def measure(walker: Walker, sweeps_apart: float, most_seconds: float) -> tuple[float, int, float]:
+def measure(chain: Chain, sweeps_apart: float, most_seconds: float) -> tuple[float, int, float]:
     """Run until the ESS is known well or time is up; return it, the steps and their CPU seconds."""
-    first = walker.steps
-    walker.run(MAX_STEPS, work=10 * sweep_work(walker))
-    walker.finish_step()
-    thin = max(1, round((walker.steps - first) * sweeps_apart / 10))
-    first, seconds, ess, values = walker.steps, 0.0, 0.0, []
-    first_observable = int(walker.problem.model.law.is_uniform)  # its energy is constant
+    first = chain.steps
+    chain.run(MAX_STEPS, work=10 * sweep_work(chain))
+    chain.finish_step()
+    thin = max(1, round((chain.steps - first) * sweeps_apart / 10))
+    first, seconds, ess, values = chain.steps, 0.0, 0.0, []
+    first_observable = int(chain.problem.model.law.is_uniform)  # its energy is constant
     while seconds < most_seconds and ess < ENOUGH_ESS:
-        batches = walker.draw(walker.steps + thin * np.arange(1, 201 + sum(map(len, values)) // 2))
+        batches = chain.draw(chain.steps + thin * np.arange(1, 201 + sum(map(len, values)) // 2))
         while seconds < most_seconds:
             began = time.thread_time()
             if (tables := next(batches, None)) is None:
                 break
             seconds += time.thread_time() - began
-            values.append(walker.problem.observe(tables)[0])
-        walker.finish_step()
+            values.append(chain.problem.observe(tables)[0])
+        chain.finish_step()
         series = np.vstack(values).T[first_observable : OBSERVABLES.index("projection")]
         ess = min(0.0 if is_constant(x) else float(array_stats.ess(x[None])) for x in series)
-    return ess, walker.steps - first, seconds
+    return ess, chain.steps - first, seconds
 
 
 def main() -> None:
@@ -88,13 +88,13 @@ def main() -> None:
                 model = fs.Model.from_network(fs.examples.heavy_tailed(**GENERATED[name]), family)
             else:
                 model = model_of(options.data, name, family)
-            walker = warmed_up(model, sweeps=20_000_000 // (model.n_edges + 1000) + 100)
-            ess, _, seconds = measure(walker, 2, options.seconds)
+            chain = warmed_up(model, sweeps=20_000_000 // (model.n_edges + 1000) + 100)
+            ess, _, seconds = measure(chain, 2, options.seconds)
             own = ess / seconds if ess >= TRUSTED_ESS else None
             law, baseline = FAMILIES.index(family), None
             if own:
-                walker.use(fs.UnitKernel())
-                ess, steps, _ = measure(walker, 10, options.seconds)
+                chain.use(fs.UnitKernel())
+                ess, steps, _ = measure(chain, 10, options.seconds)
                 if ess >= TRUSTED_ESS:
                     baseline = ess / steps / MENOBIS_NS.get(name, GENERATED_NS)[law] * 1e9
                     ratios[name in GENERATED].append(own / baseline)

@@ -23,9 +23,8 @@ from sets import print_header, print_row
 
 import fiberscope as fs
 from fiberscope.kernels.state import SAMPLE
-from fiberscope.sampling.chain import start_chain
-from fiberscope.sampling.precompile import precompile
 from fiberscope.sampling.sampler import CHECK_LIBRARY
+from fiberscope.sampling.tasks import precompile, start_chain
 
 CHAINS, POINTS, WORK = 4, 4, 30_000_000
 EDGES_OVER_SEEDS = 50_000
@@ -52,11 +51,11 @@ def first_points(sampler: fs.Sampler) -> tuple[float, int]:
 
 
 def proposal_nanoseconds(sampler: fs.Sampler) -> float:
-    walker = start_chain(sampler.job, 0).walker
-    walker.run(1)
-    walker.clear_tally()
-    _, seconds = timed(walker.run, fs.limits.MAX_STEPS, SAMPLE, WORK)
-    return 1e9 * seconds / walker.tally["outcomes"].sum()
+    chain = start_chain(sampler.job, 0)
+    chain.run(1)
+    chain.clear_tally()
+    _, seconds = timed(chain.run, fs.limits.MAX_STEPS, SAMPLE, WORK)
+    return 1e9 * seconds / chain.tally["outcomes"].sum()
 
 
 def interrupt_latency(model: fs.Model) -> float:

@@ -7,18 +7,18 @@ import numpy as np
 from sets import FAMILIES, MENOBIS_NS, arguments, geometric_mean, model_of, print_header, print_row
 
 import fiberscope as fs
+from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.problem import Problem
-from fiberscope.kernels.walker import Walker
 
 STEPS = 5_000_000
 
 
 def nanoseconds_per_step(model: fs.Model) -> float:
     problem = Problem(model)
-    walker = Walker(problem, fs.UnitKernel(), problem.observed, np.random.SeedSequence(1))
-    walker.run(STEPS)
+    chain = Chain(problem, fs.UnitKernel(), problem.observed, np.random.SeedSequence(1))
+    chain.run(STEPS)
     began = time.thread_time()
-    walker.run(STEPS)
+    chain.run(STEPS)
     return (time.thread_time() - began) / STEPS * 1e9
 
 

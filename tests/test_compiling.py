@@ -35,6 +35,22 @@ def test_editing_a_helper_in_another_file_renews_the_cache(tmp_path):
         assert int(subprocess.check_output([sys.executable, tmp_path / "caller.py"])) == number
 
 
+@pytest.mark.parametrize(("caller", "helper"), [("part", "part.below"), ("part.below", "part")])
+def test_the_cache_follows_a_subpackage_through_its_folders(tmp_path, caller, helper):
+    root, header = tmp_path / "package", "from fiberscope.compiling import compiled, inlined\n"
+    (root / "part" / "below").mkdir(parents=True)
+    for folder in (root, root / "part", root / "part" / "below"):
+        (folder / "__init__.py").touch()
+    code = f"{header}from package.{helper}.helper import number\n"
+    code += "@compiled\ndef call(): return number()\nprint(call())"
+    root.joinpath(*caller.split("."), "caller.py").write_text(code)
+    for number in (1, 22):
+        source = f"{header}@inlined\ndef number(): return {number}"
+        root.joinpath(*helper.split("."), "helper.py").write_text(source)
+        command = [sys.executable, "-m", f"package.{caller}.caller"]
+        assert int(subprocess.check_output(command, cwd=tmp_path)) == number
+
+
 def test_code_is_compiled_in_memory_where_no_cache_can_be_kept():
     # Like an install with no writable folder, code that has no file leaves Numba no place.
     scope = {}

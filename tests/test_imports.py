@@ -90,9 +90,7 @@ def module_uses():
 
 
 def test_no_modules_import_each_other():
-    exempt = ("fiberscope.sampling", "fiberscope.storage")
-    uses = {name: used for name, used in module_uses().items() if not name.startswith(exempt)}
-    TopologicalSorter(uses).prepare()
+    TopologicalSorter(module_uses()).prepare()
 
 
 def test_results_do_not_import_their_presentation():

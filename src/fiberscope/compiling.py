@@ -44,8 +44,11 @@ def outlined(function: Function) -> Function:
 
 def _entry_point(function: Function, options: dict[str, Any]) -> Function:
     # Numba's cache notices edits to a function's own file only. Naming the cache entry after the
-    # whole folder keeps an edited helper from leaving stale machine code in use.
-    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
+    # whole subpackage keeps an edited helper from leaving stale machine code in use.
+    folder = Path(function.__code__.co_filename).parent
+    while all((above / "__init__.py").exists() for above in folder.parents[:2]):
+        folder = folder.parent
+    function.__qualname__ += f"_{_checksum(folder):08x}"
     dispatcher = njit(nogil=True, **options)(function)
     # With no writable folder at all, each process compiles for itself.
     with suppress(RuntimeError):
@@ -56,5 +59,5 @@ def _entry_point(function: Function, options: dict[str, Any]) -> Function:
 @cache
 def _checksum(folder: Path) -> int:
     shared = (Path(__file__).with_name(name) for name in ("compiling.py", "summation.py"))
-    sources = [*shared, *sorted(folder.glob("*.py"))]
+    sources = [*shared, *sorted(folder.rglob("*.py"))]
     return zlib.crc32(b"".join(source.read_bytes() for source in sources))

@@ -10,7 +10,7 @@ import sys
 import termios
 
 import pytest
-from runs import local_cluster
+from run_helpers import local_cluster
 
 FIBERSCOPE = [sys.executable, "-m", "fiberscope"]
 PATIENCE = 300

@@ -5,7 +5,7 @@ import fiberscope as fs
 
 def test_a_stopped_test_resumes_to_the_same_result(tmp_path, monkeypatch):
     web, options = fs.examples.pollination_web(), {"seed": 1, "checkpoint": tmp_path / "progress"}
-    monkeypatch.setattr("fiberscope.sampling.schedule.EPOCH_CELLS", 10_000)
+    monkeypatch.setattr("fiberscope.tuning.constants.PARK_CELLS", 10_000)
     calls, allowed = [], 500
 
     def heaviest(network):

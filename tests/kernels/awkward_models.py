@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import fiberscope as fs
+from fiberscope.kernels.chain import _NOWHERE, Chain
 from fiberscope.kernels.frame import advance
-from fiberscope.kernels.picks import FETCH_FROM_EDGES
+from fiberscope.kernels.moves.picks import FETCH_FROM_EDGES
+from fiberscope.kernels.moves.rules import RULE_NAMES
 from fiberscope.kernels.problem import Problem
-from fiberscope.kernels.state import ROAM, RULES
+from fiberscope.kernels.state import ROAM
 from fiberscope.kernels.table import EMPTY, FIRST_EDGE
-from fiberscope.kernels.walker import _NOWHERE, Walker
 
 counts = st.sampled_from([0, 0, 1, 1, 2, 3, 9, 40, 70_000, 10**9, 10**12])
 tables = arrays(np.int64, array_shapes(min_dims=2, max_dims=2, max_side=6), elements=counts)
@@ -23,7 +24,7 @@ kernels = st.one_of(
     st.builds(
         fs.LineKernel,
         cap=st.sampled_from([1, 3, 200]),
-        rules=st.none() | st.dictionaries(st.sampled_from(RULES), st.just(1), min_size=1),
+        rules=st.none() | st.dictionaries(st.sampled_from(RULE_NAMES), st.just(1), min_size=1),
     ),
 )
 options = st.fixed_dictionaries(
@@ -62,7 +63,7 @@ def assert_consistent(table):
 
 def test_the_checks_are_on():
     problem = Problem(model_of(np.array([[2, 1], [1, 2]]), **PLAIN))
-    ladder = Walker(problem, fs.UnitKernel(), problem.observed, np.random.SeedSequence(0)).ladder
+    ladder = Chain(problem, fs.UnitKernel(), problem.observed, np.random.SeedSequence(0)).ladder
     cramped = ladder.states._replace(journal=ladder.states.journal[:1].copy())
     with pytest.raises(IndexError):
         advance(ladder._replace(states=cramped), np.array([99]), 9999, _NOWHERE)
@@ -91,13 +92,13 @@ def test_wild_tilts_on_a_hashed_table(n_edges, theta, family):
     network = fs.examples.heavy_tailed(n_edges * 2 // 5, n_edges, 30, seed=1)
     model = fs.Model.from_network(network, family)
     problem = Problem(model)
-    kernel = fs.LineKernel(rules=dict.fromkeys(RULES, 1))
-    walker = Walker(problem, kernel, problem.observed, np.random.SeedSequence(0))
-    walker.set_law(theta, 1.0)
-    walker.run(10**9, work=500_000)
-    walker.finish_step()
-    assert model.violation(walker.network()) is None
-    assert_consistent(walker.state.table)
-    walker.run(10**9, ROAM, work=500_000)
-    assert (walker.network().row_sums == model.row_sums).all()
-    assert_consistent(walker.state.table)
+    kernel = fs.LineKernel(rules=dict.fromkeys(RULE_NAMES, 1))
+    chain = Chain(problem, kernel, problem.observed, np.random.SeedSequence(0))
+    chain.set_law(theta, 1.0)
+    chain.run(10**9, work=500_000)
+    chain.finish_step()
+    assert model.violation(chain.network()) is None
+    assert_consistent(chain.state.table)
+    chain.run(10**9, ROAM, work=500_000)
+    assert (chain.network().row_sums == model.row_sums).all()
+    assert_consistent(chain.state.table)

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from walking import FULL, visit, walker_at
+from oracle_checks import FULL, chain_at, draw_states
 
 import fiberscope as fs
 from fiberscope import LineKernel, Model
@@ -40,10 +40,10 @@ def grid():
 
 
 def unreached(fiber, kernel):
-    walker = walker_at(fiber.model, fiber.tables[-1], kernel)
+    chain = chain_at(fiber.model, fiber.tables[-1], kernel)
     missing = np.ones(len(fiber), dtype=bool)
     for draws in 200 * 2 ** np.arange(12):
-        missing[visit(walker, fiber, draws, thin=3)] = False
+        missing[draw_states(chain, fiber, draws, thin=3)] = False
         if not missing.any():
             break
     return missing.sum()

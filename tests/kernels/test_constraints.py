@@ -8,10 +8,10 @@ import pytest
 import fiberscope as fs
 from fiberscope import Model
 from fiberscope.kernels import LineKernel, UnitKernel
-from fiberscope.kernels.construct import construct
+from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.problem import Problem
-from fiberscope.kernels.starts import starting_table
-from fiberscope.kernels.walker import Walker
+from fiberscope.tuning.construct import construct
+from fiberscope.tuning.starts import starting_table
 
 
 def with_fixed_pairs(network, family):
@@ -60,7 +60,7 @@ def test_memory_follows_the_edges_not_the_nodes_or_the_weights(kernel):
     def state_bytes(n_nodes, mean_weight):
         network = fs.examples.heavy_tailed(n_nodes, 40_000, mean_weight, seed=1)
         problem = Problem(Model.from_network(network))
-        state = Walker(problem, kernel, problem.observed, np.random.SeedSequence(0)).state
+        state = Chain(problem, kernel, problem.observed, np.random.SeedSequence(0)).state
         return sum(part.nbytes for part in (*state.table, state.links, state.log_weights))
 
     assert state_bytes(20_000, 10**7) < 1.5 * state_bytes(2000, 4) < 1.5 * 200 * 40_000
@@ -68,9 +68,9 @@ def test_memory_follows_the_edges_not_the_nodes_or_the_weights(kernel):
 
 def test_a_fractional_work_limit_ends():
     problem = Problem(Model.from_network(fs.examples.pollination_web()))
-    walker = Walker(problem, UnitKernel(), problem.observed, np.random.SeedSequence(0))
-    walker.run(10**9, work=0.5)
-    assert 0 < walker.work < 100
+    chain = Chain(problem, UnitKernel(), problem.observed, np.random.SeedSequence(0))
+    chain.run(10**9, work=0.5)
+    assert 0 < chain.work < 100
 
 
 def test_construction_finds_the_one_table_that_tight_cells_allow():

@@ -1,20 +1,19 @@
 """Starts and tuning on tables so large and sparse that their number of edges seldom changes."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 import fiberscope as fs
-from fiberscope.kernels.construct import construct
+from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.state import ROAM
-from fiberscope.kernels.tilt import retune, sweep_work
-from fiberscope.kernels.walker import Walker
 from fiberscope.model import NO_EDGES
-from fiberscope.sampling.chain import run_leg, start_chain
 from fiberscope.sampling.job import plan_job
-from fiberscope.sampling.schedule import Pace, first_stage
+from fiberscope.sampling.tasks import run_segment, start_chain
+from fiberscope.tuning.construct import construct
+from fiberscope.tuning.schedule import first_stage
+from fiberscope.tuning.stage import Pace
+from fiberscope.tuning.tilt import retune, sweep_work
 
 EDGES = 50_000
 
@@ -27,7 +26,7 @@ def model_of(mean_weight, family="ME"):
 @pytest.mark.parametrize(("mean_weight", "family"), [(1e9, "W"), (8, "ME")])
 def test_a_constructed_chain_finds_the_tilt_of_the_observed_one(mean_weight, family):
     job = plan_job(model_of(mean_weight, family), seed=1)
-    observed, constructed = (start_chain(job, index).walker for index in (0, 3))
+    observed, constructed = (start_chain(job, index) for index in (0, 3))
     assert job.model.violation(constructed.network()) is None
     assert observed.theta < -5
     assert constructed.theta == pytest.approx(observed.theta, rel=0.3)
@@ -35,21 +34,21 @@ def test_a_constructed_chain_finds_the_tilt_of_the_observed_one(mean_weight, fam
 
 def test_a_tilt_that_is_far_off_does_not_grow_the_table():
     problem = Problem(model_of(1e9))
-    walker = Walker(problem, fs.LineKernel(), problem.observed, np.random.SeedSequence(0))
-    walker.run(10**9, ROAM, work=2_000_000)
-    assert walker.walk["gained"] > EDGES
-    assert 1000 < walker.excess <= 1024
-    assert (walker.network().row_sums == problem.model.row_sums).all()
+    chain = Chain(problem, fs.LineKernel(), problem.observed, np.random.SeedSequence(0))
+    chain.run(10**9, ROAM, work=2_000_000)
+    assert chain.drift["gained"][0] > EDGES
+    assert 1000 < chain.excess <= 1024
+    assert (chain.network().row_sums == problem.model.row_sums).all()
 
 
 def test_warm_up_reaches_its_next_point_when_the_tilt_has_gone_stale():
     job = plan_job(model_of(8), seed=1)
     chain = start_chain(job, 0)
-    stage = first_stage(job, Pace(chain.step_work, EDGES))
-    chain.walker.set_law(chain.walker.theta - 8, 1.0)
-    walker = run_leg(job, chain, replace(stage, retunes=False), NO_EDGES, 0, 1).chain.walker
-    assert walker.steps == stage.thin
-    assert walker.work - chain.walker.work < 100 * stage.point_work
+    stage = first_stage(job.request, Pace(chain.step_work, EDGES))
+    chain.set_law(chain.theta - 8, 1.0)
+    after = run_segment(job, chain, stage, NO_EDGES, 0, 1).chain
+    assert after.steps == stage.thin
+    assert after.work - chain.work < 100 * stage.point_work
 
 
 def test_a_scattered_start_has_the_margins_and_nearly_the_edges():
@@ -85,11 +84,11 @@ def test_the_defaults_follow_the_size_and_given_values_stay():
 @pytest.mark.parametrize(("sigma", "is_wasteful"), [(None, False), (4, True)])
 def test_the_default_bridges_of_a_sparse_table_return(sigma, is_wasteful):
     model = fs.Model.from_network(fs.examples.heavy_tailed(15_000, 30_000, 4, seed=1), "W")
-    walker = start_chain(plan_job(model, seed=1, kernel=fs.LineKernel(sigma=sigma)), 0).walker
+    chain = start_chain(plan_job(model, seed=1, kernel=fs.LineKernel(sigma=sigma)), 0)
     for _ in range(4):
-        retune(walker)
-        walker.clear_tally()
-        walker.run(10**9, work=100 * sweep_work(walker))
-        walker.finish_step()
-    undone = walker.tally["timeouts"] * walker.kernel.cap / walker.tally["distances"].sum()
+        retune(chain)
+        chain.clear_tally()
+        chain.run(10**9, work=100 * sweep_work(chain))
+        chain.finish_step()
+    undone = chain.tally["timeouts"] * chain.kernel.cap / chain.tally["distances"].sum()
     assert (undone > 0.3) == is_wasteful

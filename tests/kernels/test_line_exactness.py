@@ -5,12 +5,20 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 from numba import njit
+from oracle_checks import (
+    FULL,
+    UncorrectedLine,
+    chain_at,
+    chi_square,
+    draw_states,
+    p_of_equal_flows,
+    p_of_law,
+)
 from scipy.stats import chi2
-from walking import FULL, UncorrectedLine, chi_square, p_of_equal_flows, p_of_law, visit, walker_at
 
 import fiberscope as fs
 from fiberscope import LineKernel, Model
-from fiberscope.kernels.weights import drop, log_drop
+from fiberscope.kernels.constraint import drop, log_drop
 
 DRAWS = 2_000_000 if FULL else 40_000
 ALPHA = 1e-4
@@ -93,8 +101,8 @@ def uncorrected(kernel):
 
 def states_of(model, kernel, draws, thin):
     fiber = fs.enumerate_fiber(model)
-    walker = walker_at(model, fiber.tables[fiber.probabilities.argmax()], kernel, seed=7)
-    return visit(walker, fiber, draws, thin), fiber, walker
+    chain = chain_at(model, fiber.tables[fiber.probabilities.argmax()], kernel, seed=7)
+    return draw_states(chain, fiber, draws, thin), fiber, chain
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -127,17 +135,17 @@ def test_flows_do_not_balance_without_the_chance_of_selection():
 
 
 def test_the_case_with_time_outs_has_many():
-    *_, walker = states_of(*CASES["frequent time-outs"][:2], 10_000, thin=1)
-    assert walker.tally["timeouts"] > 0.3 * walker.tally["departures"] > 100
+    *_, chain = states_of(*CASES["frequent time-outs"][:2], 10_000, thin=1)
+    assert chain.tally["timeouts"] > 0.3 * chain.tally["departures"] > 100
 
 
 @pytest.mark.parametrize("power", [0.0, 0.5, 2.0])
 @pytest.mark.parametrize("model", [LIGHT, HEAVY], ids=["light", "heavy"])
 def test_a_tempered_walker_follows_the_tempered_law(model, power):
     fiber = fs.enumerate_fiber(model)
-    walker = walker_at(model, fiber.tables[fiber.probabilities.argmax()], LineKernel())
-    walker.set_law(walker.theta * power, power)
-    states = visit(walker, fiber, DRAWS // 4, thin=40)
+    chain = chain_at(model, fiber.tables[fiber.probabilities.argmax()], LineKernel())
+    chain.set_law(chain.theta * power, power)
+    states = draw_states(chain, fiber, DRAWS // 4, thin=40)
     assert p_of_law(states, fiber) < ALPHA
     tempered = np.exp(-power * (fiber.energies - fiber.energies.min()))
     counts = np.bincount(states, minlength=len(fiber))
@@ -145,18 +153,18 @@ def test_a_tempered_walker_follows_the_tempered_law(model, power):
 
 
 @njit
-def drops_by_table_and_formula(walk, excess):
-    one, second = log_drop(walk, excess), log_drop(walk, excess - 1)
-    tabled = np.log(drop(walk, excess, False)), np.log(drop(walk, excess, True))
+def drops_by_table_and_formula(potential, excess):
+    one, second = log_drop(potential, excess), log_drop(potential, excess - 1)
+    tabled = np.log(drop(potential, excess, False)), np.log(drop(potential, excess, True))
     return tabled, (one, one + second)
 
 
 @pytest.mark.parametrize("sigma", [0.5, 1, 4, 100])
 def test_every_move_reads_the_same_potential_however_far_from_the_fiber(sigma):
-    walker = walker_at(LIGHT, fs.enumerate_fiber(LIGHT).tables[0], LineKernel(sigma=sigma), seed=7)
-    walker.set_law(-3.0, 1.0)
-    walk = walker.walk
-    assert not walk["needs_logs"]
+    chain = chain_at(LIGHT, fs.enumerate_fiber(LIGHT).tables[0], LineKernel(sigma=sigma), seed=7)
+    chain.set_law(-3.0, 1.0)
+    potential = chain.state.walk["potential"]
+    assert not potential["needs_logs"]
     for excess in range(-600, 600):
-        tabled, computed = drops_by_table_and_formula(walk, excess)
+        tabled, computed = drops_by_table_and_formula(potential, excess)
         assert tabled == pytest.approx(computed, abs=1e-9)

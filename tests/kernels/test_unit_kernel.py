@@ -4,8 +4,15 @@ import math
 
 import numpy as np
 import pytest
+from oracle_checks import (
+    UncorrectedUnit,
+    chain_at,
+    chi_square,
+    draw_states,
+    p_of_law,
+    transition_counts,
+)
 from scipy.stats import chi2
-from walking import UncorrectedUnit, chi_square, p_of_law, transition_counts, visit, walker_at
 
 import fiberscope as fs
 from fiberscope import Model, UnitKernel
@@ -27,7 +34,7 @@ PARAMETERS = [{}, {"rho": 0.0}, {"rho": 1.0, "lam": 0.4, "cap": 3}]
 def p_of_matrix_rows(model, kernel):
     exact = Transitions(model, rho=kernel.rho, lam=kernel.lam, cap=kernel.cap)
     fiber, matrix = exact.fiber, exact.mixture.toarray()
-    states = visit(walker_at(model, fiber.tables[0], kernel), fiber, 400_000)
+    states = draw_states(chain_at(model, fiber.tables[0], kernel), fiber, 400_000)
     counts = transition_counts(states, len(fiber))
     assert not counts[matrix == 0].any()
     rows = [chi_square(seen, row) for seen, row in zip(counts, matrix, strict=True) if seen.any()]
@@ -50,22 +57,24 @@ def test_they_do_not_without_the_hastings_term(name):
 def test_draws_follow_the_exact_law(name):
     fiber = fs.enumerate_fiber(MODELS[name])
     for kernel, agrees in ((UnitKernel(), True), (UncorrectedUnit(), False)):
-        states = visit(walker_at(fiber.model, fiber.tables[0], kernel), fiber, 20_000, thin=200)
+        states = draw_states(
+            chain_at(fiber.model, fiber.tables[0], kernel), fiber, 20_000, thin=200
+        )
         assert (p_of_law(states, fiber) > ALPHA) == agrees
 
 
 @pytest.mark.parametrize(("rho", "states"), [(0.0, 1), (0.05, 2)])
 def test_two_islands_need_the_bridge(rho, states):
     fiber = fs.enumerate_fiber(Model([2, 2], [2, 2], n_edges=2))
-    walker = walker_at(fiber.model, fiber.tables[0], UnitKernel(rho=rho))
-    assert np.unique(visit(walker, fiber, 1000, thin=20)).size == states
+    chain = chain_at(fiber.model, fiber.tables[0], UnitKernel(rho=rho))
+    assert np.unique(draw_states(chain, fiber, 1000, thin=20)).size == states
 
 
 def test_counters_add_up_and_match_the_exact_bridge():
     exact, steps = Transitions(MODELS["ME"], rho=0.3, cap=4), 500_000
-    walker = walker_at(MODELS["ME"], exact.fiber.tables[0], UnitKernel(rho=0.3, cap=4))
-    walker.run(steps)
-    c = Counters.of([walker])
+    chain = chain_at(MODELS["ME"], exact.fiber.tables[0], UnitKernel(rho=0.3, cap=4))
+    chain.run(steps)
+    c = Counters.of([chain])
     assert sum(c.local.values()) + c.attempts == steps
     assert sum(c.local.values()) + sum(c.auxiliary.values()) == c.substeps
     assert c.returns + c.timeouts == c.departures

@@ -4,15 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from runs import assert_same_run
-from walking import p_of_law
+from oracle_checks import p_of_law
+from run_helpers import assert_same_run
 
 import fiberscope as fs
 from fiberscope import LineKernel, Model
 from fiberscope.diagnostics.convergence import CellCheck, assess
 from fiberscope.kernels.parts import find_parts
-from fiberscope.sampling.chain import start_chain
 from fiberscope.sampling.job import plan_job
+from fiberscope.sampling.tasks import start_chain
 
 TWO_BLOCKS = np.array([[50, 39, 0, 0], [44, 30, 0, 0], [0, 0, 3, 3], [0, 0, 0, 1]])
 RECTANGLES = LineKernel(rules={"path": 1, "pair": 1, "hub": 1})
@@ -88,9 +88,9 @@ def test_a_tempered_run_is_the_same_however_it_is_run(tmp_path):
 def test_tuning_leaves_a_start_where_it_is(family):
     model = model_of(TWO_BLOCKS, family=family)
     for options in ({}, {"start": TWO_BLOCKS}):
-        walker = start_chain(plan_job(model, seed=7, **options), 0).walker
-        assert walker.theta != 0
-        assert (walker.network().to_numpy() == TWO_BLOCKS).all()
+        chain = start_chain(plan_job(model, seed=7, **options), 0)
+        assert chain.theta != 0
+        assert (chain.network().to_numpy() == TWO_BLOCKS).all()
 
 
 @pytest.mark.parametrize("size", [4, 6, 25])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from walking import FULL
+from oracle_checks import FULL
 
 import fiberscope as fs
 from fiberscope import Model, UnitKernel

@@ -6,19 +6,19 @@ from contextlib import contextmanager
 from multiprocessing import get_context
 
 import pytest
-from runs import assert_same_run, local_cluster, small_model
+from run_helpers import assert_same_run, local_cluster, small_model
 
 import fiberscope as fs
 from fiberscope.kernels.frame import advance
 from fiberscope.kernels.problem import Problem
-from fiberscope.sampling import remote, schedule
+from fiberscope.sampling import remote
 
 OPTIONS = {"draws": 100, "seed": 5, "statistics": {"top": lambda net: net.edges.weights.max()}}
 
 
 @pytest.fixture(autouse=True)
 def many_rounds(monkeypatch):
-    monkeypatch.setattr(schedule, "EPOCH_CELLS", 5000)
+    monkeypatch.setattr(constants, "PARK_CELLS", 5000)
 
 
 @pytest.fixture

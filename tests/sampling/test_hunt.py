@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from hostile_models import KINDS, hostile_case, outcome, worst_error
-from walking import FULL
+from oracle_checks import FULL
 
 import fiberscope as fs
 

@@ -6,7 +6,14 @@ import time
 import weakref
 
 import pytest
-from runs import PATIENCE, Collector, assert_same_run, python, small_model, wait_until
+from run_helpers import (
+    PATIENCE,
+    Collector,
+    assert_same_run,
+    fresh_interpreter,
+    small_model,
+    wait_until,
+)
 
 import fiberscope as fs
 
@@ -152,7 +159,7 @@ try:
 except KeyboardInterrupt:
     sys.exit(7)
 """
-    with python(code) as process:
+    with fresh_interpreter(code) as process:
         for _ in range(20 if phase == "compiling" else 1):
             assert f"{phase}\n" in process.stdout
         process.send_signal(signal.SIGINT)
@@ -163,7 +170,7 @@ except KeyboardInterrupt:
 def test_the_interpreter_exits_with_samplers_paused_and_running():
     code = """
 from concurrent.futures import ThreadPoolExecutor
-from runs import wait_until
+from run_helpers import wait_until
 samplers = [
     fs.Sampler(small_model(), draws=None, executor=executor)
     for executor in (None, None, ThreadPoolExecutor(2), ThreadPoolExecutor(2))
@@ -174,6 +181,6 @@ for sampler in samplers:
 for sampler in samplers[::2]:
     sampler.pause()
 """
-    with python(code) as process:
+    with fresh_interpreter(code) as process:
         assert process.communicate(timeout=PATIENCE) == ("", "")
     assert process.returncode == 0

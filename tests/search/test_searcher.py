@@ -7,7 +7,7 @@ import pytest
 
 import fiberscope as fs
 from fiberscope.optimize import PRESETS, Searcher
-from fiberscope.optimize.journal import MAX_POINTS, Journal
+from fiberscope.optimize.history import MAX_POINTS, History
 
 pytestmark = pytest.mark.filterwarnings("error")
 WEB = fs.Model.from_network(fs.examples.pollination_web())
@@ -88,7 +88,7 @@ def test_snapshots_show_a_consistent_moment_and_never_change():
 
 
 def test_traces_are_bounded():
-    journal = Journal(1)
+    journal = History(1)
     journal.add(0, [(k, 1.0, 1.0, 0) for k in range(3 * MAX_POINTS)])
     assert journal.traces()[0].time.tolist() == list(range(2 * MAX_POINTS, 3 * MAX_POINTS))
 

@@ -6,8 +6,8 @@ import fiberscope as fs
 from fiberscope.diagnostics.attractors import Summary
 from fiberscope.model import NO_EDGES
 from fiberscope.optimize import PRESETS
-from fiberscope.optimize.catalog import Catalog, Visitor
-from fiberscope.optimize.floor import Floor
+from fiberscope.optimize.catalog import Arrival, Catalog
+from fiberscope.optimize.minimum import Minimum
 from fiberscope.optimize.steering import Standing, choose_occupants, dismiss
 
 
@@ -15,10 +15,10 @@ def standing(label, energy, lineage=0, draws=64, stalled=False):
     return Standing(label, lineage, energy, np.full(64, float(energy)), draws, stalled)
 
 
-def visitor(lineage, place, energy=None):
+def arrival(lineage, place, energy=None):
     energy = float(place if energy is None else energy)
-    home = Floor(energy, NO_EDGES, frozenset([place]))
-    return Visitor(lineage, home, np.full(64, energy), Summary(np.full(128, float(place)), 0.0))
+    home = Minimum(energy, NO_EDGES, frozenset([place]))
+    return Arrival(lineage, home, np.full(64, energy), Summary(np.full(128, float(place)), 0.0))
 
 
 def test_independent_walks_are_seated_before_clones():
@@ -50,10 +50,10 @@ def test_a_stalled_explorer_goes_and_a_stalled_occupant_stays():
 def test_leftover_mass_is_the_share_of_lone_arrivals_from_twenty_on():
     catalog = Catalog()
     for lineage, place in enumerate([1] * 15 + [2, 2, 3, 4]):
-        catalog.place([visitor(lineage, place)] * 2)
-        catalog.place([visitor(lineage, place)])
+        catalog.place([arrival(lineage, place)] * 2)
+        catalog.place([arrival(lineage, place)])
     assert (catalog.arrivals, catalog.leftover_mass) == (19, None)
-    catalog.place([visitor(99, 5)])
+    catalog.place([arrival(99, 5)])
     assert catalog.leftover_mass == 3 / 20
     assert [basin.mixed() for basin in catalog.basins()] == [True, True, False, False, False]
 
@@ -61,7 +61,7 @@ def test_leftover_mass_is_the_share_of_lone_arrivals_from_twenty_on():
 def test_the_catalog_forgets_the_shallowest_but_still_counts_them():
     catalog = Catalog()
     for place in range(300):
-        catalog.place([visitor(place, place, energy=-place)])
+        catalog.place([arrival(place, place, energy=-place)])
     basins = catalog.basins()
     assert (len(basins), basins[0].energy, catalog.leftover_mass) == (256, -299, 1)
 

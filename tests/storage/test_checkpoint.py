@@ -4,11 +4,18 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from runs import PATIENCE, Collector, assert_same_run, python, small_model, wait_until
+from run_helpers import (
+    PATIENCE,
+    Collector,
+    assert_same_run,
+    fresh_interpreter,
+    small_model,
+    wait_until,
+)
 
 import fiberscope as fs
-from fiberscope.sampling import schedule
-from fiberscope.sampling.storage import checkpoint, journal
+from fiberscope.sampling import checkpoint
+from fiberscope.storage import journal
 
 HEAVIEST = {"heaviest": lambda network: network.edges.weights.max()}
 
@@ -28,7 +35,7 @@ TEMPERED = dict.fromkeys(["observed", "row_labels", "column_labels"]) | {
 @pytest.fixture
 def path(tmp_path, monkeypatch):
     """A checkpoint that is saved many times in every stage."""
-    monkeypatch.setattr(schedule, "EPOCH_CELLS", 5000)
+    monkeypatch.setattr(constants, "PARK_CELLS", 5000)
     monkeypatch.setattr(checkpoint, "SAVE_SECONDS", 0)
     monkeypatch.setattr(checkpoint, "RUN_PER_SAVE", 0)
     return tmp_path / "run.checkpoint"
@@ -38,13 +45,13 @@ def sample_in_pieces(monkeypatch, model, **options):
     """Interrupt each call just before its second save. Return the run and the stages saved."""
     save, saves, purposes = checkpoint.Checkpoint.save_if_due, [], []
 
-    def save_once(self, course):
-        if course.is_parked or course.is_over:
+    def save_once(self, state):
+        if state.is_parked or state.is_over:
             if saves:
                 raise Interruption
             saves.append(None)
-            purposes.append(course.stage.purpose)
-        save(self, course)
+            purposes.append(state.stage.purpose)
+        save(self, state)
 
     with monkeypatch.context() as patch:
         patch.setattr(checkpoint.Checkpoint, "save_if_due", save_once)
@@ -84,9 +91,9 @@ def test_a_run_resumed_at_every_save_equals_an_unbroken_one(
 def test_the_same_call_resumes_after_a_signal(path, stop):
     code = """
 import time
-from fiberscope.sampling import schedule
-from fiberscope.sampling.storage import checkpoint
-schedule.EPOCH_CELLS, checkpoint.SAVE_SECONDS, checkpoint.RUN_PER_SAVE = 5000, 0, 0
+from fiberscope.tuning import constants
+from fiberscope.sampling import checkpoint
+constants.PARK_CELLS, checkpoint.SAVE_SECONDS, checkpoint.RUN_PER_SAVE = 5000, 0, 0
 class Stall:
     def restart(self):
         self.draws = 0
@@ -97,7 +104,7 @@ class Stall:
             time.sleep(600)
 fs.sample(small_model(), checkpoint=sys.argv[1], sinks=[Stall()])
 """
-    with python(code, path) as process:
+    with fresh_interpreter(code, path) as process:
         assert process.stdout.readline() == "midway\n"
         process.send_signal(stop)
         assert process.wait(PATIENCE) == -stop
@@ -170,7 +177,7 @@ def test_a_chain_is_checked_before_it_runs(path, edit, cause):
     fs.sample(small_model(), draws=5, checkpoint=path)
     with closing(journal.Journal(path)) as saved:
         state = saved.read(checkpoint.STATE)
-        state.arrays["rows_0_0"] = edit(state.arrays["rows_0_0"])
+        state.arrays["0 rows0"] = edit(state.arrays["0 rows0"])
         saved.write(checkpoint.STATE, state)
         saved.commit()
     assert_refused(path, cause)

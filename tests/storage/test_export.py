@@ -4,7 +4,7 @@ import json
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from runs import small_model
+from run_helpers import small_model
 
 import fiberscope as fs
 from fiberscope.sampling import block

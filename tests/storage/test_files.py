@@ -4,7 +4,7 @@ import os
 
 import pandas as pd
 import pytest
-from runs import PATIENCE, python
+from run_helpers import PATIENCE, fresh_interpreter
 
 import fiberscope as fs
 from fiberscope.files import atomic_output
@@ -54,7 +54,7 @@ with atomic_output(sys.argv[1]):
     time.sleep(600)
 """
     (tmp_path / ".part-of-mine").touch()
-    with python(code, tmp_path / "a.txt") as writer:
+    with fresh_interpreter(code, tmp_path / "a.txt") as writer:
         assert writer.stdout.readline() == "writing\n"
         write_atomically(tmp_path / "b.txt", "")
         assert len(list(tmp_path.glob(".part-*"))) == 2

@@ -3,17 +3,17 @@
 from contextlib import closing
 
 import pytest
-from runs import PATIENCE, python
+from run_helpers import PATIENCE, fresh_interpreter
 
 import fiberscope as fs
-from fiberscope.sampling.storage import journal
-from fiberscope.sampling.storage.journal import Entry, Journal
+from fiberscope.storage import journal
+from fiberscope.storage.journal import Entry, Journal
 
 OPEN = """
 import time
 from pathlib import Path
 import numpy as np
-from fiberscope.sampling.storage import journal
+from fiberscope.storage import journal
 journal.BUSY_SECONDS = 0.05
 try:
     held = journal.Journal(Path(sys.argv[1]))
@@ -31,7 +31,7 @@ held.write(1, journal.Entry({}, {"trace": np.arange(10**6)}))  # more than SQLit
 print("midway")
 time.sleep(600)
 """
-    with python(OPEN + spill, path) as process:
+    with fresh_interpreter(OPEN + spill, path) as process:
         assert process.stdout.readline() == "midway\n"
         process.kill()
         process.wait(PATIENCE)
@@ -52,7 +52,7 @@ def test_a_refused_second_open_leaves_the_lock_in_place(tmp_path, monkeypatch):
         for name in (path, link):
             with pytest.raises(fs.InputError, match="in use by another run"):
                 Journal(name)
-        with python(OPEN, path) as process:
+        with fresh_interpreter(OPEN, path) as process:
             assert "in use by another run" in process.stdout.readline()
     with closing(Journal(path)) as again:
         assert again.read(0).facts == {"seed": 1}

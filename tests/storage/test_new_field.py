@@ -4,10 +4,10 @@ from inspect import Parameter, signature
 
 import numpy as np
 import pytest
-from runs import small_model
+from run_helpers import small_model
 
 import fiberscope as fs
-from fiberscope.sampling.storage import loading
+from fiberscope.storage import loading
 
 COST = np.linspace(0, 1, 144).reshape(12, 12)
 SHORT_RUN = {"draws": 50, "seed": 1}

@@ -10,13 +10,13 @@ import h5py
 import numpy as np
 import pytest
 import xarray as xr
-from runs import PATIENCE, assert_same_run, python, small_model
+from run_helpers import PATIENCE, assert_same_run, fresh_interpreter, small_model
 
 import fiberscope as fs
 from fiberscope.sampling import memory
-from fiberscope.sampling.storage import loading
-from fiberscope.sampling.storage.labels import decode_labels, encode_labels
-from fiberscope.sampling.store import LazyBlocks
+from fiberscope.storage import loading
+from fiberscope.storage.labels import decode_labels, encode_labels
+from fiberscope.storage.stores import LazyBlocks
 
 VERSION_1 = Path(__file__).with_name("version-1.nc")
 ROWS = ["=1+1", 7, ("é", 2.5), None]
@@ -162,7 +162,7 @@ for limit in (100, 9_000, 100_000, 500_000):
         except fs.InputError as error:
             print(error)
 """
-    with python(code, tmp_path) as process:
+    with fresh_interpreter(code, tmp_path) as process:
         output, errors = process.communicate(timeout=PATIENCE)
     assert (process.returncode, errors, output.count("Cannot write")) == (0, "", 12)
     assert not list(tmp_path.iterdir())

@@ -21,9 +21,9 @@ from fiberscope.oracle import (
     enumerate_fiber,
 )
 from fiberscope.sampling import Sampler, Snapshot
-from fiberscope.sampling.block import Block
-from fiberscope.sampling.control import Control
+from fiberscope.sampling.handle import RunThread
 from fiberscope.sampling.sample import run_to_end
+from fiberscope.storage.blocks import Block
 
 MAX_THIN = 1_000
 BLIND_THIN = {"unit": 100, "line": 50}  # where no exact relaxation time says better
@@ -128,13 +128,13 @@ class Audit(Sampler):
         )
         self.growth: float | None = None
         self._most = min(self.batch, ROUND_CELLS // fiber.tables[0].size)
-        self._latest: tuple[Control | None, Reading | None] = None, None
+        self._latest: tuple[RunThread | None, Reading | None] = None, None
 
     @property
     def reading(self) -> Reading | None:
         """The comparison after the last round, if there has been one. It never blocks."""
-        control, reading = self._latest
-        return reading if control is self._pass.control else None
+        thread, reading = self._latest
+        return reading if thread is self._thread else None
 
     def finish(self) -> Reading:
         """Make all the draws, and return the last reading."""
@@ -163,13 +163,13 @@ class Audit(Sampler):
         fates = "departs", "returns", "returns to another table", "times out"
         return list(map(BridgeShare, fates, predicted, measured))
 
-    def _rounds(self, control: Control, is_over: Callable[[], bool]) -> Iterator[bool]:
-        for done, stepping in enumerate(super()._rounds(control, is_over), 1):
+    def _rounds(self, thread: RunThread, is_over: Callable[[], bool]) -> Iterator[bool]:
+        for done, stepping in enumerate(super()._rounds(thread, is_over), 1):
             so_far = int(self._tally.comparison.draws[0])
             wanted = self._most if self.growth is None else 1 + int(self.growth * so_far)
             self.batch = min(wanted, self._most)
             yield stepping
-            self._latest = control, self._tally.read(done)
+            self._latest = thread, self._tally.read(done)
 
 
 class _Tally:

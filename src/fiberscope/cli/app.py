@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> None:
 
     source = _read(arguments)
     gc.disable()  # imports make many objects and no garbage
-    from fiberscope.sampling.precompile import precompile
+    from fiberscope.sampling.tasks import precompile
 
     threading.Thread(target=precompile, daemon=True).start()
     from fiberscope.ui.app.server import make_server

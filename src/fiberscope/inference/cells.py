@@ -13,7 +13,7 @@ from fiberscope.inference.tally import CellTally
 from fiberscope.inference.wording import counted, figure, probability
 from fiberscope.model import Edges
 from fiberscope.sampling import Run
-from fiberscope.sampling.schedule import INDEPENDENT_SHARE
+from fiberscope.tuning.constants import INDEPENDENT_SHARE
 
 if TYPE_CHECKING:
     import pandas as pd

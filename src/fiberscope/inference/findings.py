@@ -15,8 +15,8 @@ from fiberscope.inference.pvalues import p_values, tail_counts
 from fiberscope.inference.statistics import Statistic
 from fiberscope.inference.wording import counted, digits_to_resolve, figure, fixed, probability
 from fiberscope.model import Network
-from fiberscope.sampling.chain import evaluate
-from fiberscope.sampling.schedule import INDEPENDENT_SHARE
+from fiberscope.sampling.tasks import evaluate
+from fiberscope.tuning.constants import INDEPENDENT_SHARE
 
 Status = Literal["higher", "lower", "consistent", "constant", "undefined"]
 P_VALUES, QUANTILES = ("p_lower", "p_upper", "p_two_sided"), ("q025", "median", "q975")

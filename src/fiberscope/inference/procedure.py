@@ -20,9 +20,9 @@ from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, whole_number
 from fiberscope.model import Model, Network
 from fiberscope.sampling import Sampler, Sink
-from fiberscope.sampling.chain import evaluate
 from fiberscope.sampling.sample import run_to_end
 from fiberscope.sampling.stillness import unlikely_networks
+from fiberscope.sampling.tasks import evaluate
 
 
 def null_test(

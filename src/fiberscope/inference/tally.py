@@ -6,7 +6,7 @@ import numpy as np
 
 from fiberscope.compiling import hot_loop
 from fiberscope.model import Network
-from fiberscope.sampling.block import Block
+from fiberscope.storage.blocks import Block
 
 MAX_FOLLOWED_CELLS = 2_000_000
 

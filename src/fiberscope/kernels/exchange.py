@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fiberscope.compiling import expanded, inlined, outlined
+from fiberscope.kernels.law import log_weight_ratio
 from fiberscope.kernels.rng import uniform
 from fiberscope.kernels.state import State
 from fiberscope.kernels.table import FIRST_EDGE, Table
-from fiberscope.kernels.weights import log_weight_ratio
 
 RUNG = np.dtype(
     [
@@ -75,10 +75,10 @@ def pass_turn(ladder: Ladder) -> None:
 @inlined
 def _offer_swap(ladder: Ladder, rung: int) -> None:
     cold, hot = state_at(ladder, rung), state_at(ladder, rung + 1)
-    log_ratio = (cold.walk.power - hot.walk.power) * (_energy(cold) - _energy(hot))
+    log_ratio = (cold.walk.law.power - hot.walk.law.power) * (_energy(cold) - _energy(hot))
     colder, hotter = ladder.rungs[rung], ladder.rungs[rung + 1]
     colder.offers += 1
-    if uniform(cold.walk.words) < math.exp(log_ratio):
+    if uniform(cold.walk.generator) < math.exp(log_ratio):
         colder.swaps += 1
         colder.replica, hotter.replica = hotter.replica, colder.replica
         colder.is_cooling, hotter.is_cooling = hotter.is_cooling, colder.is_cooling
@@ -88,5 +88,7 @@ def _offer_swap(ladder: Ladder, rung: int) -> None:
 def _energy(state: State) -> float:
     energy = 0.0
     for edge in range(FIRST_EDGE, state.table.header.edges_end):
-        energy += log_weight_ratio(state.walk, state.log_weights, 0, state.table.edges[edge].weight)
+        energy += log_weight_ratio(
+            state.walk.law, state.log_weights, 0, state.table.edges[edge].weight
+        )
     return energy

@@ -10,27 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.compiling import hot_loop, inlined, outlined
-from fiberscope.kernels.cycle_move import cycle_move
+from fiberscope.kernels.constraint import excess
 from fiberscope.kernels.exchange import Ladder, pass_turn, state_at
-from fiberscope.kernels.picks import next_pick, rectangle_pick, rule_of
-from fiberscope.kernels.rectangle_move import rectangle_move
+from fiberscope.kernels.moves.picks import next_pick, rectangle_pick, rule_of
+from fiberscope.kernels.moves.rules import make_move
+from fiberscope.kernels.moves.unit import unit_move
 from fiberscope.kernels.rng import U, scramble, uniform
 from fiberscope.kernels.state import (
     BURST,
-    CYCLE,
     DISTANCE_REACH,
     INVALID,
     LAND,
     LENGTH_BINS,
     SAMPLE,
-    TRADE,
-    UNIT,
     State,
-    excess,
 )
 from fiberscope.kernels.table import FIRST_EDGE, Table, add_to_cell, cell_tag, find
-from fiberscope.kernels.trade_move import trade_move
-from fiberscope.kernels.unit_move import unit_move
 
 
 class Draws(NamedTuple):
@@ -81,88 +76,92 @@ def advance(ladder: Ladder, due: np.ndarray, work: int, out: Draws) -> int:
 def _take_steps(state: State, goal: int, work_limit: int) -> None:
     table, walk, tally = state.table, state.walk, state.tally
     while walk.steps < goal:
-        if walk.work >= work_limit or table.header.n_edges > walk.edge_limit:
+        if walk.work >= work_limit or table.header.n_edges > walk.constraint.edge_limit:
             break
         if walk.mode >= LAND and excess(state) == 0:
             break
 
-        censored = walk.mode == SAMPLE and walk.holds_edges != 0
-        in_fiber = censored and walk.length == 0 and uniform(walk.words) >= walk.rho
+        censored = walk.mode == SAMPLE and walk.constraint.holds_edges != 0
+        in_fiber = (
+            censored and walk.bridge.length == 0 and uniform(walk.generator) >= walk.bridge.rho
+        )
         in_bridge = censored and not in_fiber
-        pick = next_pick(state) if walk.is_line else U(0)
-        rule, before = rule_of(walk, pick) if walk.is_line else UNIT, excess(state)
-        for update in range(BURST if rule < TRADE else 1):
-            staged = walk.n_changes
+        pick = next_pick(state) if walk.rules.is_line else U(0)
+        rule, before = U(rule_of(walk, pick) if walk.rules.is_line else 0), excess(state)
+        for update in range(BURST if walk.rules.is_line & walk.rules.is_rectangle[rule] else 1):
+            staged = walk.bridge.n_changes
             outcome = _propose(state, rule, rectangle_pick(pick, update), in_fiber)
-            for k in range(staged, walk.n_changes):
+            for k in range(staged, walk.bridge.n_changes):
                 change = state.journal[U(k)]
                 add_to_cell(table, change.row, change.column, change.edge, change.amount)
             tally.outcomes[U(in_bridge | (walk.mode != SAMPLE)), U(outcome)] += 1
 
-        walk.gained += max(excess(state) - before, 0)
-        walk.lost += max(before - excess(state), 0)
+        walk.drift.gained += max(excess(state) - before, 0)
+        walk.drift.lost += max(before - excess(state), 0)
         if walk.mode != SAMPLE and _strays(state):
             _undo(state)
         distance = excess(state)
         tally.distances[max(-DISTANCE_REACH, min(distance, DISTANCE_REACH)) + DISTANCE_REACH] += 1
-        walk.excess_sum += distance
-        walk.excess_count += 1
-        walk.above += distance > 0
+        walk.drift.excess_sum += distance
+        walk.drift.excess_count += 1
+        walk.drift.above += distance > 0
         if walk.noting:
             state.note.outcome, state.note.in_bridge = outcome, in_bridge
         if not in_bridge or _ends_bridge(state):
             walk.steps += 1
-            walk.length = walk.n_changes = 0
+            walk.bridge.length = walk.bridge.n_changes = 0
 
 
 @inlined
-def _propose(state: State, rule: int, pick: np.uint64, in_fiber: bool) -> int:
+def _propose(state: State, rule: np.uint64, pick: np.uint64, in_fiber: bool) -> int:
     if state.table.header.n_edges == 0:
         state.walk.work += 1
         return INVALID
-    if rule == UNIT:
+    rules = state.walk.rules
+    if not rules.is_line:
         return unit_move(state, in_fiber)
-    if rule < TRADE:
-        return rectangle_move(state, rule, pick, in_fiber)
-    if rule == CYCLE:
-        return cycle_move(state, in_fiber)
-    return trade_move(state, rule, in_fiber)
+    return make_move(state, rules.moves[rule], rules.variants[rule], pick, in_fiber)
 
 
 @inlined
 def _strays(state: State) -> bool:
     """Whether a roaming table is past its leash or its memory, as happens while θ is far off."""
     walk = state.walk
-    overflows = walk.holds_edges != 0 and state.table.header.n_edges > walk.edge_limit
-    return overflows or 0 < walk.leash < abs(excess(state))
+    overflows = (
+        walk.constraint.holds_edges != 0 and state.table.header.n_edges > walk.constraint.edge_limit
+    )
+    return overflows or 0 < walk.constraint.leash < abs(excess(state))
 
 
 @inlined
 def _ends_bridge(state: State) -> bool:
     """Account for one substep of a bridge; return whether the step is complete."""
     walk, tally = state.walk, state.tally
-    walk.length += 1
-    walk.bridging += 1
+    walk.bridge.length += 1
+    walk.drift.bridging += 1
     on_fiber = excess(state) == 0
-    if walk.length == 1:
+    if walk.bridge.length == 1:
         tally.attempts += 1
         if on_fiber:
             # The unit kernel's bridge must depart at once. Keeping the move is reversible too.
-            if not walk.is_line and walk.n_changes:
+            if not walk.rules.is_line and walk.bridge.n_changes:
                 _undo(state)
             return True
         tally.departures += 1
     # Every reason to give up is the same for a path and its reverse, so undoing it is exact.
-    overflows = walk.n_changes > walk.journal_limit or state.table.header.n_edges > walk.edge_limit
+    overflows = (
+        walk.bridge.n_changes > walk.bridge.journal_limit
+        or state.table.header.n_edges > walk.constraint.edge_limit
+    )
     if on_fiber and not overflows:
         tally.returns += 1
         tally.returns_changed += _differs_from_origin(state)
-        tally.path_substeps += walk.length
-        tally.path_lengths[min(walk.length, LENGTH_BINS)] += 1
+        tally.path_substeps += walk.bridge.length
+        tally.path_lengths[min(walk.bridge.length, LENGTH_BINS)] += 1
         return True
-    if overflows or walk.length >= walk.cap:
+    if overflows or walk.bridge.length >= walk.bridge.cap:
         tally.timeouts += 1
-        walk.undone += walk.length
+        walk.drift.undone += walk.bridge.length
         _undo(state)
         return True
     return False
@@ -171,7 +170,7 @@ def _ends_bridge(state: State) -> bool:
 @inlined
 def _differs_from_origin(state: State) -> bool:
     difference = 0
-    for k in range(state.walk.n_changes):
+    for k in range(state.walk.bridge.n_changes):
         change = state.journal[k]
         difference += change.amount * scramble(cell_tag(state.table, change.row, change.column))
     return difference != 0
@@ -179,11 +178,11 @@ def _differs_from_origin(state: State) -> bool:
 
 @outlined
 def _undo(state: State) -> None:
-    for k in range(state.walk.n_changes - 1, -1, -1):
+    for k in range(state.walk.bridge.n_changes - 1, -1, -1):
         change = state.journal[k]
         edge = find(state.table, change.row, change.column)
         add_to_cell(state.table, change.row, change.column, edge, -change.amount)
-    state.walk.work += state.walk.n_changes
+    state.walk.work += state.walk.bridge.n_changes
 
 
 @outlined

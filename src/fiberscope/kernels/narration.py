@@ -5,10 +5,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.settings import UnitKernel
 from fiberscope.kernels.state import OUTCOMES
-from fiberscope.kernels.walker import Walker
 from fiberscope.model import Model
 
 Bridge = Literal["stayed", "departed", "away", "returned", "undone"]
@@ -57,18 +57,18 @@ def narrate(model: Model, start: Any, kernel: UnitKernel, seed: int = 0) -> Iter
     """Yield the substeps of a chain from a starting table, without end."""
     residual = model.residual
     table = residual.free_part(model.member(start))
-    walker = Walker(Problem(model), kernel, table, np.random.SeedSequence(seed))
+    chain = Chain(Problem(model), kernel, table, np.random.SeedSequence(seed))
     origin = np.append(residual.row_origin, residual.column_origin)
-    after = walker.network().to_numpy()
+    after = chain.network().to_numpy()
     while True:
-        note, length = walker.state.note, int(walker.walk["length"]) + 1
+        note, length = chain.state.note, int(chain.state.walk["bridge"]["length"]) + 1
         terms = ("weight_ratio", "proposal_ratio", "potential_ratio")
         for name in terms:
             note[name] = np.nan
         note["corners"] = -1
-        walker.clear_tally()
-        walker.substep()
-        before, proposed, after = after, after.copy(), walker.network().to_numpy()
+        chain.clear_tally()
+        chain.substep()
+        before, proposed, after = after, after.copy(), chain.network().to_numpy()
         corners = None
         if note["corners"][0] >= 0:
             a, b, c, d = origin[note["corners"]].tolist()
@@ -76,15 +76,15 @@ def narrate(model: Model, start: Any, kernel: UnitKernel, seed: int = 0) -> Iter
             proposed[[a, c, a, c], [b, d, d, b]] += [-1, -1, 1, 1]
         ratios = (float(note[name]) for name in terms)
         outcome = OUTCOMES[note["outcome"]]
-        bridge = _bridge_news(walker) if note["in_bridge"] else None
+        bridge = _bridge_news(chain) if note["in_bridge"] else None
         yield Substep._make([before, proposed, after, corners, outcome, *ratios, bridge, length])
 
 
-def _bridge_news(walker: Walker) -> Bridge:
+def _bridge_news(chain: Chain) -> Bridge:
     news: dict[str, Bridge] = {
         "timeouts": "undone",
         "returns": "returned",
         "departures": "departed",
         "attempts": "stayed",
     }
-    return next((word for count, word in news.items() if walker.tally[count]), "away")
+    return next((word for count, word in news.items() if chain.tally[count]), "away")

@@ -8,8 +8,8 @@ import numpy as np
 from fiberscope.compiling import compiled
 from fiberscope.diagnostics.attractors import SKETCH_SIZE
 from fiberscope.kernels.frame import Draws
+from fiberscope.kernels.law import log_weight_ratio
 from fiberscope.kernels.rng import U, scramble
-from fiberscope.kernels.weights import log_weight_ratio
 from fiberscope.model import Edges
 from fiberscope.summation import add_exactly
 
@@ -45,7 +45,7 @@ def restore_draws(
 
 @compiled
 def observe(
-    draws: Draws, n_rows: int, n_columns: int, walk: Any, log_weights: np.ndarray
+    draws: Draws, n_rows: int, n_columns: int, law: Any, log_weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each table's OBSERVABLES, and a signed sketch of its support."""
     n_draws = draws.starts.size - 1
@@ -69,16 +69,14 @@ def observe(
             if t < SMALL_COUNTS:
                 frequency[U(t)] += 1
             else:
-                energy = add_exactly(
-                    energy[0], energy[1], log_weight_ratio(walk, log_weights, 0, t)
-                )
+                energy = add_exactly(energy[0], energy[1], log_weight_ratio(law, log_weights, 0, t))
                 squares = add_exactly(squares[0], squares[1], float(t) * t)
                 inverses = add_exactly(inverses[0], inverses[1], 1 / t)
         for count in range(1, SMALL_COUNTS):
             n, frequency[count] = frequency[count], 0
             if n:
                 energy = add_exactly(
-                    energy[0], energy[1], n * log_weight_ratio(walk, log_weights, 0, count)
+                    energy[0], energy[1], n * log_weight_ratio(law, log_weights, 0, count)
                 )
                 squares = add_exactly(squares[0], squares[1], n * count**2.0)
                 inverses = add_exactly(inverses[0], inverses[1], n / count)
@@ -96,3 +94,31 @@ def observe(
             out[column_index] = total + error
         out[3], out[4], out[5] = degree_squares, degree_products, projection * 2.0**-19
     return values, sketches
+
+
+@compiled
+def count_cells(
+    draws: Draws, batches: np.ndarray, cells: Edges, n_columns: int, out: np.ndarray
+) -> None:
+    """Count in out[batch, 0] the tables in which a cell is at its given weight, and in
+    out[batch, 1] those in which it is above."""
+    mask = 3
+    while mask < 4 * cells.weights.size:
+        mask = 2 * mask + 1
+    keys, slots = cells.rows * n_columns + cells.columns, np.full(mask + 1, -1, np.int32)
+    for cell in range(keys.size):
+        slot = scramble(keys[cell]) & mask
+        while slots[slot] >= 0:
+            slot = (slot + 1) & mask
+        slots[slot] = cell
+    for draw in range(batches.size):
+        counts = out[batches[draw]]
+        for k in range(draws.starts[draw], draws.starts[draw + 1]):
+            key = draws.rows[k] * n_columns + draws.columns[k]
+            slot = scramble(key) & mask
+            while slots[slot] >= 0 and keys[slots[slot]] != key:
+                slot = (slot + 1) & mask
+            cell = slots[slot]
+            if cell >= 0:
+                counts[0, cell] += draws.weights[k] == cells.weights[cell]
+                counts[1, cell] += draws.weights[k] > cells.weights[cell]

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from fiberscope.kernels.frame import Draws
-from fiberscope.kernels.line import TABULATED_GAPS, tabulate_short_lines
+from fiberscope.kernels.law import tabulate_log_weights
+from fiberscope.kernels.moves.line import TABULATED_GAPS, tabulate_short_lines
+from fiberscope.kernels.moves.selection import Selection, plan_selection
 from fiberscope.kernels.observe import observe, restore_draws
-from fiberscope.kernels.selection import Selection, plan_selection
 from fiberscope.kernels.state import WALK
-from fiberscope.kernels.weights import tabulate_log_weights
 from fiberscope.model import Edges, Model
 
 
@@ -18,12 +18,14 @@ class Problem:
 
     def __init__(self, model: Model) -> None:
         self.model, self.residual = model, model.residual
+        self.holds_edges = model.constraints.holds_edges
+        self.n_edges = self.residual.n_edges or 0  # free ones, if they are held
         self.n_fixed = self.residual.fixed_edges.weights.size
         self.edge_range = tuple(bound - self.n_fixed for bound in model.edge_range)
         largest = 2 * max(model.row_sums.max(), model.column_sums.max())  # the events of a trade
         self.log_weights = tabulate_log_weights(model.law, int(largest))
         self.selection: Selection | None = None
-        self._law = self.blank_walk()[0]
+        self._law = self.blank_walk()["law"][0]
 
     def __reduce__(self) -> tuple[type, tuple[Model]]:
         return Problem, (self.model,)
@@ -31,11 +33,9 @@ class Problem:
     def blank_walk(self) -> np.ndarray:
         """Return a one-element WALK array with the law and the target filled in."""
         walk, law = np.zeros(1, WALK), self.model.law
-        walk["alpha"], walk["beta"] = law.alpha_beta
-        walk["ceiling"], walk["power"] = law.ceiling, 1.0
-        walk["zero_one"] = 0.0, 1.0
-        walk["holds_edges"] = self.residual.n_edges is not None
-        walk["target"] = self.residual.n_edges or 0
+        walk["law"] = (*law.alpha_beta, law.ceiling, 1.0, False)
+        walk["constraint"] = (self.holds_edges, self.n_edges, 0, 0)
+        walk["scratch"]["zero_one"] = 0.0, 1.0
         return walk
 
     @cached_property

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar, Self
 
 from fiberscope.errors import InputError
-from fiberscope.kernels.state import RULES
+from fiberscope.kernels.moves.rules import RULE_NAMES
 from fiberscope.limits import MAX_BRIDGE_CAP, real_number, whole_number
 from fiberscope.model import Model
 
@@ -30,6 +30,11 @@ class _Frame:
     def sized(self, model: Model) -> Self:
         """Return this kernel with the parameters settled that were left to the model's size."""
         return self
+
+    @property
+    def has_tilt(self) -> bool:
+        """Whether it has a θ to tune."""
+        return self.name == "line" and self.rho > 0
 
     def _keep_within(self, name: str, least: float, most: float) -> None:
         object.__setattr__(self, name, real_number(name, getattr(self, name), least, most))
@@ -98,8 +103,10 @@ class LineKernel(_Frame):
             self._keep_within("sigma", 0.5, 100)
         if self.rules is None:
             return
-        if not isinstance(self.rules, Mapping) or not set(self.rules) <= set(RULES):
-            raise InputError(f"rules must give shares for some of {RULES}, not {self.rules!r}.")
+        if not isinstance(self.rules, Mapping) or not set(self.rules) <= set(RULE_NAMES):
+            raise InputError(
+                f"rules must give shares for some of {RULE_NAMES}, not {self.rules!r}."
+            )
         shares = {rule: real_number(rule, share, 0, 10**6) for rule, share in self.rules.items()}
         if not sum(shares.values()):
             raise InputError("rules must give at least one rule a positive share.")

@@ -12,13 +12,10 @@ from fiberscope.kernels.table import Table
 ACCEPTED, REJECTED, INVALID, VETOED = range(4)
 OUTCOMES = ("accepted", "rejected", "invalid", "vetoed")
 
-# How the line kernel chooses its cycle.
-PATH, PAIR, HUB, TWIN, TRADE, POOL, SUBSET, CYCLE, UNIT = range(9)
-RULES = ("path", "pair", "hub", "twin", "trade", "pool", "subset", "cycle")
 # A substep of a rectangle rule is this many updates by that rule, which spreads the frame's cost.
 # A power of one reversible update is reversible; a chain of different ones would not be.
 BURST = 4
-TRADE_PASSES = 2
+MOST_RULES = 12
 PLANNED_SUBSTEPS = 8
 
 # SAMPLE is the exact kernel. The other modes serve warm-up and starts: ROAM runs the auxiliary
@@ -57,27 +54,35 @@ NOTE = np.dtype(
     ]
 )
 
-WALK = np.dtype(
+# d(t + 1)/d(t) = (α + βt)/(t + 1), raised to `power`.
+LAW = np.dtype(
+    [("alpha", "f8"), ("beta", "f8"), ("ceiling", "i8"), ("power", "f8"), ("is_flat", "i8")]
+)
+CONSTRAINT = np.dtype(
     [
-        ("words", "u8", 4),
-        ("steps", "i8"),
-        ("work", "i8"),  # a model of CPU time, in tens of nanoseconds, that no clock enters
-        ("mode", "i8"),
-        ("noting", "i8"),
-        # The frame.
-        ("is_line", "i8"),
-        ("corrected", "i8"),
-        ("rho", "f8"),
-        ("cap", "i8"),
         ("holds_edges", "i8"),
         ("target", "i8"),
-        ("edge_limit", "i8"),
-        ("journal_limit", "i8"),
+        ("edge_limit", "i8"),  # what the table has room for
         ("leash", "i8"),  # the greatest |Δ| outside SAMPLE, or 0 for any
-        # The excursion under way.
-        ("length", "i8"),
-        ("n_changes", "i8"),
-        # What the tuner of θ reads: sums over the substeps since it last looked.
+    ]
+)
+POTENTIAL = np.dtype(
+    [
+        ("lam", "f8"),  # the unit kernel's; the rest is the line kernel's
+        ("theta", "f8"),
+        ("stiffness", "f8"),
+        ("reach", "i8"),  # the potential is linear beyond this |Δ|
+        ("needs_logs", "i8"),
+        ("drops", "f8", 2 * (2 * POTENTIAL_REACH + 1)),
+    ]
+)
+# The last two describe the excursion under way.
+BRIDGE = np.dtype(
+    [("rho", "f8"), ("cap", "i8"), ("journal_limit", "i8"), ("length", "i8"), ("n_changes", "i8")]
+)
+# What the tuner of θ reads: sums over the substeps since it last looked.
+DRIFT = np.dtype(
+    [
         ("excess_sum", "i8"),
         ("excess_count", "i8"),
         ("bridging", "i8"),  # substeps of bridges
@@ -85,29 +90,39 @@ WALK = np.dtype(
         ("undone", "i8"),  # substeps of bridges that were undone
         ("gained", "i8"),
         ("lost", "i8"),
-        # The law, d(t + 1)/d(t) = (α + βt)/(t + 1), raised to `power`.
-        ("alpha", "f8"),
-        ("beta", "f8"),
-        ("ceiling", "i8"),
-        ("power", "f8"),
-        ("is_flat", "i8"),
-        # The potential: λ for the unit kernel, the rest for the line kernel.
-        ("lam", "f8"),
-        ("theta", "f8"),
-        ("stiffness", "f8"),
-        ("reach", "i8"),  # the potential is linear beyond this |Δ|
-        ("needs_logs", "i8"),
-        ("drops", "f8", 2 * (2 * POTENTIAL_REACH + 1)),
-        # The line kernel's rules.
-        ("rule_bounds", "f8", len(RULES)),
-        ("first_pick", "u8"),
-        ("picks_left", "i8"),
-        ("spare_line", "f8", SHORT + 1),
-        ("spare_sums", "f8", 3),
-        ("zero_one", "f8", 2),
     ]
 )
-DRIFT_SUMS = ("excess_sum", "excess_count", "bridging", "above", "undone", "gained", "lost")
+# The arrays follow the table in moves/rules.py.
+RULE_CHOICE = np.dtype(
+    [
+        ("is_line", "i8"),
+        ("corrected", "i8"),
+        ("first_pick", "u8"),
+        ("picks_left", "i8"),
+        ("bounds", "f8", MOST_RULES),
+        *((name, "i8", MOST_RULES) for name in ("moves", "variants", "is_rectangle")),
+    ]
+)
+SCRATCH = np.dtype(
+    [("spare_line", "f8", SHORT + 1), ("spare_sums", "f8", 3), ("zero_one", "f8", 2)]
+)
+# One rung. The records are nested, so that compiled code reaches them all from one address.
+WALK = np.dtype(
+    [
+        ("generator", "u8", 4),
+        ("steps", "i8"),
+        ("work", "i8"),  # a model of CPU time, in tens of nanoseconds, that no clock enters
+        ("mode", "i8"),
+        ("noting", "i8"),
+        ("law", LAW),
+        ("constraint", CONSTRAINT),
+        ("bridge", BRIDGE),
+        ("drift", DRIFT),
+        ("rules", RULE_CHOICE),
+        ("scratch", SCRATCH),
+        ("potential", POTENTIAL),
+    ]
+)
 
 CHANGE = np.dtype([("row", "u4"), ("column", "u4"), ("edge", "u4"), ("amount", "i8")], align=True)
 # One partner of a trade, or one link of a long cycle: two cells and their counts.
@@ -135,9 +150,9 @@ class State(NamedTuple):
 @inlined
 def stage(state: State, row: int, column: int, edge: int, amount: int) -> None:
     """Put a cell change in the journal. The frame carries it out."""
-    change = state.journal[np.uint64(state.walk.n_changes)]
+    change = state.journal[np.uint64(state.walk.bridge.n_changes)]
     change.row, change.column, change.edge, change.amount = row, column, edge, amount
-    state.walk.n_changes += amount != 0
+    state.walk.bridge.n_changes += amount != 0
 
 
 @inlined
@@ -154,10 +169,4 @@ def stage_rectangle(state: State, nodes: Any, edges: Any, amount: int) -> None:
 @inlined
 def indicator(walk: Any, condition: bool) -> float:
     """Return 1.0 or 0.0. Read from memory, so that no unpredictable branch is compiled for it."""
-    return walk.zero_one[np.uint64(condition)]
-
-
-@inlined
-def excess(state: State) -> int:
-    """Δ = E − E_target, which is 0 for every table when E is free."""
-    return (state.table.header.n_edges - state.walk.target) * state.walk.holds_edges
+    return walk.scratch.zero_one[np.uint64(condition)]

@@ -15,7 +15,7 @@ from fiberscope.diagnostics.attractors import (
 )
 from fiberscope.diagnostics.verdicts import Attractor
 from fiberscope.model import NO_EDGES, Edges
-from fiberscope.optimize.floor import Floor
+from fiberscope.optimize.minimum import Minimum
 
 MIN_ARRIVALS = 20
 SATURATED_LEFTOVER = 0.05
@@ -34,18 +34,18 @@ class Basin(Attractor):
     arrivals: int = 0
 
 
-class Visitor(NamedTuple):
+class Arrival(NamedTuple):
     """A walk at rest. Walks cloned from one another share a lineage."""
 
     lineage: int
-    home: Floor
+    home: Minimum
     energies: np.ndarray
     summary: Summary
 
 
 @dataclass
 class _Entry:
-    floor: Floor
+    minimum: Minimum
     representative: Summary
     arrivals: int = 0
     series: dict[int, np.ndarray] = field(default_factory=dict)  # by lineage, the latest last
@@ -62,17 +62,17 @@ class Catalog:
         self._met: dict[int, set[int]] = {}  # the labels at which each living lineage has arrived
         self.n_found = self._forgotten_singletons = 0
 
-    def place(self, visitors: Sequence[Visitor]) -> list[int]:
+    def place(self, arrivals: Sequence[Arrival]) -> list[int]:
         """Return the label of each walk, and make them the catalog's only occupants."""
-        self._met = {v.lineage: self._met.get(v.lineage, set()) for v in visitors}
-        labels = [self._admit(visitor) for visitor in visitors]
+        self._met = {v.lineage: self._met.get(v.lineage, set()) for v in arrivals}
+        labels = [self._admit(arrival) for arrival in arrivals]
         for label, entry in self._entries.items():
             entry.walks = tuple(k for k, own in enumerate(labels) if own == label)
             # Of several clones the deepest is written last, and speaks for them all.
-            for k in sorted(entry.walks, key=lambda k: -visitors[k].home.energy):
-                entry.series.pop(visitors[k].lineage, None)
-                entry.series[visitors[k].lineage] = visitors[k].energies
-            entry.occupancy = len({visitors[k].lineage for k in entry.walks})
+            for k in sorted(entry.walks, key=lambda k: -arrivals[k].home.energy):
+                entry.series.pop(arrivals[k].lineage, None)
+                entry.series[arrivals[k].lineage] = arrivals[k].energies
+            entry.occupancy = len({arrivals[k].lineage for k in entry.walks})
             witnesses = max(entry.occupancy, mixing.CERTIFY_CHAINS)
             entry.series = dict(list(entry.series.items())[-witnesses:])
         self._trim()
@@ -82,8 +82,8 @@ class Catalog:
         """Return the catalog, deepest first. Depths that differ by rounding are made equal."""
         basins, depth = [], None
         for label, entry in self._by_depth():
-            if depth is None or depth.is_below(entry.floor):
-                depth = entry.floor
+            if depth is None or depth.is_below(entry.minimum):
+                depth = entry.minimum
             rhat = mixing.occupant_rhat(entry.series.values())
             basins.append(
                 Basin(depth.energy, entry.occupancy, rhat, label, entry.walks, entry.arrivals)
@@ -92,7 +92,7 @@ class Catalog:
 
     def tables(self) -> dict[int, Edges]:
         """Return the best residual table of each of the deepest attractors."""
-        tables = {label: entry.floor.table for label, entry in self._by_depth()}
+        tables = {label: entry.minimum.table for label, entry in self._by_depth()}
         return {label: table for label, table in tables.items() if table is not NO_EDGES}
 
     @property
@@ -105,36 +105,36 @@ class Catalog:
         """Good's (1953) estimate of the chance that the next arrival is at a new attractor."""
         return self.singletons / self.arrivals if self.arrivals >= MIN_ARRIVALS else None
 
-    def _admit(self, visitor: Visitor) -> int:
-        label = self._recognise(visitor)
+    def _admit(self, arrival: Arrival) -> int:
+        label = self._recognise(arrival)
         if label is None:
             label, self.n_found = self.n_found, self.n_found + 1
-            self._entries[label] = _Entry(visitor.home, visitor.summary)
+            self._entries[label] = _Entry(arrival.home, arrival.summary)
         entry = self._entries[label]
-        entry.floor = entry.floor.merge(visitor.home)
-        if label not in self._met[visitor.lineage]:
-            self._met[visitor.lineage].add(label)
+        entry.minimum = entry.minimum.merge(arrival.home)
+        if label not in self._met[arrival.lineage]:
+            self._met[arrival.lineage].add(label)
             entry.arrivals += 1
             self.arrivals += 1
         return label
 
-    def _recognise(self, visitor: Visitor) -> int | None:
-        """Know an attractor by a table on its floor, or else by the supports around it."""
+    def _recognise(self, arrival: Arrival) -> int | None:
+        """Know an attractor by a table on its minimum, or else by the supports around it."""
         for label, entry in self._entries.items():
-            if not entry.floor.hashes.isdisjoint(visitor.home.hashes):
+            if not entry.minimum.hashes.isdisjoint(arrival.home.hashes):
                 return label
         known = [entry.representative for entry in self._entries.values()]
-        ratios = distance_ratios(visitor.summary, known)
+        ratios = distance_ratios(arrival.summary, known)
         if known and ratios.min() < SHARED_RATIO:
             return list(self._entries)[ratios.argmin()]
         return None
 
     def _by_depth(self) -> list[tuple[int, _Entry]]:
-        return sorted(self._entries.items(), key=lambda item: item[1].floor.energy)
+        return sorted(self._entries.items(), key=lambda item: item[1].minimum.energy)
 
     def _trim(self) -> None:
         for rank, (label, entry) in enumerate(self._by_depth()):
             if rank >= KEPT_TABLES:
-                entry.floor = entry.floor._replace(table=NO_EDGES)
+                entry.minimum = entry.minimum._replace(table=NO_EDGES)
             if rank >= MAX_REPRESENTATIVES and not entry.walks:
                 self._forgotten_singletons += self._entries.pop(label).arrivals == 1

@@ -13,7 +13,7 @@ from fiberscope.display import facts_card
 from fiberscope.errors import InputError
 from fiberscope.model import Edges, Model, Network
 from fiberscope.optimize.catalog import KEPT_TABLES, MIN_ARRIVALS, SATURATED_LEFTOVER, Basin
-from fiberscope.optimize.floor import MAX_HASHES
+from fiberscope.optimize.minimum import MAX_HASHES
 from fiberscope.optimize.steering import Dismissal, Role
 from fiberscope.sampling.snapshot import Status
 

@@ -6,17 +6,17 @@ from typing import Any
 
 from fiberscope.errors import InputError, LimitError
 from fiberscope.model import Model
-from fiberscope.optimize.expedition import Expedition
 from fiberscope.optimize.plan import plan_search
 from fiberscope.optimize.report import SearchResult, SearchSnapshot
-from fiberscope.sampling.background import Background, Pass
-from fiberscope.sampling.crew import Crew
+from fiberscope.optimize.state import SearchState
+from fiberscope.sampling.handle import Handle, RunThread
 from fiberscope.sampling.memory import require_chain_memory, require_edge_room
-from fiberscope.sampling.precompile import precompile
 from fiberscope.sampling.sample import run_to_end
+from fiberscope.sampling.tasks import precompile
+from fiberscope.sampling.workers import Workers
 
 
-class Searcher(Background[SearchSnapshot, SearchResult]):
+class Searcher(Handle[SearchSnapshot, SearchResult]):
     """Runs a search in the background. It can start, pause, step, reset and close.
 
     Parameters
@@ -58,23 +58,25 @@ class Searcher(Background[SearchSnapshot, SearchResult]):
         idle = SearchSnapshot(status="idle", phase="compiling")
         super().__init__(idle, self.plan.walks, workers, executor, interval)
 
-    def _work(self, this: Pass[SearchSnapshot, SearchResult], crew: Crew) -> SearchResult:
+    def _work(
+        self, thread: RunThread[SearchSnapshot, SearchResult], workers: Workers
+    ) -> SearchResult:
         plan = self.plan
-        if crew.is_local:
+        if workers.is_local:
             precompile()
-        this.latest = replace(this.latest, phase="starting")
-        expedition = Expedition(plan, crew)
-        this.latest = self._news(expedition, rounds=int(expedition.is_over))
-        for _ in self._rounds(this.control, lambda: expedition.is_over):
-            expedition.run_round()
-            this.latest = self._news(expedition, this.latest.rounds + 1)
+        thread.latest = replace(thread.latest, phase="starting")
+        state = SearchState(plan, workers)
+        thread.latest = self._news(state, rounds=int(state.is_over))
+        for _ in self._rounds(thread, lambda: state.is_over):
+            state.run_round()
+            thread.latest = self._news(state, thread.latest.rounds + 1)
         return SearchResult(
-            **vars(expedition.findings),
+            **vars(state.findings),
             **{
                 name: getattr(plan, name)
                 for name in ("model", "seed", "walks", "budget", "hottest")
             },
-            _tables=expedition.catalog.tables(),
+            _tables=state.catalog.tables(),
         )
 
     def _reportable(self, error: BaseException) -> BaseException:
@@ -82,14 +84,14 @@ class Searcher(Background[SearchSnapshot, SearchResult]):
             return LimitError("The search ran out of memory. Use fewer walks.")
         return error
 
-    def _news(self, expedition: Expedition, rounds: int) -> SearchSnapshot:
-        findings = expedition.findings
+    def _news(self, state: SearchState, rounds: int) -> SearchSnapshot:
+        findings = state.findings
         return SearchSnapshot(
             **vars(findings),
             status="running",
-            phase=expedition.phase,
+            phase=state.phase,
             rounds=rounds,
-            progress=1.0 if expedition.is_over else min(findings.substeps / self.plan.budget, 1.0),
+            progress=1.0 if state.is_over else min(findings.substeps / self.plan.budget, 1.0),
             steps=findings.substeps // self.plan.walks,
         )
 

@@ -1,11 +1,10 @@
 """Chains, automatic warm-up, the pausable sampler, and the runs that it makes."""
 
-from fiberscope.sampling.block import Block, Sink
-from fiberscope.sampling.counters import Counters
-from fiberscope.sampling.run import Run
+from fiberscope.kernels.counters import Counters
+from fiberscope.sampling.run import Run, load
 from fiberscope.sampling.sample import sample
 from fiberscope.sampling.sampler import Sampler
 from fiberscope.sampling.snapshot import Snapshot
-from fiberscope.sampling.storage.loading import load
+from fiberscope.storage.blocks import Block, Sink
 
 __all__ = ["Block", "Counters", "Run", "Sampler", "Sink", "Snapshot", "load", "sample"]

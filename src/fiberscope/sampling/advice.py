@@ -2,8 +2,8 @@
 
 from fiberscope.errors import Message, Remedy
 from fiberscope.kernels import LineKernel
-from fiberscope.kernels.ladder import has_basins
 from fiberscope.sampling.run import Run
+from fiberscope.tuning.ladder import has_basins
 
 
 def advice_for(run: Run, automatic: bool) -> str:

@@ -6,14 +6,14 @@ import numpy as np
 
 from fiberscope.diagnostics.convergence import MIN_ESS, CellCheck
 from fiberscope.kernels import LineKernel
+from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.problem import Problem
-from fiberscope.kernels.tilt import sweep_work
-from fiberscope.kernels.walker import Walker
 from fiberscope.model import Edges, Model
 from fiberscope.model.counts import sum_by
 from fiberscope.model.pairs import pair_name
-from fiberscope.sampling.block import Block
-from fiberscope.sampling.record import Record
+from fiberscope.sampling.trace import StageTrace
+from fiberscope.storage.blocks import Block
+from fiberscope.tuning.tilt import sweep_work
 
 MOST_CELLS = 1 << 15
 # Each cell needs the ESS of an observable, less the error that the worst of so many estimates has
@@ -27,13 +27,13 @@ MOST_PROBED = 200  # cells; each then takes part in enough of the probe's moves
 STILL_SHARE, TELLING_SHARE = 0.15, 0.25
 
 
-def cells_to_compare(walkers: Sequence[Walker]) -> Edges:
+def cells_to_compare(chains: Sequence[Chain]) -> Edges:
     """Return the cells that some chain occupies, with their counts, by the model's positions.
 
     A cell on which chains go on disagreeing is among them. If they are too many, the heaviest
     and the most confined are kept, since those are the ones that freeze.
     """
-    residual, options = walkers[0].problem.residual, walkers[0].selection.parts.members["options"]
+    residual, options = chains[0].problem.residual, chains[0].selection.parts.members["options"]
     n_rows, width = residual.shape
 
     def likeliest_to_freeze(cells: Edges) -> Edges:
@@ -42,14 +42,14 @@ def cells_to_compare(walkers: Sequence[Walker]) -> Edges:
         fewest = np.minimum(options[cells.rows], options[n_rows + cells.columns]).clip(1)
         return cells.select(np.argsort(-cells.weights / fewest, kind="stable")[:MOST_CELLS])
 
-    tables = (likeliest_to_freeze(walker.table()) for walker in walkers)
+    tables = (likeliest_to_freeze(chain.table()) for chain in chains)
     cells = Edges(*map(np.concatenate, zip(*tables, strict=True)))
     _, first = np.unique(cells.rows * width + cells.columns, return_index=True)
     rows, columns, weights = likeliest_to_freeze(cells.select(first))
     return Edges(residual.row_origin[rows], residual.column_origin[columns], weights)
 
 
-def check_cells(record: Record, walkers: Sequence[Walker], seed: int | None) -> CellCheck | None:
+def check_cells(record: StageTrace, chains: Sequence[Chain], seed: int | None) -> CellCheck | None:
     """Judge the compared cells. With a seed, probe those that hardly changed.
 
     A cell is scored −1, 0 or 1 as it is below, at or above its given weight. The spread of that
@@ -72,8 +72,8 @@ def check_cells(record: Record, walkers: Sequence[Walker], seed: int | None) -> 
 
     still = np.flatnonzero((changed < STILL_SHARE) & (seed is not None))
     still = still[np.argsort(-cells.weights[still], kind="stable")[:MOST_PROBED]]
-    frozen = still[_are_frozen(cells.select(still), changed[still], walkers, seed)]
-    nodes = walkers[0].problem.model.nodes
+    frozen = still[_are_frozen(cells.select(still), changed[still], chains, seed)]
+    nodes = chains[0].problem.model.nodes
     return CellCheck(
         float(n_points / memory[worst]),
         float(MIN_ESS * len(counts) / by_chance),
@@ -83,7 +83,7 @@ def check_cells(record: Record, walkers: Sequence[Walker], seed: int | None) -> 
 
 
 def _are_frozen(
-    still: Edges, changed: np.ndarray, walkers: Sequence[Walker], seed: int | None
+    still: Edges, changed: np.ndarray, chains: Sequence[Chain], seed: int | None
 ) -> np.ndarray:
     """Return which of the cells that seldom changed would readily change.
 
@@ -91,14 +91,14 @@ def _are_frozen(
     That leaves the law as it is, so after true convergence the cells are as still there.
     """
     rng, frozen = np.random.default_rng(seed), np.ones(changed.size, bool)
-    for walker in walkers:
+    for chain in chains:
         if frozen.any():
-            frozen &= _changing_share(still, walker, rng) > changed + TELLING_SHARE
+            frozen &= _changing_share(still, chain, rng) > changed + TELLING_SHARE
     return frozen
 
 
-def _changing_share(cells: Edges, walker: Walker, rng: np.random.Generator) -> np.ndarray:
-    model, residual = walker.problem.model, walker.problem.residual
+def _changing_share(cells: Edges, chain: Chain, rng: np.random.Generator) -> np.ndarray:
+    model, residual = chain.problem.model, chain.problem.residual
     rows, row_of = np.unique(np.searchsorted(residual.row_origin, cells.rows), return_inverse=True)
     columns, column_of = np.unique(
         np.searchsorted(residual.column_origin, cells.columns), return_inverse=True
@@ -108,7 +108,7 @@ def _changing_share(cells: Edges, walker: Walker, rng: np.random.Generator) -> n
         kept = table.select(np.isin(table.rows, rows) & np.isin(table.columns, columns))
         return Edges(rows.searchsorted(kept.rows), columns.searchsorted(kept.columns), kept.weights)
 
-    table = inside(walker.table())
+    table = inside(chain.table())
     if not table.weights.size:
         return np.ones(row_of.size)
     blocked = inside(Edges(residual.blocked_rows, residual.blocked_columns, residual.blocked_rows))
@@ -123,8 +123,8 @@ def _changing_share(cells: Edges, walker: Walker, rng: np.random.Generator) -> n
     )
     free = part.residual.free_part(part.nodes.with_edges(table))
     seed = np.random.SeedSequence(rng.integers(2**63))
-    probe = Walker(Problem(part), LineKernel(cap=PROBE_CAP), free, seed)
-    probe.set_law(walker.theta, 1.0)
+    probe = Chain(Problem(part), LineKernel(cap=PROBE_CAP), free, seed)
+    probe.set_law(chain.theta, 1.0)
     thin, changed = 4 * sweep_work(probe) // PROBE_STEP_WORK, np.zeros(row_of.size)
     for draws in probe.draw(thin * np.arange(1, PROBE_POINTS + 1)):
         tables = Block.pack(part, draws).tables(part)

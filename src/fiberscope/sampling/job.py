@@ -11,9 +11,10 @@ from fiberscope.errors import InputError
 from fiberscope.kernels import Kernel, LineKernel, as_kernel
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.kernels.problem import Problem
-from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, MAX_STEPS, whole_number
+from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, MAX_SEED, MAX_STEPS, whole_number
 from fiberscope.model import Edges, Model, Network
 from fiberscope.model.model import require_model
+from fiberscope.tuning.schedule import Request
 
 Statistics = Mapping[str, Callable[[Network], float]]
 
@@ -26,10 +27,7 @@ class Job:
     kernel: Kernel
     seed: int
     chains: int
-    draws: int | None  # None: go on until closed
-    warmup: int | None
-    thin: int | None
-    effort: int
+    request: Request
     starts: tuple[Edges, ...] | None  # residual tables, one per chain
     statistics: Statistics
 
@@ -43,17 +41,14 @@ class Job:
         return (*OBSERVABLES, *self.statistics)
 
     @property
-    def has_tilt(self) -> bool:
-        """Whether the kernel has a θ to tune."""
-        return isinstance(self.kernel, LineKernel) and self.kernel.rho > 0
-
-    @property
     def may_temper(self) -> bool:
-        return isinstance(self.kernel, LineKernel) and self.kernel.tempering and self.has_tilt
+        return (
+            isinstance(self.kernel, LineKernel) and self.kernel.tempering and self.kernel.has_tilt
+        )
 
     @property
     def is_automatic(self) -> bool:
-        return self.warmup is None and self.thin is None
+        return self.request.warmup is None and self.request.thin is None
 
 
 def plan_job(
@@ -85,10 +80,12 @@ def plan_job(
         as_kernel(kernel).sized(model),
         checked_seed(seed),
         chains,
-        None if draws is None else whole_number("draws", draws, 1, MAX_DRAWS),
-        None if warmup is None else whole_number("warmup", warmup, 0, MAX_STEPS),
-        None if thin is None else whole_number("thin", thin, 1, MAX_STEPS // MAX_DRAWS * 1000),
-        whole_number("effort", effort, 1, 10_000),
+        Request(
+            None if draws is None else whole_number("draws", draws, 1, MAX_DRAWS),
+            None if warmup is None else whole_number("warmup", warmup, 0, MAX_STEPS),
+            None if thin is None else whole_number("thin", thin, 1, MAX_STEPS // MAX_DRAWS * 1000),
+            whole_number("effort", effort, 1, 10_000),
+        ),
         checked_starts(model, start, chains),
         dict(statistics),
     )
@@ -100,7 +97,7 @@ def checked_seed(seed: Any) -> int:
         return secrets.randbits(32)
     if isinstance(seed, np.random.Generator):
         return int(seed.integers(2**63))
-    return whole_number("seed", seed, 0, 2**128)
+    return whole_number("seed", seed, 0, MAX_SEED)
 
 
 def checked_starts(model: Model, start: Any, chains: int) -> tuple[Edges, ...] | None:

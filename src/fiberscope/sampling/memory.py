@@ -11,7 +11,7 @@ import psutil
 from fiberscope.errors import LimitError, Remedy
 from fiberscope.limits import MAX_EDGES, require_at_most
 from fiberscope.model import Model
-from fiberscope.sampling.block import storage_types
+from fiberscope.storage.blocks import storage_types
 
 USABLE_SHARE = 0.8
 CHAIN_BYTES_PER_EDGE = 120  # benchmarks/scale.py measures it

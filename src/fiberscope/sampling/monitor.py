@@ -9,14 +9,14 @@ import numpy as np
 
 from fiberscope.diagnostics.attractors import AttractorCatalog
 from fiberscope.diagnostics.convergence import Convergence
+from fiberscope.kernels.counters import Counters
 from fiberscope.kernels.observe import OBSERVABLES
-from fiberscope.sampling.chain import Leg
-from fiberscope.sampling.counters import Counters
-from fiberscope.sampling.course import Course
 from fiberscope.sampling.occupancy import OccupancyGrid
-from fiberscope.sampling.record import ENDLESS_WINDOW, Record
 from fiberscope.sampling.snapshot import BridgeRates, ReplicaPaths, Traces
-from fiberscope.sampling.stage import Stage
+from fiberscope.sampling.state import RunState
+from fiberscope.sampling.tasks import Segment
+from fiberscope.sampling.trace import ENDLESS_WINDOW, StageTrace
+from fiberscope.tuning.stage import Stage
 
 HISTORY = 300
 POINTS_PER_ROUND, POINTS_PER_WARMUP_ROUND = 4, 8
@@ -26,14 +26,14 @@ REASSESS_SECONDS = 3.0  # this check is for display and steers nothing, so it ma
 class Monitor:
     """Lives on the sampler's own thread, and keeps a bounded history."""
 
-    def __init__(self, course: Course) -> None:
-        self._course = course
+    def __init__(self, state: RunState) -> None:
+        self._course = state
         self._points: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY)
         self._bridges: deque[list[int]] = deque(maxlen=HISTORY)
         self._rungs: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY)
-        self._grid = OccupancyGrid(course.job.model)
+        self._grid = OccupancyGrid(state.job.model)
         self._catalog = AttractorCatalog()
-        self._record: Record | None = None
+        self._record: StageTrace | None = None
         self._counted = np.zeros(5, np.int64)
         self._substeps, self._seconds = 0, 0.0
         self._stage_cost = np.zeros(2)  # CPU seconds, and the points that they bought
@@ -41,20 +41,20 @@ class Monitor:
         self._ess_per_second: float | None = None
         self._assessed_at = -np.inf
 
-    def absorb(self, legs: list[Leg]) -> dict[str, Any]:
-        """Have the course absorb a round, and return the fields of the next snapshot."""
-        course = self._course
-        stage, record, first = course.stage, course.record, course.position
+    def absorb(self, segments: list[Segment]) -> dict[str, Any]:
+        """Have the state absorb a round, and return the fields of the next snapshot."""
+        state = self._course
+        stage, record, first = state.stage, state.record, state.position
         if record is not self._record:
             self._record = record
             self._grid.restart()
         if first == 0:
             self._counted[:] = self._stage_cost[:] = 0
-        course.absorb(legs)
-        counters = course.counters
-        self._note(stage, legs, counters)
+        state.absorb(segments)
+        counters = state.counters
+        self._note(stage, segments, counters)
         labels = record.labels(self._catalog)
-        self._judge(stage, record, labels, ended=first + legs[0].steps.size == stage.points)
+        self._judge(stage, record, labels, ended=first + segments[0].steps.size == stage.points)
         return {
             "substeps": self._substeps,
             "cpu_seconds": self._seconds,
@@ -62,22 +62,22 @@ class Monitor:
             "counters": counters,
             "bridge_rates": self._bridge_rates(),
             "replica_paths": self._replica_paths(),
-            "latest": legs[0].latest,
+            "latest": segments[0].latest,
             "traces": self._traces(),
             "occupancy": self._grid.read(),
             "verdicts": record.verdicts(labels, self._check.converged),
             "convergence": self._check,
         }
 
-    def _note(self, stage: Stage, legs: list[Leg], counters: Counters) -> None:
-        steps = legs[0].steps
+    def _note(self, stage: Stage, segments: list[Segment], counters: Counters) -> None:
+        steps = segments[0].steps
         wanted = POINTS_PER_WARMUP_ROUND if stage.is_warmup else POINTS_PER_ROUND
         for k in np.unique(np.linspace(steps.size, 0, wanted, endpoint=False).clip(1).astype(int)):
-            values = np.array([leg.values[k - 1, : len(OBSERVABLES)] for leg in legs])
+            values = np.array([segment.values[k - 1, : len(OBSERVABLES)] for segment in segments])
             self._points.append((int(steps[k - 1]), values))
-        for leg in legs:
-            self._grid.add(leg.latest)
-        replicas = legs[0].chain.walker.rungs["replica"]
+        for segment in segments:
+            self._grid.add(segment.latest)
+        replicas = segments[0].chain.rungs["replica"]
         if self._rungs and self._rungs[-1][1].size != replicas.size:
             self._rungs.clear()
         self._rungs.append((int(steps[-1]), np.argsort(replicas)))
@@ -87,22 +87,22 @@ class Monitor:
         self._counted = counted
         self._bridges.append([int(steps[-1]), *bridges])
         self._substeps += substeps
-        seconds = sum(leg.cpu_seconds for leg in legs)
+        seconds = sum(segment.cpu_seconds for segment in segments)
         self._seconds += seconds
         self._stage_cost += (seconds, steps.size)
 
     def _judge(
-        self, stage: Stage, record: Record, labels: tuple[int | None, ...], ended: bool
+        self, stage: Stage, record: StageTrace, labels: tuple[int | None, ...], ended: bool
     ) -> None:
-        course = self._course
-        if ended and course.check is not None:
-            check = course.check
-            if not course.is_over and course.stage.purpose != "endless":
+        state = self._course
+        if ended and state.check is not None:
+            check = state.check
+            if not state.is_over and state.stage.purpose != "endless":
                 check = replace(check, converged=None, sentence=_going_on(stage, check))
         elif stage.purpose == "endless" and time.monotonic() > self._assessed_at + REASSESS_SECONDS:
             if record.filled < ENDLESS_WINDOW // 2:
                 return
-            check = course.assess(labels)
+            check = state.assess(labels)
         else:
             return
         self._check, self._assessed_at = check, time.monotonic()
@@ -112,8 +112,8 @@ class Monitor:
     def _traces(self) -> Traces:
         steps, values = (np.array(part) for part in zip(*self._points, strict=True))
         series = {name: values[:, :, k].T for k, name in enumerate(OBSERVABLES)}
-        course = self._course
-        return Traces(steps, series, None if course.stage.is_warmup else course.warmup_steps)
+        state = self._course
+        return Traces(steps, series, None if state.stage.is_warmup else state.warmup_steps)
 
     def _replica_paths(self) -> ReplicaPaths | None:
         steps, rungs = (np.array(part) for part in zip(*self._rungs, strict=True))

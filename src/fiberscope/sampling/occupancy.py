@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.model import Model
-from fiberscope.sampling.block import Block
+from fiberscope.storage.blocks import Block
 
 MAX_BINS = 80
 CELLS_PER_LEG = 30_000  # more tables than this would cost the sampler time and add little

@@ -15,28 +15,28 @@ from typing import Any
 import cloudpickle
 
 from fiberscope.errors import FiberscopeError, InputError, Remedy
-from fiberscope.sampling.control import Control
+from fiberscope.kernels.chain import Gate
 
 JOBS_KEPT = 4
 _jobs: dict[str, Any] = {}  # on a worker, by key; the most recently used comes last
 _jobs_lock = threading.Lock()
 
 
-class RemoteCrew:
+class RemoteWorkers:
     """Sends tasks to a user's executor, which it never shuts down. It serves one job."""
 
     is_local = False
 
-    def __init__(self, executor: Any, control: Control) -> None:
+    def __init__(self, executor: Any, gate: Gate, stop_if_closed: Gate) -> None:
         self._client = executor if hasattr(executor, "get_executor") else None
         self._executor = executor.get_executor(pure=False) if self._client else executor
-        self._control, self._key = control, uuid.uuid4().hex
+        self._gate, self._stop_if_closed, self._key = gate, stop_if_closed, uuid.uuid4().hex
         self._packed_job: Any = None
 
     def run(self, task: Callable[..., Any], shared: Any, calls: Sequence[tuple]) -> list[Any]:
         if isinstance(self._executor, ThreadPoolExecutor):
             # A pause must not block these threads: they have other users, and Python joins them.
-            gate = self._control.stop_if_closed
+            gate = self._stop_if_closed
             return self._map(task, [(shared, *arguments, gate) for arguments in calls])
         is_first = self._packed_job is None
         if is_first:
@@ -69,7 +69,7 @@ class RemoteCrew:
 
     def _map(self, function: Callable[..., Any], calls: Sequence[tuple]) -> list[Any]:
         futures: list[Future] = []
-        self._control.gate()
+        self._gate()
         with self._explaining_failure():
             try:
                 for arguments in calls:
@@ -79,7 +79,7 @@ class RemoteCrew:
                     self._check_connection()
                     for future in finished:
                         future.result()
-                    self._control.gate()
+                    self._gate()
                 return [future.result() for future in futures]
             finally:
                 for future in futures:
@@ -97,7 +97,7 @@ class RemoteCrew:
         except (FiberscopeError, MemoryError):
             raise
         except Exception as error:
-            self._control.stop_if_closed()
+            self._stop_if_closed()
             cause = f"{type(error).__name__}: {error}".removesuffix(": ")
             raise FiberscopeError(
                 f"The executor failed ({cause}). Check that it is running "

@@ -2,35 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from fiberscope import __version__
-from fiberscope.diagnostics.convergence import Convergence
-from fiberscope.diagnostics.verdicts import Verdicts
 from fiberscope.display import facts_card
-from fiberscope.errors import InputError
 from fiberscope.files import PathLike
-from fiberscope.kernels import Kernel
 from fiberscope.limits import MAX_DENSE_CELLS, require_at_most, whole_number
-from fiberscope.model import Model
-from fiberscope.sampling.block import Block
-from fiberscope.sampling.counters import Counters
-from fiberscope.sampling.course import Course
-from fiberscope.sampling.storage.saving import save_run
-from fiberscope.sampling.store import Networks
+from fiberscope.sampling.state import RunState
+from fiberscope.storage.blocks import Block
+from fiberscope.storage.loading import read_run
+from fiberscope.storage.run_data import RunData
+from fiberscope.storage.saving import save_run
+from fiberscope.storage.stores import Networks
 
 if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Run:
+class Run(RunData):
     """What `sample` returns.
 
     Attributes
@@ -47,49 +39,24 @@ class Run:
         What became of the proposals after warm-up.
     """
 
-    model: Model
-    kernel: Kernel
-    seed: int
-    warmup: int
-    thin: int
-    trace: dict[str, np.ndarray]
-    draw_points: np.ndarray
-    convergence: Convergence
-    verdicts: Verdicts
-    counters: Counters
-    blocks: Sequence[Sequence[Block]] | None  # by chain; None if the draws were not kept
-    version: str = field(default=__version__)
-
     @classmethod
-    def of(cls, course: Course, blocks: Sequence[Sequence[Block]] | None) -> Run:
-        """Return the run that a finished course amounts to."""
-        job, stage, record, check = course.job, course.stage, course.record, course.check
+    def of(cls, state: RunState, blocks: Sequence[Sequence[Block]] | None) -> Run:
+        """Return the run that a finished state amounts to."""
+        job, stage, record, check = state.job, state.stage, state.record, state.check
         assert check is not None
         return cls(
             job.model,
             job.kernel,
             job.seed,
-            course.warmup_steps,
+            state.warmup_steps,
             stage.thin,
             record.trace,
             np.flatnonzero(stage.is_draw(0, stage.points)),
             check,
             record.verdicts(record.labels(), check.converged),
-            course.counters,
+            state.counters,
             blocks,
         )
-
-    @property
-    def converged(self) -> bool:
-        return bool(self.convergence.converged)
-
-    @property
-    def chains(self) -> int:
-        return self.trace["energy"].shape[0]
-
-    @property
-    def draws(self) -> int:
-        return self.draw_points.size
 
     def networks(self, chain: int | None = None) -> Networks:
         """Return the draws as a sequence of Network objects, chain by chain, or one chain's."""
@@ -104,12 +71,6 @@ class Run:
         require_at_most(n_cells, MAX_DENSE_CELLS, "cells", "Use networks() instead.")
         blocks = [block.tables(self.model) for chain in self.kept_blocks() for block in chain]
         return np.concatenate(blocks).reshape(self.chains, self.draws, *self.model.shape)
-
-    def kept_blocks(self) -> Sequence[Sequence[Block]]:
-        """Return `blocks`, or say that the draws were not kept."""
-        if self.blocks is None:
-            raise InputError("This run did not keep its draws. Sample again with keep=True.")
-        return self.blocks
 
     def summary(self) -> pd.DataFrame:
         """Return each observable's mean, sd, Monte Carlo error, R̂ and ESS, over the whole trace."""
@@ -126,17 +87,6 @@ class Run:
             attributes,
         )
         return xr.DataTree.from_dict({"posterior": posterior})
-
-    def posterior(self) -> tuple[dict[str, np.ndarray], dict[str, str]]:
-        """Return the observables at the draws, by names that NetCDF allows, and their origin."""
-        values: dict[str, np.ndarray] = {}
-        for name, series in self.trace.items():
-            allowed = re.sub(r"^\W|[/\x00-\x1f]|\s$", "_", name)
-            while allowed in ("", "chain", "draw", *values):
-                allowed += "_"
-            values[allowed] = series[:, self.draw_points]
-        origin = {"inference_library": "fiberscope", "inference_library_version": self.version}
-        return values, origin
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write the whole run as NetCDF, which `fiberscope.load` restores and ArviZ opens."""
@@ -160,7 +110,7 @@ class Run:
         Every line is an edge of a draw. Beside `draws.csv`, the file `draws.nodes.csv` lists all
         nodes in order. A Parquet file lists them in its metadata, and text labels are categories.
         """
-        from fiberscope.sampling.storage.export import export_draws
+        from fiberscope.storage.export import export_draws
 
         export_draws(self, path, overwrite, format)
 
@@ -197,3 +147,11 @@ class Run:
         table = self.summary().to_html(float_format="{:,.5g}".format, na_rep="–")
         notes = (self.convergence.sentence, *self.model.nodes.notes)
         return facts_card("Run", self.facts(), *notes, table=table)
+
+
+def load(path: PathLike) -> Run:
+    """Return the run that `Run.save` or `sample(stream=...)` wrote to a file.
+
+    The draws of a file over 64 MB stay on disk, and are read and checked as they are used.
+    """
+    return Run(**vars(read_run(path)))

@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -11,26 +12,26 @@ from fiberscope.errors import InputError, LimitError, Remedy
 from fiberscope.files import PathLike
 from fiberscope.limits import MAX_DRAWS, whole_number
 from fiberscope.model import Model
-from fiberscope.sampling.background import Background, Pass
-from fiberscope.sampling.block import Sink
-from fiberscope.sampling.course import Course
-from fiberscope.sampling.crew import Crew
+from fiberscope.sampling.checkpoint import Checkpoint, job_to_resume
+from fiberscope.sampling.handle import Handle, RunThread
 from fiberscope.sampling.job import Job, plan_job
-from fiberscope.sampling.keeping import Keeper, Keeping, plan_keeping
 from fiberscope.sampling.memory import require_chain_memory, require_edge_room
 from fiberscope.sampling.monitor import Monitor
-from fiberscope.sampling.precompile import precompile
+from fiberscope.sampling.outputs import Outputs, plan_outputs
 from fiberscope.sampling.run import Run
 from fiberscope.sampling.snapshot import Snapshot
-from fiberscope.sampling.storage.checkpoint import job_to_resume
+from fiberscope.sampling.state import RunState
+from fiberscope.sampling.tasks import precompile
+from fiberscope.sampling.workers import Workers
+from fiberscope.storage.blocks import Sink
 
-# A round is one leg of every chain. These bounds set how often news arrives, not what is drawn.
+# A round is one segment of every chain. These bounds set how often news arrives, not what is drawn.
 WATCHED_ROUND_WORK, UNWATCHED_ROUND_WORK = 20_000_000, 80_000_000
 ROUND_POINTS = 8192
 CHECK_LIBRARY = "arviz_stats.base"
 
 
-class Sampler(Background[Snapshot, Run]):
+class Sampler(Handle[Snapshot, Run]):
     """Runs chains in the background. It can start, pause, step, reset and close.
 
     Parameters
@@ -61,7 +62,7 @@ class Sampler(Background[Snapshot, Run]):
     """
 
     job: Job
-    keeping: Keeping
+    outputs: Outputs
     watch: bool
     batch: int
     _noun = "sampler"
@@ -90,49 +91,64 @@ class Sampler(Background[Snapshot, Run]):
             require_chain_memory(model, job.chains, "chains")
         super().__init__(Snapshot("idle", "compiling"), job.chains, workers, executor, interval)
         self.batch = whole_number("batch", batch, 1, MAX_DRAWS)
-        self.keeping = keeping = plan_keeping(job, keep, sinks, stream, overwrite, checkpoint)
-        if keeping.checkpoint:
+        self.outputs = outputs = plan_outputs(job, keep, sinks, stream, overwrite, checkpoint)
+        if outputs.checkpoint:
             has_seed = options.get("seed") is not None
-            job = job_to_resume(keeping.checkpoint, job, has_seed, keeping.uses_draws)
+            job = job_to_resume(outputs.checkpoint, job, has_seed, outputs.uses_draws)
         self.job = job
-        self.watch = watch or job.draws is None
+        self.watch = watch or job.request.draws is None
 
     def reset(self) -> None:
         """Go back to before the first step, with the same seed. Its files start over too."""
         self.close()
-        self.keeping = self.keeping.afresh(has_streamed=self._pass.result is not None)
+        if self._thread.result is not None:  # the stream is then its own
+            self.outputs = replace(self.outputs, overwrite=True)
         super().reset()
 
     def result(self) -> Run:
         """Wait for the run and return it, converged or not. Raises whatever stopped it."""
-        if self.job.draws is None:
+        if self.job.request.draws is None:
             raise InputError("A sampler with draws=None never finishes. Read its snapshot().")
         return super().result()
 
-    def _work(self, this: Pass[Snapshot, Run], crew: Crew) -> Run:
-        control, job = this.control, self.job
-        with Keeper(job, self.keeping, control.gate) as keeper:
-            if crew.is_local:
+    def _work(self, thread: RunThread[Snapshot, Run], workers: Workers) -> Run:
+        job, outputs = self.job, self.outputs
+        with ExitStack() as files:
+            if workers.is_local:
                 if not self.watch:
                     _import_check_library()
                 precompile()
-            control.stop_if_closed()
-            this.latest = replace(this.latest, phase="starting")
-            course = keeper.begin(crew, afresh=this.earlier is not None)
-            monitor = Monitor(course) if self.watch else None
-            this.latest = _snapshot_of(course, 0, {})
-            round_work = WATCHED_ROUND_WORK if self.watch else UNWATCHED_ROUND_WORK
-            for stepping in self._rounds(control, lambda: course.is_over):
-                affordable = round_work // job.chains // course.stage.point_work
-                points = 1 if stepping else max(1, min(affordable, int(self.batch)))
-                legs = course.run_round(crew, points)
-                control.stop_if_closed()  # the sinks may have a new owner by now
-                figures = (monitor or course).absorb(legs)
-                keeper.after_round(course)
-                this.latest = _snapshot_of(course, this.latest.rounds + 1, figures or {})
-                if crew.is_local and this.latest.rounds == 1:
-                    _import_check_library()  # a view gets its first picture before this
-            return keeper.finish(course)
+            thread.stop_if_closed()
+            thread.latest = replace(thread.latest, phase="starting")
+            store = outputs.open_store(job.chains, files)
+            sinks = (*outputs.sinks, store) if store else outputs.sinks
+            checkpoint = None
+            if outputs.checkpoint:
+                checkpoint = Checkpoint(outputs.checkpoint, job, outputs.uses_draws)
+                files.callback(checkpoint.close)
+                state = checkpoint.begin(workers, sinks, thread.gate, thread.earlier is not None)
+            else:
+                state = RunState.begin(job, workers, sinks)
+            self._advance(state, checkpoint, thread, workers)
+            return outputs.finish(Run.of(state, store.blocks if store else None), thread.gate)
+
+    def _advance(
+        self, state: RunState, checkpoint: Checkpoint | None, thread: RunThread, workers: Workers
+    ) -> None:
+        monitor = Monitor(state) if self.watch else None
+        thread.latest = _snapshot_of(state, 0, {})
+        round_work = WATCHED_ROUND_WORK if self.watch else UNWATCHED_ROUND_WORK
+        for stepping in self._rounds(thread, lambda: state.is_over):
+            affordable = round_work // state.job.chains // state.stage.point_work
+            points = 1 if stepping else max(1, min(affordable, int(self.batch)))
+            segments = state.run_round(workers, points)
+            thread.stop_if_closed()  # the sinks may have a new owner by now
+            figures = (monitor or state).absorb(segments)
+            if checkpoint:
+                checkpoint.save_if_due(state)
+            thread.latest = _snapshot_of(state, thread.latest.rounds + 1, figures or {})
+            if workers.is_local and thread.latest.rounds == 1:
+                _import_check_library()  # a view gets its first picture before this
 
     def _reportable(self, error: BaseException) -> BaseException:
         if isinstance(error, MemoryError):
@@ -156,15 +172,15 @@ def _import_check_library() -> None:
         threading.Thread(None, import_module, args=[CHECK_LIBRARY], daemon=True).start()
 
 
-def _snapshot_of(course: Course, rounds: int, figures: dict[str, Any]) -> Snapshot:
-    stage = course.stage
+def _snapshot_of(state: RunState, rounds: int, figures: dict[str, Any]) -> Snapshot:
+    stage = state.stage
     return Snapshot(
         "running",
         "warm-up" if stage.is_warmup else "sampling",
         rounds=rounds,
-        progress=None if stage.purpose == "endless" else course.position / stage.points,
-        steps=course.chains[0].walker.steps,
-        draws=course.n_draws,
+        progress=None if stage.purpose == "endless" else state.position / stage.points,
+        steps=state.chains[0].steps,
+        draws=state.n_draws,
         thin=None if stage.is_warmup else stage.thin,
         **figures,
     )

@@ -7,9 +7,9 @@ import numpy as np
 
 from fiberscope.diagnostics.convergence import Convergence
 from fiberscope.diagnostics.verdicts import Verdicts
-from fiberscope.sampling.block import Block
-from fiberscope.sampling.counters import Counters
+from fiberscope.kernels.counters import Counters
 from fiberscope.sampling.occupancy import Occupancy
+from fiberscope.storage.blocks import Block
 
 Status = Literal["idle", "running", "paused", "finished", "failed", "closed"]
 Phase = Literal["compiling", "starting", "warm-up", "sampling"]

@@ -6,10 +6,10 @@ import numpy as np
 
 from fiberscope.diagnostics.convergence import Stillness
 from fiberscope.errors import LimitError
+from fiberscope.kernels.chain import open_gate
 from fiberscope.kernels.problem import Problem
-from fiberscope.kernels.starts import starting_table
-from fiberscope.kernels.walker import open_gate
 from fiberscope.model import Model, Network
+from fiberscope.tuning.starts import starting_table
 
 ENOUGH_MASS = 0.999
 TABLES_TO_TRY = 50_000

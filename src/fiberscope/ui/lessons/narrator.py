@@ -12,10 +12,10 @@ import numpy as np
 from fiberscope.kernels.narration import Substep, narrate
 from fiberscope.kernels.settings import UnitKernel
 from fiberscope.model import Model, Network
-from fiberscope.sampling.background import Background, Pass
-from fiberscope.sampling.crew import Crew
-from fiberscope.sampling.precompile import precompile
+from fiberscope.sampling.handle import Handle, RunThread
 from fiberscope.sampling.snapshot import Status
+from fiberscope.sampling.tasks import precompile
+from fiberscope.sampling.workers import Workers
 
 HISTORY = 32
 Events = tuple[tuple[int, int], ...]
@@ -79,7 +79,7 @@ def play(scene: Scene, substeps: Iterator[Substep]) -> Iterator[Scene]:
             yield (scene := replace(scene.showing(substep.after), beat="undone"))
 
 
-class Narrator(Background[Scene, None]):
+class Narrator(Handle[Scene, None]):
     """An engine whose every round is one beat, shown for `seconds`."""
 
     _noun = "lesson"
@@ -89,15 +89,15 @@ class Narrator(Background[Scene, None]):
         self.model, self.kernel, self._seed = Model.from_network(start), kernel, seed
         super().__init__(opening(start.to_numpy()), 1, 1, None, 0)
 
-    def _work(self, this: Pass[Scene, None], crew: Crew) -> None:
+    def _work(self, thread: RunThread[Scene, None], workers: Workers) -> None:
         precompile()
         substeps = narrate(self.model, self._idle.table, self.kernel, self._seed)
         scenes = play(self._idle, substeps)
-        control, shown = this.control, -math.inf
+        control, shown = thread, -math.inf
         for rounds, _ in enumerate(self._rounds(control, lambda: False), 1):
             # Unlike `interval`, this wait gives way at once to Step or to a faster pace.
             while not control.stepping and time.monotonic() < shown + self.seconds:
                 control.rest(0.03)
                 control.gate()
             shown = time.monotonic()
-            this.latest = replace(next(scenes), phase="playing", rounds=rounds)
+            thread.latest = replace(next(scenes), phase="playing", rounds=rounds)

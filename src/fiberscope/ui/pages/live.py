@@ -11,7 +11,7 @@ import panel as pn
 from panel.io.callbacks import PeriodicCallback
 
 from fiberscope.errors import FiberscopeError
-from fiberscope.sampling.precompile import precompile
+from fiberscope.sampling.tasks import precompile
 from fiberscope.ui.app.turns import TURNS
 from fiberscope.ui.components.browser import Heartbeat, Readout
 from fiberscope.ui.components.markup import badge, html, progress_bar

@@ -31,7 +31,7 @@ def prepare(title: str, outcome: NullComparison, null: str, which: str) -> tuple
         assert owner is not None
         file.write(csv_bytes(owner.table))
     elif which == "draws.nodes.csv":
-        from fiberscope.sampling.storage.export import node_list
+        from fiberscope.storage.export import node_list
 
         file.write(node_list(outcome.results[null].model))
     elif which in DRAWS:

@@ -1,0 +1,1 @@
+"""The moves, and the table of rules by which the line kernel chooses among them."""

@@ -1,0 +1,91 @@
+"""The line kernel's move on one rectangle, and the ways to choose the rectangle."""
+
+import numpy as np
+
+from fiberscope.compiling import inlined
+from fiberscope.kernels.constraint import excess
+from fiberscope.kernels.moves.line import (
+    Chances,
+    empty_cells,
+    keeping_edges,
+    line_through,
+    next_position,
+)
+from fiberscope.kernels.moves.picks import HUB, PAIR, PATH, TWIN, hub_corners, other_place, word_of
+from fiberscope.kernels.rng import U
+from fiberscope.kernels.state import (
+    ACCEPTED,
+    INVALID,
+    REJECTED,
+    VETOED,
+    State,
+    stage_rectangle,
+)
+from fiberscope.kernels.table import degree, find, picked_edge
+
+
+@inlined
+def rectangle_move(state: State, way: int, pick: np.uint64, in_fiber: bool) -> int:
+    """Choose a rectangle in one of four ways, update its line, and return the outcome."""
+    table, walk = state.table, state.walk
+    edges = table.edges
+    walk.work += 7
+    if way in (HUB, TWIN):
+        a, b, c, d = hub_corners(state, way, pick)
+        ab, ad, cb, cd = find(table, a, b), find(table, a, d), find(table, c, b), find(table, c, d)
+    else:
+        ab = np.int64(picked_edge(table, word_of(pick, 0), walk.generator))  # type: ignore[assignment]
+        a, b = edges[ab].node[0], edges[ab].node[1]
+        if way == PATH:
+            if min(degree(table, a), degree(table, b)) < 2:
+                return INVALID
+            ad = table.lists[other_place(table, ab, 0, pick)]
+            cb = table.lists[other_place(table, ab, 1, pick)]
+            c, d = edges[cb].node[0], edges[ad].node[1]
+            cd = find(table, c, d)
+        else:
+            cd = picked_edge(table, word_of(pick, 1), walk.generator)
+            c, d = edges[cd].node[0], edges[cd].node[1]
+            ad, cb = find(table, a, d), find(table, c, b)
+    # The update must depend on the line alone, not on the corner from which it was found.
+    if (a < c) != (b < d):
+        b, d, ab, cd, ad, cb = d, b, ad, cb, ab, cd
+    x, y = edges[U(ab)].weight, edges[U(cd)].weight
+    u, v = edges[U(ad)].weight, edges[U(cb)].weight
+    line = line_through(x, y, u, v)
+    if (a == c) | (b == d) | (min(line.position, min(u, v)) < 0) | (line.length == 0):
+        return INVALID
+
+    empty = empty_cells(line, line.position)
+    m = float(table.header.n_edges + empty)
+    m_low, m_high = m - empty_cells(line, 0), m - empty_cells(line, line.length)
+    chances = Chances(1.0, 1.0, 1.0)
+    if way == PAIR and walk.rules.corrected:
+        # (fully occupied diagonals)/m², over a common denominator
+        chances = Chances((m * m_high) ** 2, 2 * (m_low * m_high) ** 2, (m * m_low) ** 2)
+    elif way == PATH and walk.rules.corrected:
+        # A corner with both neighbours occupied counts 1/((k_row − 1)(k_col − 1)). Over a common
+        # denominator that is the product of the like terms of the opposite corner.
+        k_a, k_c = (
+            degree(table, a) + 1 - (x > 0) - (u > 0),
+            degree(table, c) + 1 - (y > 0) - (v > 0),
+        )
+        k_b, k_d = (
+            degree(table, b) + 1 - (x > 0) - (v > 0),
+            degree(table, d) + 1 - (y > 0) - (u > 0),
+        )
+        chances = Chances(
+            (k_a * k_b * (x < y) + k_c * k_d * (y < x)) * m * m_high,
+            (k_a + k_c) * (k_b + k_d) * m_low * m_high,
+            (k_a * k_d * (u < v) + k_c * k_b * (v < u)) * m * m_low,
+        )
+    if in_fiber:
+        chances = keeping_edges(walk, line, chances)
+        if (empty > 0) & (chances.low * chances.high == 0):
+            return VETOED
+
+    position = next_position(state, line, chances, excess(state) + empty)
+    if position == line.position:
+        return REJECTED
+    stage_rectangle(state, (a, b, c, d), (ab, cd, ad, cb), position - line.position)
+    return ACCEPTED

@@ -1,0 +1,133 @@
+"""The line kernel's one table of rules: which move each makes, and how often it is chosen.
+
+Shares depend on the margins, E and θ, never on the present table, so they need no Hastings term.
+Each number here is a share of the work, or a cost, fitted to effective draws per second. Any others
+would be as exact.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fiberscope.compiling import inlined
+from fiberscope.kernels.moves import picks, trade
+from fiberscope.kernels.moves.cycle import cycle_move
+from fiberscope.kernels.moves.rectangle import rectangle_move
+from fiberscope.kernels.moves.trade import trade_move
+from fiberscope.kernels.state import BURST, State
+from fiberscope.model import Family
+
+
+class Situation(NamedTuple):
+    """What the shares depend on. selection.py works it out."""
+
+    is_w: bool
+    holds_edges: bool
+    density: float  # the share of the cells that are occupied
+    partners: float  # of two trading nodes together
+    is_confined: bool  # some node is barred from most partners
+    is_cramped: bool  # blocked or full cells, in a table that is tiny or mostly blocked
+    is_forest: bool  # so few edges that some sums must coincide
+    has_slow_twins: bool  # small and heavy under W, where nodes of equal strength cling together
+    is_steep: bool = False  # θ says that edges are costly, or the rung is a hot one
+    is_pooled: bool = False  # steep under ME itself, where one rectangle cannot supply a new edge
+
+
+def _rectangle_cost(case: Situation) -> float:
+    return 7.0 * BURST
+
+
+class Rule(NamedTuple):
+    """One way to choose a substep."""
+
+    name: str
+    move: Callable[[State, int, np.uint64, bool], int]  # (state, variant, pick, in_fiber)
+    share: Callable[[Situation], float]  # of the work
+    cost: Callable[[Situation], float] = _rectangle_cost  # of a substep, in units of `work`
+    variant: int = 0
+    supports: Callable[[Family, float], bool] = lambda law, power: True
+    fallback: int = 0  # the variant under a law that it does not support
+
+
+def _by_law(free: float, w: float, other: float) -> Callable[[Situation], float]:
+    # Free edges come and go, which paths seldom bring about. Under W the hubs' cells vary most.
+    return lambda case: free if not case.holds_edges else w if case.is_w else other
+
+
+def _pair_share(case: Situation) -> float:
+    return 0.4 if case.has_slow_twins else _by_law(free=0.5, w=0.12, other=0.33)(case)
+
+
+def _trade_share(case: Situation) -> float:
+    # Trades pay from a tenth filled. Where the pool runs, it does most of their job.
+    return float(np.interp(case.density, [0.1, 0.35], [0, 2])) / (3 if case.is_pooled else 1)
+
+
+def _subset_share(case: Situation) -> float:
+    return 0.4 if case.is_steep else 0.1 * (case.is_forest or case.has_slow_twins)
+
+
+def _cycle_share(case: Situation) -> float:
+    # Never 0, since only cycles are sure to reach every table.
+    return 0.4 if case.is_cramped else 0.1 if case.is_confined else 0.002
+
+
+RULES = (
+    Rule("path", rectangle_move, _by_law(free=0.07, w=0.48, other=0.5), variant=picks.PATH),
+    Rule("pair", rectangle_move, _pair_share, variant=picks.PAIR),
+    Rule("hub", rectangle_move, _by_law(free=0.43, w=0.4, other=0.17), variant=picks.HUB),
+    Rule("twin", rectangle_move, lambda case: 0.4 * case.is_steep, variant=picks.TWIN),
+    Rule(
+        "trade",
+        trade_move,
+        _trade_share,
+        lambda case: 5 + case.partners * (1.5 + trade.PASSES),
+        variant=trade.MATCH,
+    ),
+    Rule(
+        "pool",
+        trade_move,
+        lambda case: 1.5 * case.is_pooled,
+        lambda case: 5 + case.partners * 7,
+        variant=trade.POOL,
+        supports=lambda law, power: law.name == "ME" and power == 1,  # its closed form
+        fallback=trade.MATCH,
+    ),
+    Rule("subset", trade_move, _subset_share, lambda case: 25 + case.partners, trade.SUBSET),
+    Rule("cycle", cycle_move, _cycle_share, lambda case: 16),
+)
+RULE_NAMES = tuple(rule.name for rule in RULES)
+_MOVES = list(dict.fromkeys(rule.move for rule in RULES))
+
+
+def write_rules(record: Any, shares: np.ndarray, law: Family, power: float) -> None:
+    """Fill a rung's RULE_CHOICE record, from each rule's share of the substeps."""
+    bounds, n_rules = shares.cumsum(), len(RULES)
+    record["bounds"] = 1.0
+    record["bounds"][:n_rules] = bounds / bounds[-1]
+    record["moves"][:n_rules] = [_MOVES.index(rule.move) for rule in RULES]
+    record["is_rectangle"][:n_rules] = [rule.move is rectangle_move for rule in RULES]
+    record["variants"][:n_rules] = [
+        rule.variant if rule.supports(law, power) else rule.fallback for rule in RULES
+    ]
+
+
+def _dispatcher(first: int) -> Callable[[State, int, int, np.uint64, bool], int]:
+    """Compile a chain of tests that calls the move with a given number, from this one on."""
+    move = _MOVES[first]
+    if first == len(_MOVES) - 1:
+        return inlined(
+            lambda state, _, variant, pick, in_fiber: move(state, variant, pick, in_fiber)
+        )
+    later = _dispatcher(first + 1)
+
+    def call(state: State, number: int, variant: int, pick: np.uint64, in_fiber: bool) -> int:
+        if number == first:
+            return move(state, variant, pick, in_fiber)
+        return later(state, number, variant, pick, in_fiber)
+
+    return inlined(call)
+
+
+make_move = _dispatcher(0)

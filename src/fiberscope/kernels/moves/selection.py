@@ -1,0 +1,112 @@
+"""What the line kernel settles once for a model: the nodes that it favours, and its situation.
+
+Nothing here depends on the present table, so it needs no Hastings term. The numbers are fitted to
+effective draws per second, and any others would be as exact.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fiberscope.kernels.moves.rules import RULES, Situation
+from fiberscope.kernels.parts import Parts, find_parts
+from fiberscope.kernels.state import FAVOURITES
+from fiberscope.model import Edges, Family, Residual
+
+# Below this θ, a new edge under ME is too heavy for one rectangle to supply. Size alone lowers θ
+# too, so past a small table's edges the mark moves with their logarithm.
+HEAVY_THETA, HEAVY_THETA_PER_LOG, SMALL_TABLE_EDGES = -8.0, -1.5, 1000
+NARROW_HUB_POWER = -1.7  # of the rank; one corner of a hub's rectangle is nearly always the top
+TRADER_POWER = 0.9  # of the strength; about as often as a node's events, with a little to spare
+LIGHT_POWER = -0.5  # of the rank from the weakest, since small sums coincide most
+DEGREE_POWER = 0.7  # of the strength, which is how degrees grow in real networks
+TINY_SIDE = 8  # with so few nodes on a side, a few blocked cells can cut the fiber
+TWIN_WEIGHT = 5  # from this mean weight, W rewards twins enough to keep them together
+
+
+class Selection(NamedTuple):
+    favourites: np.ndarray  # the tables that picks.py names, end to end
+    parts: Parts
+    situation: Situation
+    heavy_theta: float
+
+    def shares(self, law: Family, theta: float, power: float, on_ladder: bool) -> np.ndarray:
+        """Return each rule's share of the substeps."""
+        is_heavy = theta < self.heavy_theta and power == 1
+        is_pooled = is_heavy and law.name == "ME"
+        is_steep = is_pooled or (on_ladder and not is_heavy)
+        case = self.situation._replace(is_steep=is_steep, is_pooled=is_pooled)
+        return np.array([rule.share(case) / rule.cost(case) for rule in RULES])
+
+
+def plan_selection(residual: Residual, law: Family, table: Edges) -> Selection:
+    """Return the selection, which is the same for every table with the margins."""
+    (n_rows, n_columns), total = residual.shape, residual.row_sums.sum()
+    parts, n_cells = find_parts(residual, law.ceiling, table), max(n_rows * n_columns, 1)
+    n_edges = residual.n_edges or min(total, n_cells) / 2
+    options, blocked_share = parts.members["options"], residual.blocked_rows.size / n_cells
+    is_confined = (options > 1) & (2 * options < np.repeat((n_columns, n_rows), residual.shape))
+    is_restricted = blocked_share > 0 or law.name == "B"
+    is_small_and_heavy = n_edges < SMALL_TABLE_EDGES and total > TWIN_WEIGHT * n_edges
+    situation = Situation(
+        is_w=law.name == "W",
+        holds_edges=residual.n_edges is not None,
+        density=n_edges / n_cells,
+        partners=_partners(residual.row_sums, n_edges, n_columns)
+        + _partners(residual.column_sums, n_edges, n_rows),
+        is_confined=is_confined.any(),
+        is_cramped=is_restricted and (min(residual.shape) <= TINY_SIDE or 2 * blocked_share > 1),
+        is_forest=n_edges < min(n_rows + n_columns, total),
+        has_slow_twins=law.name == "W" and is_small_and_heavy,
+    )
+    heavy_theta = HEAVY_THETA + HEAVY_THETA_PER_LOG * math.log(max(n_edges / SMALL_TABLE_EDGES, 1))
+    return Selection(_favourites(residual), parts, situation, heavy_theta)
+
+
+def _favourites(residual: Residual) -> np.ndarray:
+    n_rows = residual.shape[0]
+    if not n_rows:
+        return np.zeros(0, np.uint32)
+    sides = ((residual.row_sums, 0), (residual.column_sums, n_rows))
+    weighings = (
+        lambda sums: 1 / _ranks(sums),
+        lambda sums: _ranks(sums) ** NARROW_HUB_POWER,
+        lambda sums: sums**TRADER_POWER,
+    )
+    tables = [first + _quantiles(weigh(sums)) for weigh in weighings for sums, first in sides]
+    twin_rows, twin_columns = _twins(residual)
+    tables += [twin_rows, n_rows + twin_columns]
+    for step in (0, 1):  # light nodes, and then the next stronger of each
+        for sums, first in sides:
+            places = _quantiles(np.arange(1.0, sums.size + 1) ** LIGHT_POWER) + step
+            tables.append(first + np.argsort(sums, kind="stable")[places % sums.size])
+    return np.concatenate(tables).astype(np.uint32)
+
+
+def _partners(sums: np.ndarray, n_edges: float, most: int) -> float:
+    """Guess the degree of a node that is picked about in proportion to its strength."""
+    if not sums.size:
+        return 0.0
+    reach = sums**DEGREE_POWER
+    return float(np.average(np.minimum(n_edges * reach / reach.sum(), most), weights=sums))
+
+
+def _ranks(sums: np.ndarray) -> np.ndarray:
+    return np.argsort(np.argsort(-sums, kind="stable")) + 1.0
+
+
+def _quantiles(weights: np.ndarray) -> np.ndarray:
+    """Return a table in which each node appears in proportion to its weight."""
+    cumulative = np.cumsum(weights)
+    return np.searchsorted(cumulative, (np.arange(FAVOURITES) + 0.5) / FAVOURITES * cumulative[-1])
+
+
+def _twins(residual: Residual) -> tuple[np.ndarray, np.ndarray]:
+    """Return pairs of a light row and a column of the same strength, or else of the next one up."""
+    rows = _quantiles(1 / _ranks(-residual.row_sums))
+    columns = np.argsort(residual.column_sums, kind="stable")
+    strengths, wanted = residual.column_sums[columns], residual.row_sums[rows]
+    first, last = np.searchsorted(strengths, wanted), np.searchsorted(strengths, wanted, "right")
+    among_equals = np.arange(FAVOURITES) % np.maximum(last - first, 1)
+    return rows, columns[np.minimum(first + among_equals, columns.size - 1)]

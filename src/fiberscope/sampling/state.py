@@ -1,0 +1,143 @@
+"""A run from its starts to its verdict, advanced one round at a time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fiberscope.diagnostics.convergence import Convergence, Stillness, assess
+from fiberscope.diagnostics.mixing import is_constant
+from fiberscope.kernels.chain import Chain
+from fiberscope.kernels.counters import Counters
+from fiberscope.kernels.observe import OBSERVABLES
+from fiberscope.model.feasibility import is_forced
+from fiberscope.sampling.cell_check import cells_to_compare, check_cells
+from fiberscope.sampling.job import Job
+from fiberscope.sampling.stillness import FORCED, explain_stillness
+from fiberscope.sampling.tasks import Segment, run_segment, start_chain
+from fiberscope.sampling.trace import StageTrace
+from fiberscope.sampling.workers import Workers
+from fiberscope.storage.blocks import Sink
+from fiberscope.tuning.ladder import enough_rungs, plan_rungs
+from fiberscope.tuning.schedule import first_stage, next_stage
+from fiberscope.tuning.stage import Pace, Stage
+
+
+class RunState:
+    """The state of a run. It has no threads of its own, and no notion of time.
+
+    Attributes
+    ----------
+    position : int
+        The points that each chain has recorded in the present stage.
+    check : Convergence or None
+        The result of the last finished stage.
+    """
+
+    stage: Stage
+    position: int
+    record: StageTrace
+    warmup_steps: int
+
+    def __init__(self, job: Job, chains: list[Chain], sinks: Sequence[Sink]) -> None:
+        """A state is in no stage until `begin`, or a checkpoint, puts it in one."""
+        self.job, self.chains, self.sinks = job, chains, sinks
+        self.check: Convergence | None = None
+        self.stillness: Stillness | None = None
+        self.is_over = False
+
+    @classmethod
+    def begin(cls, job: Job, workers: Workers, sinks: Sequence[Sink]) -> "RunState":
+        """Start the chains."""
+        state = cls(job, workers.run(start_chain, job, [(k,) for k in range(job.chains)]), sinks)
+        table = state.chains[0].table()
+        forced = is_forced(job.problem.residual, job.model.law.ceiling, table)
+        if forced:
+            state.stillness = FORCED
+        state._enter(first_stage(job.request, state._pace(forced), forced))
+        return state
+
+    @property
+    def is_parked(self) -> bool:
+        """Whether the chains are at the points where they can be moved or saved."""
+        return self.position % self.stage.park_every == 0
+
+    @property
+    def n_draws(self) -> int:
+        """The draws that each chain has made since warm-up ended."""
+        walked = self.chains[0].steps - self.warmup_steps
+        return min(walked // self.stage.thin, self.stage.draws)
+
+    @property
+    def counters(self) -> Counters:
+        """The counts of the present stage."""
+        return Counters.of(self.chains)
+
+    def run_round(self, workers: Workers, points: int) -> list[Segment]:
+        """Let each chain record at most this many more points. `absorb` takes the result."""
+        stage, first = self.stage, self.position
+        last = min((first // stage.park_every + 1) * stage.park_every, stage.points)
+        if workers.is_local:
+            last = min(last, first + points)
+        calls = [(chain, stage, self.record.cells, first, last) for chain in self.chains]
+        return workers.run(run_segment, self.job, calls)
+
+    def absorb(self, segments: list[Segment]) -> None:
+        """Take in a round, and move to the next stage if it ended this one."""
+        self.chains = [segment.chain for segment in segments]
+        self.record.add(segments)
+        self.position += segments[0].steps.size
+        for index, segment in enumerate(segments):
+            for block in segment.draws:
+                for sink in self.sinks:
+                    sink.add(index, block)
+        if self.position < self.stage.points:
+            return
+        self.check = self.assess(self.record.labels())
+        following = next_stage(
+            self.job.request, self._pace(before=self.stage), self.stage, self.check
+        )
+        if following is None:
+            self.is_over = True
+        else:
+            self._enter(following)
+
+    def _enter(self, stage: Stage) -> None:
+        self.stage, self.position = stage, 0
+        if stage.purpose == "endless":
+            self.record.is_window = True
+            return
+        cells = cells_to_compare(self.chains)
+        self.record = StageTrace(self.job, stage, cells)
+        self.warmup_steps = self.chains[0].steps
+        for sink in self.sinks:
+            sink.restart()
+
+    def assess(self, labels: Sequence[int | None]) -> Convergence:
+        """Judge the points of the present stage."""
+        if self.stage.purpose == "warmup":
+            return Convergence(None, "The warm-up is over; there are no draws to judge yet.")
+        record, chains = self.record, self.chains
+        is_still = all(is_constant(record.trace[name].ravel()) for name in OBSERVABLES)
+        if is_still and self.stillness is not FORCED:
+            self.stillness = explain_stillness(self.job.model, chains[0].network())
+        stillness = self.stillness if is_still else None
+        trips = self.counters.round_trips if chains[0].is_tempered else None
+        cells = None
+        if stillness is None:
+            cells = check_cells(record, chains, None if self.stage.is_warmup else self.job.seed)
+        return assess(record.trace, labels, stillness, trips, cells)
+
+    def _pace(self, forced: bool = False, before: Stage | None = None) -> Pace:
+        job, chains = self.job, self.chains
+        step_work = float(np.mean([chain.step_work for chain in self.chains]))
+        pace = Pace(step_work, job.model.n_edges or chains[0].table().weights.size)
+        if before and before.pace.rungs > 1:
+            return replace(before.pace, step_work=step_work, rungs=enough_rungs(chains))
+        if forced or not job.may_temper or (before and not before.is_warmup):
+            return pace
+        # θ belongs to a chain's basin, and one steep basin shows that the model has them.
+        theta = min(chain.theta for chain in chains)
+        return replace(
+            pace, rungs=plan_rungs(job.model, theta, job.request.effort), steepest_tilt=theta
+        )

@@ -1,1 +1,0 @@
-"""Runs on disk: the saved format, exports, streams and checkpoints. See docs/saving.md."""

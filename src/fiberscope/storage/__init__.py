@@ -1,0 +1,1 @@
+"""Where draws are kept, and the files that runs are saved in."""

@@ -1,0 +1,165 @@
+"""Automatic warm-up and thinning: which stage follows which.
+
+Pilots lengthen until they can estimate the autocorrelation time. A sampling stage that then fails
+the check becomes warm-up, and the next is at least twice as long. Every choice rests on step counts
+and on the kernels' model of work, never on the clock.
+"""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fiberscope.diagnostics.convergence import MIN_POINTS, MIN_ROUND_TRIPS, Convergence
+from fiberscope.limits import MAX_STEPS
+from fiberscope.tuning import constants as tuned
+from fiberscope.tuning.ladder import guess_trip_work
+from fiberscope.tuning.stage import Pace, Purpose, Stage
+
+
+class Request(NamedTuple):
+    """The lengths that the user chose; None leaves one to be tuned, or the draws without end."""
+
+    draws: int | None
+    warmup: int | None
+    thin: int | None
+    effort: int
+
+
+def first_stage(request: Request, pace: Pace, is_forced: bool = False) -> Stage:
+    """Return the stage that follows the starts."""
+    if is_forced:
+        return _sampling(request, pace, request.thin or 1)
+    if request.warmup:
+        points = min(request.warmup, tuned.WARMUP_POINTS)
+        pace = pace.spaced(request.thin or request.warmup // points)
+        return Stage("warmup", pace, points, request.warmup, per_draw=points)
+    return _after_given_warmup(request, pace)
+
+
+def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -> Stage | None:
+    """Return the stage to run after this one, or None if the run is over."""
+    if stage.purpose == "warmup" or pace.rungs > stage.pace.rungs == 1:
+        return _after_given_warmup(request, pace)
+    budget = _thin_budget(request, pace)
+    tau = stage.thin * check.chains * check.points / max(check.min_ess, 1) / stage.per_draw
+    wanted = (
+        1
+        if check.is_still
+        else math.ceil(max(tuned.THIN_PER_TAU * tau, _cell_thin(request, stage, check)))
+    )
+
+    def sampling(thin: int, pace: Pace = pace) -> Stage:
+        thin, pace = _with_round_trips(request, pace, request.thin or thin, stage, check)
+        return _sampling(request, pace, request.thin or min(thin, pace.steps_for(budget)))
+
+    if stage.purpose == "pilot":
+        agree = (
+            check.max_rhat < tuned.PILOT_RHAT and check.min_ess >= tuned.PILOT_ESS * check.chains
+        )
+        if check.is_still and check.converged:
+            return sampling(stage.thin)
+        if agree and check.n_attractors == 1:
+            return sampling(wanted)
+        is_close = check.min_ess >= tuned.CLOSE_ESS * check.chains
+        longer, next_pace = _lengthened(
+            pace, stage.thin, tuned.SHORT_STRETCH if is_close else tuned.LONG_STRETCH
+        )
+        if tuned.SHORT_STRETCH * longer <= next_pace.steps_for(budget):
+            return Stage("pilot", next_pace, tuned.PILOT_POINTS, longer, retunes=True)
+        if request.thin:
+            return sampling(request.thin)
+        # Where even the longest spacing is hopeless, a short trial supplies the run to attach.
+        longest = pace.steps_for(budget)
+        return _sampling(
+            request, pace, longest if tau < tuned.LONG_STRETCH * longest else stage.thin, "trial"
+        )
+
+    independent = (
+        check.is_still or check.min_ess >= tuned.INDEPENDENT_SHARE * check.chains * check.points
+    )
+    room = pace.steps_for(budget) / stage.thin
+    may_lengthen = not request.thin and stage.purpose == "sampling" and room >= tuned.SHORT_STRETCH
+    if may_lengthen and not (check.converged and independent):
+        factor = min(max(tuned.SHORT_STRETCH, wanted / stage.thin), tuned.LONG_STRETCH, room)
+        longer_stage = sampling(*_lengthened(pace, stage.thin, factor))
+        return replace(longer_stage, retunes=not check.converged)
+    if request.draws is None:
+        return Stage("endless", pace, MAX_STEPS, stage.thin, draws=MAX_STEPS)
+    if check.converged and stage.draws < request.draws:
+        return _sampling(request, pace, stage.thin)
+    return None
+
+
+def _cell_thin(request: Request, stage: Stage, check: Convergence) -> float:
+    """Return the spacing at which the slowest cell, too, will have the ESS that it needs."""
+    if check.cells is None:
+        return 0
+    steps = check.points * stage.thin / stage.per_draw
+    return (
+        tuned.SPARE
+        * steps
+        * check.cells.needed
+        / check.cells.ess
+        / max(request.draws or 0, MIN_POINTS)
+    )
+
+
+def _lengthened(pace: Pace, thin: int, factor: float) -> tuple[int, Pace]:
+    """Return a spacing that takes `factor` times the work, of which more may go to hot rungs."""
+    work = factor * thin * pace.step_work * (1 + pace.hot_work)
+    longer = round(factor * thin)
+    for _ in range(8):  # the spacing and the hot work each depend on the other
+        longer = round(math.sqrt(longer * pace.spaced(longer).steps_for(work)))
+    return longer, pace.spaced(longer)
+
+
+def _with_round_trips(
+    request: Request, pace: Pace, thin: int, stage: Stage, check: Convergence
+) -> tuple[int, Pace]:
+    """Give the hot rungs more work, if need be, so that sampling makes enough round trips."""
+    if check.round_trips is None:
+        return thin, pace
+    steps = check.chains * check.points * stage.thin / stage.per_draw
+    spent = steps * stage.pace.step_work * stage.pace.hot_work
+    trip_work = spent / (check.round_trips + 1)
+    if check.round_trips < MIN_ROUND_TRIPS * check.chains:  # the first trips come too easily
+        trip_work = max(trip_work, guess_trip_work(pace.rungs, pace.n_edges))
+    per_draw = tuned.SPARE * MIN_ROUND_TRIPS * trip_work / max(request.draws or 0, MIN_POINTS)
+    hot_work = min(max(pace.hot_work, per_draw / (thin * pace.step_work)), pace.rungs - 1)
+    thin = max(thin, int(per_draw / (hot_work * pace.step_work)))
+    return thin, replace(pace, hot_work=hot_work)
+
+
+def _thin_budget(request: Request, pace: Pace) -> float:
+    """Return the most work to spend on one draw. It sets how soon a hopeless run is given up."""
+    modest = float(np.clip(tuned.BUDGET_PER_SMALL_EDGE * pace.n_edges, *tuned.MODEST_BUDGETS))
+    return request.effort * max(modest, tuned.BUDGET_PER_EDGE * pace.n_edges)
+
+
+def _after_given_warmup(request: Request, pace: Pace) -> Stage:
+    if request.thin and request.warmup is not None:
+        return _sampling(request, pace.spaced(request.thin), request.thin)
+    thin = replace(pace, hot_work=0).steps_for(
+        tuned.SWEEP_WORK_PER_EDGE * pace.n_edges + tuned.FIRST_PILOT_OVERHEAD
+    )
+    return Stage("pilot", pace.spaced(thin), tuned.PILOT_POINTS, thin)
+
+
+def _sampling(request: Request, pace: Pace, thin: int, purpose: Purpose = "sampling") -> Stage:
+    draws = request.draws or MIN_POINTS
+    if purpose == "trial":
+        draws = min(draws, MIN_POINTS)
+    # The check needs MIN_POINTS. Few draws very far apart supply them from in between.
+    spare = (
+        int(
+            thin
+            * pace.step_work
+            // (tuned.POINT_WORK_PER_EDGE * pace.n_edges + tuned.POINT_OVERHEAD)
+        )
+        if request.thin
+        else 1
+    )
+    per_draw = max(1, min(math.ceil(MIN_POINTS / draws), spare, thin))
+    return Stage(purpose, pace, max(draws * per_draw, MIN_POINTS), thin, draws, per_draw)

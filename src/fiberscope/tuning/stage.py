@@ -1,0 +1,85 @@
+"""A stretch of a run in which every chain records points at fixed step counts."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fiberscope.tuning import constants as tuned
+
+Purpose = Literal["warmup", "pilot", "trial", "sampling", "endless"]
+BATCHES, ENDLESS_PERIOD = 8, 2048
+
+
+@dataclass(frozen=True)
+class Pace:
+    """What the chains have shown about the cost of a step, and the ladder that they need."""
+
+    step_work: float  # on the coldest rung
+    n_edges: int
+    rungs: int = 1
+    steepest_tilt: float = 0.0  # the θ that the ladder was planned for
+    hot_work: float = 0.0  # of the other rungs, as a multiple of the coldest's
+
+    def steps_for(self, work: float) -> int:
+        return max(1, round(work / (self.step_work * (1 + self.hot_work))))
+
+    def spaced(self, thin: int) -> "Pace":
+        """Return the pace with the share of hot work that suits points so far apart."""
+        share = thin * self.step_work / (tuned.WORK_PER_EDGE_AT_PARITY * max(self.n_edges, 1))
+        return replace(self, hot_work=min(max(share, tuned.LEAST_HOT_WORK), self.rungs - 1))
+
+
+@dataclass(frozen=True)
+class Stage:
+    """
+    Attributes
+    ----------
+    purpose
+        "warmup" takes the steps that the user asked for, "pilot" measures the autocorrelation,
+        "trial" is a last short try before giving up, "sampling" makes the draws, and "endless"
+        goes on for a live view.
+    points : int
+        Points per chain. Every `per_draw`-th is a draw, until there are `draws` of them.
+    thin : int
+        Steps per draw.
+    """
+
+    purpose: Purpose
+    pace: Pace
+    points: int
+    thin: int
+    draws: int = 0
+    per_draw: int = 1
+    retunes: bool = False
+
+    @property
+    def point_work(self) -> int:
+        """The expected work for one point."""
+        moving = self.thin / self.per_draw * self.pace.step_work * (1 + self.pace.hot_work)
+        return round(moving) + self.pace.n_edges + tuned.RECORDING_OVERHEAD
+
+    @property
+    def park_every(self) -> int:
+        """The points after which chains are parked. They can be moved or saved only there."""
+        cells = self.pace.n_edges + tuned.RECORDING_OVERHEAD
+        return max(1, min(tuned.PARK_WORK // self.point_work, tuned.PARK_CELLS // cells))
+
+    @property
+    def is_warmup(self) -> bool:
+        return self.purpose in ("warmup", "pilot")
+
+    def steps_at(self, first: int, last: int) -> np.ndarray:
+        """Return the steps from the stage's start to each of the points first … last − 1."""
+        whole, part = np.divmod(np.arange(first + 1, last + 1), self.per_draw)
+        return whole * self.thin + part * self.thin // self.per_draw
+
+    def batch_of(self, first: int, last: int) -> np.ndarray:
+        """Return the batch of each of the points first … last − 1, for the comparison of cells."""
+        period = ENDLESS_PERIOD if self.purpose == "endless" else self.points
+        return np.arange(first, last) * BATCHES // period % BATCHES
+
+    def is_draw(self, first: int, last: int) -> np.ndarray:
+        """Return which of the points first … last − 1 are draws."""
+        whole, part = np.divmod(np.arange(first + 1, last + 1), self.per_draw)
+        return (part == 0) & (whole <= self.draws)
