@@ -12,6 +12,7 @@ import fiberscope as fs
 from fiberscope.kernels.frame import advance
 from fiberscope.kernels.problem import Problem
 from fiberscope.sampling import remote
+from fiberscope.tuning import constants
 
 OPTIONS = {"draws": 100, "seed": 5, "statistics": {"top": lambda net: net.edges.weights.max()}}
 

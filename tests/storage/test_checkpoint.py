@@ -16,6 +16,7 @@ from run_helpers import (
 import fiberscope as fs
 from fiberscope.sampling import checkpoint
 from fiberscope.storage import journal
+from fiberscope.tuning import constants
 
 HEAVIEST = {"heaviest": lambda network: network.edges.weights.max()}
 

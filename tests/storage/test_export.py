@@ -7,7 +7,7 @@ import pytest
 from run_helpers import small_model
 
 import fiberscope as fs
-from fiberscope.sampling import block
+from fiberscope.storage import blocks
 
 ROWS, COLUMNS = ["z", "empty", "=1+1", 'a,"b"\nc'], ["é", "-y", "x"]
 
@@ -30,7 +30,7 @@ def expected_lines(run):
 
 
 def test_csv_holds_only_edges_and_the_nodes_go_beside_it(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(block, "BATCH_CELLS", 60)
+    monkeypatch.setattr(blocks, "BATCH_CELLS", 60)
     run.export(tmp_path / "draws.csv")
     table = pd.read_csv(tmp_path / "draws.csv")
     assert list(table) == ["chain", "draw", "source", "target", "weight"]
@@ -42,7 +42,7 @@ def test_csv_holds_only_edges_and_the_nodes_go_beside_it(run, tmp_path, monkeypa
 
 
 def test_parquet_keeps_the_labels_as_categories(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(block, "BATCH_CELLS", 60)
+    monkeypatch.setattr(blocks, "BATCH_CELLS", 60)
     run.export(tmp_path / "draws.parquet")
     table = pd.read_parquet(tmp_path / "draws.parquet")
     assert table.values.tolist() == expected_lines(run)
