@@ -170,8 +170,8 @@ def _sample_blocks(audit: Audit, reading: Reading) -> list[str]:
         for k, alone in enumerate(reading.chain_verdicts, 1)
     ]
     summary = paragraphs(
-        f"Sample: {job.request.draws:,} draws per chain of the {job.kernel.name} kernel, from state "
-        f"{audit.start_state}, with --thin {audit.thin} --seed {job.seed}.",
+        f"Sample: {job.request.draws:,} draws per chain of the {job.kernel.name} kernel, from "
+        f"state {audit.start_state}, with --thin {audit.thin} --seed {job.seed}.",
         f"Total-variation distance: {verdict.distance:.4f}; a perfect sampler would have about "
         f"{reading.noise_floor:.4f}.",
         f"Verdict: {verdict.outcome}. {verdict.reason}",
