@@ -15,6 +15,8 @@ njit: Any = numba.njit  # its published signature leaves out options that are us
 # Reference counts on the state's arrays cost several times the arithmetic of a move. Code compiled
 # without them cannot allocate, and must not return an array.
 _UNCOUNTED = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Compiled code anywhere may use these too.
+_SHARED = ("compiling.py", "summation.py", "diagnostics/attractors.py")
 
 
 def compiled(function: Function) -> Function:
@@ -58,6 +60,6 @@ def _entry_point(function: Function, options: dict[str, Any]) -> Function:
 
 @cache
 def _checksum(folder: Path) -> int:
-    shared = (Path(__file__).with_name(name) for name in ("compiling.py", "summation.py"))
+    shared = (Path(__file__).parent / name for name in _SHARED)
     sources = [*shared, *sorted(folder.rglob("*.py"))]
     return zlib.crc32(b"".join(source.read_bytes() for source in sources))

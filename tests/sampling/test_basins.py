@@ -9,10 +9,13 @@ from run_helpers import assert_same_run
 
 import fiberscope as fs
 from fiberscope import LineKernel, Model
-from fiberscope.diagnostics.convergence import CellCheck, assess
+from fiberscope.diagnostics.convergence import CellCheck, Convergence, Diagnosis, assess
 from fiberscope.kernels.parts import find_parts
 from fiberscope.sampling.job import plan_job
 from fiberscope.sampling.tasks import start_chain
+from fiberscope.tuning.ladder import build_ladder
+from fiberscope.tuning.schedule import Request, next_stage
+from fiberscope.tuning.stage import Pace, Stage
 
 TWO_BLOCKS = np.array([[50, 39, 0, 0], [44, 30, 0, 0], [0, 0, 3, 3], [0, 0, 0, 1]])
 RECTANGLES = LineKernel(rules={"path": 1, "pair": 1, "hub": 1})
@@ -62,6 +65,30 @@ def test_swaps_leave_the_law_exact_where_they_matter():
     assert run.counters.powers.size > 2
     assert 0.1 < run.counters.swap_rates.min() <= run.counters.swap_rates.max() < 0.99
     assert p_of_law(fiber.index_of(run.tables().reshape(-1, 3, 3)), fiber) > 1e-4
+
+
+def test_only_a_replica_that_has_been_hot_makes_a_round_trip():
+    chain = start_chain(plan_job(model_of(TWO_BLOCKS), seed=1), 0)
+    build_ladder(chain, 12, theta=-4.001)  # the powers are so close that every swap is accepted
+    chain.set_scan_steps(1)
+    chain.run(8)
+    assert chain.rungs["swaps"][0] >= 3
+    assert chain.scan["round_trips"] == 0
+    chain.run(100)
+    assert chain.scan["round_trips"] > 30
+
+
+@pytest.mark.parametrize("rungs", [1, 8])
+def test_a_failed_pilot_is_always_lengthened(rungs):
+    pilot = Stage("pilot", Pace(4000, 10, rungs).spaced(1), 128, 1)
+    close = Convergence(False, "", (Diagnosis("x", 0, 1, 1.2, 30, False, False),), 2, 4, 128)
+    assert next_stage(Request(250, None, None, 1), pilot.pace, pilot, close).thin > 1
+
+
+def test_one_healthy_chain_raises_no_false_alarm_of_a_frozen_cell():
+    model = Model([90, 9, 1], [60, 39, 1])
+    for seed in range(30):
+        assert fs.sample(model, chains=1, seed=seed).convergence.cells.frozen is None
 
 
 def test_a_light_web_is_not_tempered():

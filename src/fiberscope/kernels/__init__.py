@@ -1,4 +1,4 @@
-"""All compiled sampling code: the sparse table, the moves, their shared frame, and starts."""
+"""All compiled sampling code: the sparse table, the moves, and their shared frame."""
 
 from fiberscope.kernels.settings import Kernel, LineKernel, UnitKernel, as_kernel
 

@@ -31,7 +31,7 @@ from fiberscope.kernels.table import Table, build_tables, cells_of
 from fiberscope.limits import MAX_EDGES, require_at_most
 from fiberscope.model import Edges, Network
 
-# Compiled code returns to Python about this often (in units of WALK's `work`: some 30 ms).
+# Compiled code returns to Python about this often (in units of WALK's `work`: some 40 ms).
 SLICE_WORK = 3_000_000
 SLICE_CELLS = 1 << 19
 Gate = Callable[[], None]
@@ -97,7 +97,7 @@ class Chain(Rungs):
         self.walks["generator"] = [seeded_words(seed) for seed in seeds]
         self.rungs, self.scan = self.rungs[chosen], np.zeros(1, SCAN)
         self._load_replicas([tables[replica] for replica in self.rungs["replica"]])
-        self.rungs["replica"] = np.arange(chosen.size)
+        self.rungs["replica"], self.rungs["is_cooling"] = np.arange(chosen.size), False
 
     @property
     def n_edges(self) -> int:

@@ -76,13 +76,14 @@ class LineKernel(_Frame):
     ----------
     rho, cap
         As in `UnitKernel`. By default the cap is 20,000, or a fifth of the edges if that is more.
+        Tempered chains use at most 1,000, and warm-up lowers ρ where most bridges are undone.
     sigma : float, optional
         σ: off the fiber, a table's weight is multiplied by exp(θΔ − Δ²/2σ²). Warm-up tunes θ.
         By default σ is 4, and falls to 1 between 1,000 and 16,000 nodes on the shorter side.
     rules : mapping, optional
-        The share of substeps for each of "path", "pair", "hub", "twin", "trade", "pool",
-        "subset" and "cycle". By default the shares follow from the model. Any shares leave the law
-        stationary, but without "cycle" some tables may be out of reach.
+        The share of substeps for each of the method's rules, such as "path" or "trade". By default
+        the shares follow from the model. Any shares leave the law stationary, but without "cycle"
+        some tables may be out of reach.
     tempering : bool
         Whether chains get a ladder of hotter replicas when the model can have separate basins.
         Without one, chains that share a basin can agree on a wrong answer.

@@ -119,7 +119,7 @@ class Catalog:
         return label
 
     def _recognise(self, arrival: Arrival) -> int | None:
-        """Know an attractor by a table on its minimum, or else by the supports around it."""
+        """Know an attractor by a table at its minimum, or else by the supports around it."""
         for label, entry in self._entries.items():
             if not entry.minimum.hashes.isdisjoint(arrival.home.hashes):
                 return label

@@ -8,7 +8,7 @@ from fiberscope.diagnostics.convergence import MIN_ESS, CellCheck
 from fiberscope.kernels import LineKernel
 from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.problem import Problem
-from fiberscope.model import Edges, Model
+from fiberscope.model import Edges
 from fiberscope.model.counts import sum_by
 from fiberscope.model.pairs import pair_name
 from fiberscope.sampling.trace import StageTrace
@@ -91,10 +91,13 @@ def _are_frozen(
     That leaves the law as it is, so after true convergence the cells are as still there.
     """
     rng, frozen = np.random.default_rng(seed), np.ones(changed.size, bool)
+    is_probed = np.zeros_like(frozen)
     for chain in chains:
         if frozen.any():
-            frozen &= _changing_share(still, chain, rng) > changed + TELLING_SHARE
-    return frozen
+            shares = _changing_share(still, chain, rng)
+            frozen &= ~(shares <= changed + TELLING_SHARE)
+            is_probed |= ~np.isnan(shares)
+    return frozen & is_probed
 
 
 def _changing_share(cells: Edges, chain: Chain, rng: np.random.Generator) -> np.ndarray:
@@ -110,23 +113,26 @@ def _changing_share(cells: Edges, chain: Chain, rng: np.random.Generator) -> np.
 
     table = inside(chain.table())
     if not table.weights.size:
-        return np.ones(row_of.size)
+        return np.full(row_of.size, np.nan)
     blocked = inside(Edges(residual.blocked_rows, residual.blocked_columns, residual.blocked_rows))
-    part = Model(
-        sum_by(table.rows, table.weights, rows.size),
-        sum_by(table.columns, table.weights, columns.size),
-        None if model.n_edges is None else table.weights.size,
-        model.family,
-        model.layers,
+    part = model.replace(
+        row_sums=sum_by(table.rows, table.weights, rows.size),
+        column_sums=sum_by(table.columns, table.weights, columns.size),
+        n_edges=None if model.n_edges is None else table.weights.size,
+        self_loops=True,
+        **dict.fromkeys(("observed", "row_labels", "column_labels")),
         fixed=dict.fromkeys(zip(blocked.rows.tolist(), blocked.columns.tolist(), strict=True), 0),
         kind="bipartite",
     )
     free = part.residual.free_part(part.nodes.with_edges(table))
     seed = np.random.SeedSequence(rng.integers(2**63))
     probe = Chain(Problem(part), LineKernel(cap=PROBE_CAP), free, seed)
+    probe.gate = chain.gate
     probe.set_law(chain.theta, 1.0)
     thin, changed = 4 * sweep_work(probe) // PROBE_STEP_WORK, np.zeros(row_of.size)
     for draws in probe.draw(thin * np.arange(1, PROBE_POINTS + 1)):
         tables = Block.pack(part, draws).tables(part)
         changed += (tables[:, row_of, column_of] != cells.weights).sum(axis=0)
-    return changed / PROBE_POINTS
+    # A cell that happens to be off its usual count in this table says nothing of being frozen.
+    is_usual = part.nodes.with_edges(table).counts_at(row_of, column_of) == cells.weights
+    return np.where(is_usual, changed / PROBE_POINTS, np.nan)

@@ -27,7 +27,7 @@ class Monitor:
     """Lives on the sampler's own thread, and keeps a bounded history."""
 
     def __init__(self, state: RunState) -> None:
-        self._course = state
+        self._state = state
         self._points: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY)
         self._bridges: deque[list[int]] = deque(maxlen=HISTORY)
         self._rungs: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY)
@@ -43,7 +43,7 @@ class Monitor:
 
     def absorb(self, segments: list[Segment]) -> dict[str, Any]:
         """Have the state absorb a round, and return the fields of the next snapshot."""
-        state = self._course
+        state = self._state
         stage, record, first = state.stage, state.record, state.position
         if record is not self._record:
             self._record = record
@@ -94,7 +94,7 @@ class Monitor:
     def _judge(
         self, stage: Stage, record: StageTrace, labels: tuple[int | None, ...], ended: bool
     ) -> None:
-        state = self._course
+        state = self._state
         if ended and state.check is not None:
             check = state.check
             if not state.is_over and state.stage.purpose != "endless":
@@ -112,7 +112,7 @@ class Monitor:
     def _traces(self) -> Traces:
         steps, values = (np.array(part) for part in zip(*self._points, strict=True))
         series = {name: values[:, :, k].T for k, name in enumerate(OBSERVABLES)}
-        state = self._course
+        state = self._state
         return Traces(steps, series, None if state.stage.is_warmup else state.warmup_steps)
 
     def _replica_paths(self) -> ReplicaPaths | None:

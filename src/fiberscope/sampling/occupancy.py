@@ -8,7 +8,7 @@ from fiberscope.model import Model
 from fiberscope.storage.blocks import Block
 
 MAX_BINS = 80
-CELLS_PER_LEG = 30_000  # more tables than this would cost the sampler time and add little
+CELLS_PER_SEGMENT = 30_000  # more tables than this would cost the sampler time and add little
 
 
 class Axis(NamedTuple):
@@ -49,7 +49,7 @@ class OccupancyGrid:
         self._counts, self._n_tables = np.zeros(self._sizes.size), 0
 
     def add(self, block: Block) -> None:
-        n_tables = max(1, int(np.searchsorted(block.starts, CELLS_PER_LEG)) - 1)
+        n_tables = max(1, int(np.searchsorted(block.starts, CELLS_PER_SEGMENT)) - 1)
         cells = block.cells[: block.starts[n_tables]].astype(np.int64)
         rows, columns = np.divmod(cells, self._column_bins.size)
         bins = self._row_offsets[rows] + self._column_bins[columns]

@@ -51,7 +51,7 @@ def run_segment(
     last: int,
     gate: Gate = open_gate,
 ) -> Segment:
-    """StageTrace the points first … last − 1 of a stage, and count how `cells` vary in them."""
+    """Record the points first … last − 1 of a stage, and count how `cells` vary in them."""
     began = time.thread_time()
     if first % stage.park_every == 0:
         # A cluster may run a task twice, so a parked chain is never changed in place.

@@ -84,8 +84,9 @@ TURN_WORK_PER_EDGE = 12  # a hot rung's turn is one and a half sweeps
 SCANS_PER_TRIP_AND_RUNG = 8  # as measured on real webs
 TELLING_OFFERS = 12  # of a swap; fewer say little of its rate
 # The hot rungs' work, as a multiple of the coldest's, starts low and grows with the pilots, so
-# that a model which mixes by itself pays little for its round trips.
-LEAST_HOT_WORK, WORK_PER_EDGE_AT_PARITY = 0.2, 400
+# that a model which mixes by itself pays little for its round trips. It stops short of equal turns,
+# since the coldest rung's pool does much of the mixing; only a lack of trips takes it further.
+LEAST_HOT_WORK, MOST_HOT_WORK, WORK_PER_EDGE_AT_PARITY = 0.2, 4.0, 400
 
 # The schedule.
 PILOT_POINTS, WARMUP_POINTS = 128, 64  # enough for a rough τ; enough for a live view
@@ -99,6 +100,7 @@ SPARE = 1.7  # the margin for round trips and for the ESS of cells, which are bo
 # The most work for one draw, which sets how soon a hopeless run is given up: some tens of seconds,
 # until a large table's needs pass that.
 BUDGET_PER_SMALL_EDGE, MODEST_BUDGETS, BUDGET_PER_EDGE = 30_000, (400_000, 2_400_000), 450
+TEMPERED_BUDGET = 2  # times that, since the hot rungs take most of it
 POINT_WORK_PER_EDGE, POINT_OVERHEAD = 200, 100_000  # closer than this, points add nothing
 RECORDING_OVERHEAD = 64  # the work of recording a point, beyond its edges
 PARK_WORK, PARK_CELLS = 100_000_000, 1 << 22  # about a second, or some tens of megabytes

@@ -112,6 +112,7 @@ def _lengthened(pace: Pace, thin: int, factor: float) -> tuple[int, Pace]:
     longer = round(factor * thin)
     for _ in range(8):  # the spacing and the hot work each depend on the other
         longer = round(math.sqrt(longer * pace.spaced(longer).steps_for(work)))
+    longer = max(longer, thin + (longer <= 1))  # rounding must not keep a stage as it is
     return longer, pace.spaced(longer)
 
 
@@ -135,7 +136,8 @@ def _with_round_trips(
 def _thin_budget(request: Request, pace: Pace) -> float:
     """Return the most work to spend on one draw. It sets how soon a hopeless run is given up."""
     modest = float(np.clip(tuned.BUDGET_PER_SMALL_EDGE * pace.n_edges, *tuned.MODEST_BUDGETS))
-    return request.effort * max(modest, tuned.BUDGET_PER_EDGE * pace.n_edges)
+    effort = request.effort * (tuned.TEMPERED_BUDGET if pace.rungs > 1 else 1)
+    return effort * max(modest, tuned.BUDGET_PER_EDGE * pace.n_edges)
 
 
 def _after_given_warmup(request: Request, pace: Pace) -> Stage:

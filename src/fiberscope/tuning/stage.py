@@ -27,7 +27,10 @@ class Pace:
     def spaced(self, thin: int) -> "Pace":
         """Return the pace with the share of hot work that suits points so far apart."""
         share = thin * self.step_work / (tuned.WORK_PER_EDGE_AT_PARITY * max(self.n_edges, 1))
-        return replace(self, hot_work=min(max(share, tuned.LEAST_HOT_WORK), self.rungs - 1))
+        return replace(
+            self,
+            hot_work=min(max(share, tuned.LEAST_HOT_WORK), tuned.MOST_HOT_WORK, self.rungs - 1),
+        )
 
 
 @dataclass(frozen=True)
