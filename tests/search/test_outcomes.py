@@ -34,7 +34,7 @@ def test_dominant_over_a_mixed_competitor(seed):
 
 @each_seed
 def test_a_lone_floor(seed):
-    found, gap = run("lone-minimum", seed)
+    found, gap = run("lone-floor", seed)
     assert (found.stopped, len(found.attractors), gap) == ("dominant", 1, pytest.approx(0))
     assert (found.leftover_mass, found.saturation) == (0, 1)
     assert found.attractors[0].arrivals == found.arrivals >= 20
@@ -76,7 +76,7 @@ def test_collapsed_explorers_are_made_to_leave(seed):
 
 @each_seed
 def test_a_dominant_attractor_need_not_be_the_minimum(seed):
-    found, gap = run("wrong-minimum", seed)
+    found, gap = run("wrong-floor", seed)
     assert found.verdicts.dominance.holds
     assert gap > 1
     assert "a deeper one may exist" in found.verdicts.dominance.sentence
@@ -106,7 +106,7 @@ def test_a_tie_on_one_support_is_a_tie():
 
 
 def test_walks_from_one_table_are_one_occupant():
-    preset = PRESETS["wrong-minimum"]
+    preset = PRESETS["wrong-floor"]
     found = fs.search(preset.model, 1, **{**preset.options, "start": preset.options["start"][0]})
     (basin,) = found.attractors
     assert (len(basin.chains), basin.occupancy, basin.arrivals) == (4, 1, 1)

@@ -37,8 +37,8 @@ PRESETS = {
         _TWO_BASINS,
         _from(_DEEP + _SHALLOW),
     ),
-    "lone-minimum": Preset(
-        "A lone minimum",
+    "lone-floor": Preset(
+        "A lone floor",
         "With the number of edges free, the energy has one basin. Every explorer comes back to it, "
         "and the leftover mass falls to zero.",
         Model([14, 9, 4], [13, 8, 6]),
@@ -54,7 +54,7 @@ PRESETS = {
     "flyby": Preset(
         "Only a flyby",
         "One walk starts in the shallow basin, and no walk is heated. A competitor with a single "
-        "arrival cannot be shown to mix, so leading it proves nothing.",
+        "visitor cannot be shown to mix, so leading it proves nothing.",
         _TWO_BASINS,
         _without_heat(_DEEP + _SHALLOW[:1]),
     ),
@@ -72,7 +72,7 @@ PRESETS = {
         _TWO_BASINS,
         _from(_SHALLOW),
     ),
-    "wrong-minimum": Preset(
+    "wrong-floor": Preset(
         "Dominant, yet not the minimum",
         "All walks start in the shallow basin, and no walk is heated. They agree, and they are "
         "wrong: dominance speaks only of the attractors seen. Compare with the enumerated minimum.",
