@@ -4,13 +4,13 @@ from base64 import b64encode
 
 import pytest
 from browser.driver import eventually
+from fiberscope.ui.pages.null_test.intake import ONCE, _for_the_page, corrected
 
 import fiberscope as fs
 from fiberscope.io import examine
 from fiberscope.ui import NullTestView
 from fiberscope.ui.app.turns import Turns
 from fiberscope.ui.pages.null_test import batch, runner
-from fiberscope.ui.pages.null_test.intake import ONCE, _for_the_page, corrected
 
 WEB = b",bee,moth,fly,wasp\nsage,9,3,0,0\nvetch,2,8,1,0\nthyme,0,0,7,2\nrue,0,1,2,9\n"
 

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from fiberscope.cli.messages import with_flags
+from fiberscope.cli.output import remark
 from fiberscope.cli.reading import add_reading_options, file_of, reading_options
 from fiberscope.errors import InputError
 
@@ -109,9 +111,16 @@ def _read(arguments: Namespace) -> Any:
         if options:
             raise InputError(f"--{next(iter(options))} says how to read a FILE, but none is given.")
         return None
-    from fiberscope.io import read
-    from fiberscope.ui.app.sources import Source
+    from fiberscope.io.files import load
+    from fiberscope.io.reading import Options, Reading
+    from fiberscope.ui.app.intake import Upload, read_network
 
-    name = Path(arguments.file).name
-    given = "".join(f", {option}={value!r}" for option, value in options.items())
-    return Source(name, read(file_of(arguments), **options), f"fs.read({name!r}{given})")
+    content = load(file_of(arguments), Options.checked(options), Reading())
+    path = Path(arguments.file).expanduser()
+    origin = "open(0, 'rb')" if arguments.file == "-" else repr(str(path.absolute()))
+    intake = read_network(Upload(path.name, content, origin), options)
+    if error := intake.reading.error:
+        if not (intake.reading.choices or intake.reading.preview):
+            raise error
+        remark(f"{with_flags(error)} The page lets you correct the reading.")
+    return intake

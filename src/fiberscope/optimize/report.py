@@ -24,13 +24,16 @@ Phase = Literal["compiling", "starting", "cooling", "resting"]
 Stop = Literal["dominant", "budget", "constant", "forced"]
 UNPLACED = -1
 
-_ENDINGS = {
+_REASONS = {
     "dominant": "The search stopped because one attractor is dominant and new ones have become "
-    "rare. That is evidence, not proof: a more probable network may exist.",
-    "budget": "The search stopped because its budget ran out. A more probable network may exist, "
-    "and a larger budget may find it.",
+    "rare.",
+    "budget": "The search stopped after the last epoch that its budget has room for.",
     "constant": CONSTANT_ENERGY,
     "forced": ONE_NETWORK,
+}
+_DOUBTS = {
+    "dominant": " That is evidence, not proof: a more probable network may exist.",
+    "budget": " A more probable network may exist, and a larger budget may find it.",
 }
 
 
@@ -105,13 +108,18 @@ class Findings:
 
     @property
     def sentence(self) -> str:
+        """Why the search stopped, and what that leaves open."""
+        return self.reason + _DOUBTS.get(self.stopped or "", "")
+
+    @property
+    def reason(self) -> str:
         """Why the search stopped, in words."""
         if self.stopped is None:
             return "The search has not finished."
         if self.ties > 1:
             tie = f"At least {self.ties} different networks share the lowest energy seen."
-            return f"{tie} {_ENDINGS[self.stopped]}"
-        return _ENDINGS[self.stopped]
+            return f"{tie} {_REASONS[self.stopped]}"
+        return _REASONS[self.stopped]
 
     def catalog(self) -> "pd.DataFrame":
         """Return the attractors as a table, deepest first."""

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from fiberscope.display import kernel_shell
 from fiberscope.errors import InputError
 from fiberscope.io import examples
 from fiberscope.model import Model, Network
 
 EDGES_PER_NODE = 10
+OWN = "yours"  # the key of the user's own network
 
 
 class Source(NamedTuple):
@@ -18,6 +20,10 @@ class Source(NamedTuple):
     data: Network | Model
     code: str
     description: str = ""
+    is_uploaded: bool = False  # if so, `code` knows the file's name but not its folder
+
+    def assignment(self, name: str) -> str:
+        return f"{name} = {self.code}" + "  # run this in the file's folder" * self.is_uploaded
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -35,7 +41,24 @@ def as_source(data: Any) -> Source | None:
             "fiberscope.read() first."
         )
     noun = "model" if isinstance(data, Model) else "network"
-    return Source(f"Your {noun}", data, f"your_{noun}")
+    variables = shell.user_ns.items() if (shell := kernel_shell()) else ()
+    names = (name for name, value in variables if value is data and not name.startswith("_"))
+    return Source(f"Your {noun}", data, next(names, f"your_{noun}"))
+
+
+def arguments(*code: str, **values: Any) -> str:
+    """Return the arguments of a call: some as code, and then others by name."""
+    return ", ".join([*code, *(f"{name}={value!r}" for name, value in values.items())])
+
+
+def numbered(model: Model, observed_too: bool = False) -> Model:
+    """Return a model whose unnamed rows and columns count from 1, as everything on a page does."""
+    rows, columns = (tuple(range(size)) for size in model.shape)
+    is_named = (model.row_labels, model.column_labels) != (rows, columns)
+    if is_named or (model.observed is not None and not observed_too):
+        return model
+    labels = {"row_labels": [k + 1 for k in rows], "column_labels": [k + 1 for k in columns]}
+    return model.replace(observed=None, **labels)
 
 
 _NETWORKS: dict[str, tuple[str, Callable[..., Network]]] = {
@@ -47,12 +70,12 @@ NETWORK_CHOICES = {title: key for key, (title, _) in _NETWORKS.items()}
 TINY_CHOICES = {f"Tiny: {fiber.title.lower()}": key for key, fiber in examples.TINY_FIBERS.items()}
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def example(key: str, nodes: int = 1000) -> Source:
     """Return a built-in example. Only the heavy-tailed one has a choice of size."""
     if fiber := examples.TINY_FIBERS.get(key):
         code = f"fs.examples.TINY_FIBERS[{key!r}].model"
-        return Source(fiber.title, fiber.model, code, fiber.description)
+        return Source(fiber.title, numbered(fiber.model), code, fiber.description)
     title, make = _NETWORKS[key]
     arguments = (nodes, EDGES_PER_NODE * nodes) if key == "heavy-tailed" else ()
     code = f"fs.examples.{make.__name__}({', '.join(map(str, arguments))})"

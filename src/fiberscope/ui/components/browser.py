@@ -1,6 +1,7 @@
 """The app's own browser components. Their scripts and styles are in static/."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,10 +11,12 @@ from panel.custom import JSComponent
 
 STATIC = Path(__file__).parent / "static"
 ACK_SECONDS = 2.0  # a hidden tab confirms nothing, and a notebook may lose a message
-ARRIVAL_SECONDS = 20.0
+IDLE_SECONDS = 1.0  # between the frames of a view at rest, which only show that it is alive
+UNANSWERED_FRAMES = 10
+SERVER_PATIENCE, NOTEBOOK_PATIENCE = 15, 6  # seconds of silence, before the page says so
 
 
-def _asset(name: str) -> str:
+def asset(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
 
 
@@ -21,8 +24,8 @@ class Readout(JSComponent):
     """Live text. Unlike an HTML pane, it changes without laying out the page again."""
 
     markup = param.String()
-    _esm = _asset("readout.js")
-    _stylesheets: ClassVar = [_asset("readout.css")]
+    _esm = asset("readout.js")
+    _stylesheets: ClassVar = [asset("readout.css")]
 
     def __init__(self, content: object = "", **params: Any) -> None:
         params = {"margin": 0, "sizing_mode": "stretch_width"} | params
@@ -35,25 +38,35 @@ class Readout(JSComponent):
 
 
 class Heartbeat(JSComponent):
-    """Counts frames out and back, so that a slow browser is never sent a backlog."""
+    """Counts frames out and back, so that each side knows whether the other is there.
+
+    A slow browser is never sent a backlog, and a page without frames says that it is not live.
+    """
 
     sent = param.Integer(0)
-    seen = param.Integer(-1)
-    _esm = _asset("heartbeat.js")
-    _busy__ignore: ClassVar = ["seen"]
+    seen = param.Integer(-1, doc="The last frame on the screen.")
+    heard = param.Integer(-1, doc="The last frame that reached a hidden tab.")
+    is_served = param.Boolean()
+    patience = param.Integer()
+    _esm = asset("heartbeat.js")
+    _stylesheets: ClassVar = [asset("readout.css")]
 
-    def __init__(self) -> None:
-        super().__init__(width=0, height=0, margin=0)
+    def __init__(self, is_served: bool) -> None:
+        patience = SERVER_PATIENCE if is_served else NOTEBOOK_PATIENCE
+        styles = {"position": "sticky", "top": "0", "z-index": "5"}
+        looks = {"margin": 0, "sizing_mode": "stretch_width", "styles": styles}
+        super().__init__(is_served=is_served, patience=patience, **looks)
         self._sent_at = time.monotonic()
 
     @property
-    def is_displayed(self) -> bool:
-        return bool(self._models)
+    def has_arrived(self) -> bool:
+        """Whether a browser has shown the view. Changes made before that would not reach it."""
+        return (self.seen, self.heard) != (-1, -1)
 
     @property
-    def has_arrived(self) -> bool:
-        """Whether a browser has shown the view, or has had ample time to."""
-        return self.sent > 0 or self.seen >= 0 or time.monotonic() > self._sent_at + ARRIVAL_SECONDS
+    def is_watched(self) -> bool:
+        """Whether a browser still answers. One whose output was cleared or reloaded does not."""
+        return self.sent - max(self.seen, self.heard, 0) < UNANSWERED_FRAMES
 
     def is_due(self, seconds: float) -> bool:
         """Whether the last frame is this old, and has been shown."""
@@ -67,11 +80,18 @@ class Heartbeat(JSComponent):
 
 
 class Navigation(JSComponent):
-    """Links to the pages. It also keeps the browser's address equal to `query`."""
+    """Links to the pages, and the browser's history. `visit` is given an entry and its query."""
 
     entries = param.List(doc="The slug, title and group of each page.")
-    page = param.String()
-    query = param.String()
-    # Only the app has navigation, so plots in users' notebooks are left as they are.
-    _esm = _asset("navigation.js") + _asset("quick_paint.js")
-    _stylesheets: ClassVar = [_asset("navigation.css")]
+    address = param.List(doc="An entry of the history, and the query that it should have.")
+    has_upload = param.Boolean(doc="Whether to ask before the tab is reloaded or closed.")
+    is_narrow = param.Boolean()
+    _esm = asset("navigation.js")
+    _stylesheets: ClassVar = [asset("navigation.css")]
+
+    def __init__(self, visit: Callable[[str, str], None], **params: Any) -> None:
+        super().__init__(**params)
+        self._visit = visit
+
+    def _handle_msg(self, data: Any) -> None:
+        self._visit(str(data["entry"])[:32], str(data["query"]))

@@ -4,11 +4,14 @@ from markupsafe import Markup
 
 from fiberscope.model import Model
 from fiberscope.sampling import Snapshot
+from fiberscope.ui.app.intake import Pairs
 from fiberscope.ui.app.sources import Source
 from fiberscope.ui.components.markup import compact, html, term
 
+_CAPTION = '<b>{}</b> · {}<div class="soft">{}</div>'
 
-def model_caption(source: Source, model: Model) -> Markup:
+
+def model_caption(source: Source, model: Model, remark: str = "") -> Markup:
     """Return a model's name and defining facts, and the notes on how it was read."""
     facts = model.facts()
     parts = ["{Kind}, {Shape}".format(**facts)]
@@ -16,12 +19,14 @@ def model_caption(source: Source, model: Model) -> Markup:
     parts += [f"total {facts['Total']}", facts["Law"]]
     parts += [model.loop_rule] * (model.kind == "directed")
     parts += [f"pairs: {facts['Pairs']}"] if "Pairs" in facts else []
-    return html(
-        '<b>{}</b> · {}<div class="soft">{}</div>',
-        source.title,
-        " · ".join(parts),
-        " ".join(source.notes),
-    )
+    return html(_CAPTION, source.title, " · ".join(parts), " ".join((remark, *source.notes)))
+
+
+def network_caption(source: Source, pairs: Pairs | None) -> Markup:
+    """Return the same for an observed network, which a test sets against several models."""
+    facts = "{Kind}, {Shape} · {Edges} edges · total {Total}".format(**source.data.facts())
+    held = f" · {len(pairs.triples):,} forbidden or fixed" if pairs else ""
+    return html(_CAPTION, source.title, facts + held, " ".join(source.notes))
 
 
 def progress_line(snapshot: Snapshot) -> Markup:

@@ -7,13 +7,12 @@ import panel as pn
 import param
 
 from fiberscope.ui.components.browser import Readout
-from fiberscope.ui.components.layout import grid
+from fiberscope.ui.components.layout import WIDE, grid, show
 from fiberscope.ui.components.markup import html
 from fiberscope.ui.components.settings import Settings
 from fiberscope.ui.components.widgets import field
 
 Report = Callable[[list[str]], None]
-WIDE = {"grid-column": "span 2"}
 _LONGEST_IN_HALF = 10  # characters
 
 
@@ -32,36 +31,33 @@ def control_panel(
 def control(settings: Settings, name: str, report: Report) -> pn.widgets.WidgetBase:
     """Return the widget for one setting. `report` is told why a value was refused."""
     parameter = settings.param[name]
-    words = {"label": parameter.label, "description": parameter.doc}
-    typed = isinstance(parameter, param.Number | param.String)
-    if typed:
-        widget = field("TextInput", placeholder="optional" * parameter.allow_None, **words)
-    elif isinstance(parameter, param.Boolean):
-        widget = field("Switch", styles=WIDE, **words)
+    if isinstance(parameter, param.Boolean):
+        widget = field("Switch", parameter, styles=WIDE, description=parameter.doc)
+    elif isinstance(parameter, param.Selector):
+        is_wide = max(map(len, parameter.get_range())) > _LONGEST_IN_HALF
+        widget = field("Select", parameter, styles=WIDE if is_wide else {})
     else:
-        options = parameter.get_range()
-        wide = max(map(len, options)) > _LONGEST_IN_HALF
-        widget = field("Select", options=options, styles=WIDE if wide else {}, **words)
-        settings.param.watch(
-            lambda _: widget.param.update(options=parameter.get_range(), value=shown()),
-            name,
-            what="objects",
-        )
+        widget = _typed_field(settings, name, report)
+    show(widget, settings.applies(name))
+    settings.param.watch(lambda *_: show(widget, settings.applies(name)), settings.names)
+    return widget
 
-    def shown() -> Any:
-        return settings.text(name) if typed else getattr(settings, name)
+
+def _typed_field(settings: Settings, name: str, report: Report) -> pn.widgets.WidgetBase:
+    """A number widget would round or clip a bad value in silence, so these fields hold text."""
+    parameter = settings.param[name]
+    words = {"label": parameter.label, "description": parameter.doc}
+    placeholder = "optional" * parameter.allow_None
+    widget = field("TextInput", value=settings.text(name), placeholder=placeholder, **words)
 
     def follow(*_: object) -> None:
-        # An invisible widget would keep its place in the grid.
-        styles = widget.styles | {"display": "block" if settings.applies(name) else "none"}
-        widget.param.update(value=shown(), styles=styles)
+        widget.value = settings.text(name)
 
     def submit(event: param.parameterized.Event) -> None:
-        if event.new != shown():
+        if event.new != settings.text(name):
             report(settings.assign({name: event.new}))
             follow()
 
-    follow()
-    settings.param.watch(follow, settings.names)
+    settings.param.watch(follow, name)
     widget.param.watch(submit, "value")
     return widget

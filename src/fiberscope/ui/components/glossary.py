@@ -42,13 +42,16 @@ GLOSSARY = {
     "others.",
     "false discovery": "A cell called significant by chance. Of the cells whose adjusted p-value, "
     "q, is at most 0.05, about 5% at most are expected to be false.",
-    "family": "The law on the fiber. ME treats events as distinguishable. W with one layer makes "
-    "all tables equally likely. B allows at most one event per layer in each cell.",
     "fiber": "All the tables of counts with the given strengths and exactly the given number of "
     "edges.",
     "kernel": "The rule that moves a chain. The unit kernel shifts one event at a time; the line "
     "kernel can shift many at once. Both sample the same law.",
-    "layers": "M, for the families B and W: how many parallel layers share a cell's events. Left "
+    "ladder": "A chain's replicas, one on each rung. The lowest rung has the model's own law, and "
+    "each higher one a flatter law, on which a replica can cross between basins.",
+    "law": "How probable each network is. ME: each event falls on a pair independently, as visits "
+    "or trips do. W: with one layer, all networks are equally likely. B: a pair holds at most one "
+    "event for each layer, as when a count is the number of days on which it was seen.",
+    "layers": "M, for the laws B and W: how many parallel layers share a cell's events. Left "
     "empty, it is 1 for W, and as large as the largest count for B.",
     "leave": "Explorers whose energies have mixed, or who crowd the deepest attractor, are "
     "melted and start afresh.",
@@ -69,6 +72,10 @@ GLOSSARY = {
     "one. It corrects for picking corners among the edges only.",
     "prune": "An explorer that is not among the best is dropped. It joins the deepest attractor "
     "or starts afresh.",
+    "replica": "One of a chain's copies. Neighbours on the ladder swap rungs now and then, and "
+    "only the one on the lowest rung gives draws.",
+    "round trip": "A replica's journey from the hottest rung to the lowest and back. Each one "
+    "brings the chain a table that owes nothing to where it was.",
     "R̂": "Compares the spread between chains with the spread within them. It nears 1 as they "
     "agree.",
     "seed": "Fixes the random numbers: the same settings and seed give the same draws.",
@@ -83,6 +90,10 @@ GLOSSARY = {
     "strengths only": "A null model that leaves the number of edges free. Its draws are usually "
     "denser than a real network, which alone can shift a statistic.",
     "substep": "One proposed move, on the fiber or during a bridge.",
+    "swap rate": "The share of offers to swap that two neighbouring rungs accept. A rate near 0 "
+    "cuts the ladder in two.",
+    "tempering": "Gives each chain a ladder of hotter replicas, if the model can have separate "
+    "basins. Without it, chains in one basin can agree on a wrong answer.",
     "total variation": "Half the summed differences between sampled and exact probabilities: 0 "
     "for a perfect match, 1 for no overlap.",
     "walk": "One chain of a search. It is heated, cooled and steered, so its tables are no draws "

@@ -4,50 +4,48 @@ from typing import Any
 
 import panel as pn
 
-from fiberscope.ui.components.browser import Readout
-
 GAP = "10px"
 # In the app, two rows of cards fill the window; the shell sets the variable.
 ROW_HEIGHT = "var(--fs-row, 290px)"
-_FIGURE = {"flex": "1 1 0", "min-height": "0"}
-_CARD = {
+WIDE = {"grid-column": "1 / -1"}
+# The heartbeat sets these variables when the view is no longer live.
+FADES = {"opacity": "var(--fs-opacity, 1)"}
+DISABLES = FADES | {"pointer-events": "var(--fs-pointer, auto)"}
+CARD = {
     "border": "1px solid color-mix(in srgb, currentColor 14%, transparent)",
     "background": "color-mix(in srgb, currentColor 3%, transparent)",
     "border-radius": "10px",
     "padding": "8px 12px",
     "min-width": "0",
 }
+_HIDING = ".hidden { display: none !important; }"
 
 
-class PlotCard(pn.viewable.Viewer):
-    """A figure between two lines of live text, `head` and `foot`. Tests find it as `.card-NAME`."""
+def show(item: Any, is_shown: bool) -> None:
+    """Show or hide an item. With `visible`, a Material widget would keep its place in a grid."""
+    if is_shown != ("hidden" not in item.css_classes):
+        others = [name for name in item.css_classes if name != "hidden"]
+        item.css_classes = others if is_shown else [*others, "hidden"]
 
-    def __init__(self, name: str, figure: Any, head: object = "", height: str = ROW_HEIGHT) -> None:
-        super().__init__()
-        self.figure, self.head, self.foot = figure, Readout(head), Readout()
-        figure.name = name
-        self._layout = pn.Column(
-            self.head,
-            pn.pane.Bokeh(figure, margin=0, styles=_FIGURE),
-            self.foot,
-            css_classes=[f"card-{name}"],
-            sizing_mode="stretch_width",
-            styles=_CARD | {"height": height},
-        )
 
-    def __panel__(self) -> pn.Column:
-        return self._layout
+def stacked(*items: Any, **params: Any) -> pn.Column:
+    """Return items one above another. As in every layout here, `show` can hide them."""
+    return pn.Column(*items, sizing_mode="stretch_width", stylesheets=[_HIDING], **params)
+
+
+def flow(*items: Any) -> pn.Row:
+    """Return a row of buttons that wraps."""
+    styles = {"flex-wrap": "wrap", "gap": "6px", "align-items": "center"}
+    return pn.Row(*items, sizing_mode="stretch_width", styles=styles, stylesheets=[_HIDING])
 
 
 def grid(*items: Any, columns: str | int = 2, gap: str = GAP) -> pn.Column:
     """Return a grid of at most this many columns, or with these CSS columns."""
     if isinstance(columns, int):
-        least = f"max(min(100%, 290px), {100 // (columns + 1) + 1}%)"
+        least = f"max(min(100%, 260px), {100 // (columns + 1) + 1}%)"
         columns = f"repeat(auto-fit, minmax({least}, 1fr))"
     styles = {"display": "grid", "grid-template-columns": columns, "gap": gap}
-    return pn.Column(
-        *items, sizing_mode="stretch_width", styles=styles | {"align-content": "start"}
-    )
+    return stacked(*items, styles=styles | {"align-content": "start"})
 
 
 def wrapping(*items: tuple[Any, str], gap: str = GAP, align: str = "stretch") -> pn.Row:
@@ -63,4 +61,4 @@ def wrapping(*items: tuple[Any, str], gap: str = GAP, align: str = "stretch") ->
 
 def beside(main: Any, side: Any) -> pn.Row:
     """Return plots with a narrower column of text at their right."""
-    return wrapping((main, "2.1 1 600px"), (side, "1 1 330px"))
+    return wrapping((main, "2.4 1 400px"), (side, "1 1 260px"))

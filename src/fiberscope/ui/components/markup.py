@@ -22,11 +22,25 @@ def join(parts: Iterable[object], separator: str = "") -> Markup:
 
 def term(name: str, shown: str | None = None) -> Markup:
     """Return a glossary term that explains itself on hover and on focus."""
+    return hint(shown or name, GLOSSARY[name])
+
+
+def hint(text: object, meaning: str) -> Markup:
+    """Return words that explain themselves on hover and on focus."""
     return html(
         '<span class="term" tabindex="0" data-help="{0}" aria-description="{0}">{1}</span>',
-        GLOSSARY[name],
-        shown or name,
+        meaning,
+        text,
     )
+
+
+def soft(text: object) -> Markup:
+    return html('<p class="soft">{}</p>', text)
+
+
+def notice(text: object, tone: str = "bad") -> Markup:
+    role = "alert" if tone == "bad" else "note"
+    return html('<div class="notice {}" role="{}">{}</div>', tone, role, text)
 
 
 def badge(tone: str, text: str) -> Markup:
@@ -59,6 +73,11 @@ def legend(entries: Iterable[tuple[object, str]], style: str = "line") -> Markup
         for name, colour in entries
     )
     return html('<div class="legend">{}</div>', join(keys))
+
+
+def colour_scale(colours: Sequence[str], least: object, most: object) -> Markup:
+    scale = '<div class="scale">{}<i style="background:linear-gradient(90deg,{})"></i>{}</div>'
+    return html(scale, least, ",".join(colours[:: len(colours) // 5]), most)
 
 
 def share_bar(parts: Sequence[tuple[str, float, str]]) -> Markup:

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import param
 
@@ -16,6 +16,8 @@ class Settings(param.Parameterized):
     that resets others is declared before them.
     """
 
+    aliases: ClassVar[Mapping[str, str]] = {}  # other names that `assign` accepts
+
     @property
     def names(self) -> list[str]:
         return [name for name in self.param if name != "name"]
@@ -26,7 +28,7 @@ class Settings(param.Parameterized):
 
     def assign(self, values: Mapping[str, Any]) -> list[str]:
         """Set the usable values, and return a sentence about each of the others."""
-        faults = []
+        faults, values = [], {self.aliases.get(k, k): v for k, v in values.items()}
         for name in self.names:
             if name in values:
                 try:

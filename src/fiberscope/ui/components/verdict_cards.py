@@ -45,7 +45,10 @@ def verdict_cards(verdicts: Verdicts | None) -> Markup:
 def verdict_card(verdict: Verdict) -> Markup:
     """Return one verdict with its R̂, its conditions and its sentence."""
     name, answer = verdict.title.lower(), verdict.answer
-    conditions = (html("<li>{}{}</li>", _mark(met), text) for text, met in verdict.conditions)
+    conditions = (
+        html("<li>{}{}</li>", _mark(met, verdict.holds is not None), text)
+        for text, met in verdict.conditions
+    )
     return box(
         name,
         heading(term(name, verdict.title), badge(verdict.tone, answer[0].upper() + answer[1:])),
@@ -54,8 +57,10 @@ def verdict_card(verdict: Verdict) -> Markup:
     )
 
 
-def _mark(met: bool) -> Markup:
+def _mark(met: bool, is_judged: bool = True) -> Markup:
     tone, word = ("good", "met") if met else ("bad", "not met")
+    if not is_judged:
+        tone, word = "unknown", "not known yet"
     return html(
         '<span class="mark {}" role="img" aria-label="{}">{}</span>', tone, word, MARKS[tone]
     )

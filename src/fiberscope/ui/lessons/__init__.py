@@ -1,1 +1,1 @@
-"""Seven short lessons. `frame.Lesson` says how to write one; `pages.LESSONS` gives their order."""
+"""Short lessons. `frame.Lesson` says how to write one; `pages.LESSONS` gives their order."""

@@ -39,11 +39,11 @@ class FiberLesson(Lesson, AuditView):
     text = (
         "A count network is a table. Fix the sum of each row and column, its {strength|strengths}, "
         "and {E}, the number of cells that are not zero. The tables that remain are the {fiber}.",
-        "A {family} says how probable each one is. ME tells events apart, so evenly spread counts "
+        "A {law} says how probable each one is. ME tells events apart, so evenly spread counts "
         "arise in more ways. W with one layer weighs all tables alike. B allows one event per "
         "layer, so no count exceeds M, the number of {layers}.",
     )
-    try_this = "Choose W, then B with 3 layers and with 2. Set E to 4, or leave it empty."
+    try_this = "Choose W. Set E to 4, and then leave it empty. Choose B with 3 layers, then 2."
 
     def body(self) -> Any:
         self.plots = [LawPlot()]

@@ -1,8 +1,8 @@
 """What every lesson is: a few lines of text, something to change, and a live result.
 
-Put `Lesson` first among the bases, before `LiveView` or a whole page. Alone, it is a plain `View`::
+Put `Lesson` first among the bases, before a whole page or alone. It is a `LiveView`::
 
-    class IslandsLesson(Lesson, LiveView):
+    class IslandsLesson(Lesson):
         slug = "islands"  # its entry in pages.LESSONS gives the number and the title
         settings_type = IslandsSettings
         text = ("A {rectangle|rectangle move} keeps each {strength}.", "A second paragraph.")
@@ -29,10 +29,11 @@ from markupsafe import Markup
 
 from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.components.controls import control, control_panel
-from fiberscope.ui.components.layout import grid, wrapping
+from fiberscope.ui.components.layout import DISABLES, FADES, grid, stacked, wrapping
 from fiberscope.ui.components.markup import MARKS, html, join, term
 from fiberscope.ui.pages import LESSONS
-from fiberscope.ui.pages.view import View, is_served
+from fiberscope.ui.pages.live import LiveView
+from fiberscope.ui.pages.view import is_served
 
 _TERM = re.compile(r"\{([^{}]+)\}")
 
@@ -43,7 +44,7 @@ def prose(text: str) -> Markup:
     return join(term(*piece.split("|")) if k % 2 else piece for k, piece in pieces)
 
 
-class Lesson(View):
+class Lesson(LiveView):
     """A view with a column of teaching at its left. The module's docstring has an example."""
 
     slug: ClassVar[str]
@@ -53,7 +54,7 @@ class Lesson(View):
     defaults: ClassVar[Mapping[str, Any]] = {}
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
-        self._point = Readout()
+        self._point = Readout(styles=FADES)
         start = {k: v for k, v in self.defaults.items() if data is None or k != "network"}
         super().__init__(data, **start | settings)
 
@@ -62,6 +63,10 @@ class Lesson(View):
         data = join(html(' data-{}="{}"', k.replace("_", "-"), v) for k, v in numbers.items())
         point = '<div class="point notice {}"{}><span class="mark">{}</span>{}</div>'
         self._point.write(html(point, tone, data, MARKS[tone], sentence))
+
+    def retract(self) -> None:
+        super().retract()
+        self.say("There is nothing to show with these settings.", "unknown")
 
     @cached_property
     def controls(self) -> pn.Column:
@@ -72,19 +77,16 @@ class Lesson(View):
         return pn.Column(Readout(note), margin=0, sizing_mode="stretch_width")
 
     @cached_property
-    def main(self) -> Any:
+    def stage(self) -> Any:
         knobs = (
             control(self.settings, knob, self.report) if isinstance(knob, str) else knob
             for knob in self.knobs
         )
-        teaching = grid(
-            Readout(self._introduction()),
-            grid(*knobs, columns="1fr 1fr", gap="14px 8px"),
-            self._point,
-            columns="minmax(0, 1fr)",
-            gap="18px",
-        )
-        return wrapping((teaching, "1 1 290px"), (super().main, "4 1 800px"), gap="12px 24px")
+        settings = grid(*knobs, columns="1fr 1fr", gap="14px 8px")
+        settings.styles = settings.styles | DISABLES
+        teaching = stacked(Readout(self._introduction()), settings, self._point)
+        teaching.styles = {"gap": "14px"}
+        return wrapping((teaching, "1 1 260px"), (super().stage, "4 1 660px"), gap="12px 18px")
 
     def _introduction(self) -> Markup:
         place = [entry.slug for entry in LESSONS].index(self.slug)

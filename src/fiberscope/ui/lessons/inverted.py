@@ -12,7 +12,9 @@ from fiberscope.ui.pages.search.page import PRESET_CHOICES, SearchSettings, Sear
 
 
 class InvertedSettings(SearchSettings):
-    network: Any = param.Selector(default="wrong-floor", objects=PRESET_CHOICES, doc="")
+    network: Any = param.Selector(
+        default="wrong-floor", objects=PRESET_CHOICES, label="Problem", doc=""
+    )
 
 
 class InvertedLesson(Lesson, SearchView):

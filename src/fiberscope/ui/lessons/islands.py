@@ -25,7 +25,7 @@ class IslandsLesson(CrossingLesson):
 
     slug = "islands"
     settings_type = IslandsSettings
-    defaults: ClassVar = {"preset": "two-islands"}
+    defaults: ClassVar = {"network": "two-islands"}
     knobs = ("bridge", "pace")
     text = (
         "Two rows and two columns, each with {strength} 2, and exactly two edges: only two tables "

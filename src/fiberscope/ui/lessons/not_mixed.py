@@ -7,10 +7,10 @@ import param
 
 from fiberscope.io.examples import heavy_tailed
 from fiberscope.sampling import Snapshot
-from fiberscope.ui.app.sources import Source
+from fiberscope.ui.app.sources import OWN, Source
 from fiberscope.ui.components.markup import compact, html
 from fiberscope.ui.lessons.frame import Lesson
-from fiberscope.ui.pages.choices import GIVEN
+from fiberscope.ui.pages.choices import LAWS
 from fiberscope.ui.pages.compare import Comparer, CompareSettings
 from fiberscope.ui.pages.race import Standings
 
@@ -33,7 +33,7 @@ def _weighted(weight: int) -> Source:
 class NotMixedSettings(CompareSettings):
     """One small network, with as many events on its edges as you like."""
 
-    family: Any = param.Selector(default="W")
+    family: Any = param.Selector(default="W", objects=LAWS)
     weight: Any = param.Selector(
         default=10_000,
         objects={f"{n:,} events per edge": n for n in (2, 10, 100, 10_000)},
@@ -42,11 +42,11 @@ class NotMixedSettings(CompareSettings):
 
     def applies(self, name: str) -> bool:
         if name == "weight":
-            return self.network != GIVEN
+            return self.network != OWN
         return name not in ("network", "size", "loops") and super().applies(name)
 
     def source(self) -> Source:
-        return super().source() if self.network == GIVEN else _weighted(self.weight)
+        return super().source() if self.network == OWN else _weighted(self.weight)
 
 
 class NotMixedLesson(Lesson, Comparer):
@@ -64,7 +64,7 @@ class NotMixedLesson(Lesson, Comparer):
     )
     try_this = (
         "Choose 2 events per edge, and {R̂} falls to 1 for both. Then go back to 10,000 and choose "
-        "the {family} ME, whose deep valleys trap even the line kernel."
+        "the {law} ME, whose deep valleys trap even the line kernel."
     )
     defaults: ClassVar = {"trace": "sum_k2"}  # it moves only when the edges do
     knobs = ("weight", "family")

@@ -1,5 +1,6 @@
 """Lesson 7: a null-model test, and how its answer depends on what the null keeps."""
 
+from dataclasses import replace
 from typing import Any
 
 import param
@@ -9,16 +10,15 @@ from fiberscope.inference.comparison import NullComparison
 from fiberscope.inference.methods import describe_null
 from fiberscope.inference.statistics import DEFAULTS, REGISTRY
 from fiberscope.sampling import Snapshot
-from fiberscope.ui.app.sources import example
+from fiberscope.ui.app.wording import for_the_page
 from fiberscope.ui.components.captions import progress_line
 from fiberscope.ui.components.markup import box, heading, html
 from fiberscope.ui.components.settings import Settings
 from fiberscope.ui.components.verdict_cards import convergence_card
 from fiberscope.ui.lessons.frame import Lesson
-from fiberscope.ui.pages.live import LiveView
-from fiberscope.ui.pages.null_test.batch import Batch, Order
-from fiberscope.ui.pages.null_test.form import Form, step
-from fiberscope.ui.pages.null_test.result_cards import histogram_figure
+from fiberscope.ui.pages.choices import LAWS, explained
+from fiberscope.ui.pages.null_test.batch import Batch
+from fiberscope.ui.pages.null_test.result_cards import histogram_figure, result_readout
 from fiberscope.ui.pages.null_test.settings import NullSettings
 
 _LAYOUT = '<div class="steps large">' + 2 * '<div class="halves">{}</div>' + "{}</div>"
@@ -33,11 +33,13 @@ class FirstTestSettings(Settings):
     edges = param.Boolean(
         False, label=NullSettings.param.edges.label, doc=NullSettings.param.edges.doc
     )
-    family: Any = param.Selector(objects=["ME", "W"], doc=NullSettings.param.family.doc)
+    family: Any = param.Selector(
+        objects={title: key for title, key in LAWS.items() if key != "B"}, **explained("law")
+    )
     seed = param.Integer(1, bounds=NullSettings.param.seed.bounds, doc=NullSettings.param.seed.doc)
 
 
-class NullTestLesson(Lesson, LiveView):
+class NullTestLesson(Lesson):
     """One statistic of a pollination web, set against a null model."""
 
     slug = "first-test"
@@ -56,19 +58,18 @@ class NullTestLesson(Lesson, LiveView):
     knobs = ("edges", "statistic", "family", "seed")
 
     def body(self) -> Any:
-        self._cards = Form()
+        self._cards = result_readout()
         return self._cards
 
     def build(self) -> Batch:
-        s, source = self.settings, example("pollination")
-        test = NullSettings(family=s.family, edges=s.edges, seed=s.seed)
-        network: Any = source.data
-        options = test.options(network.kind) | {"cells": False}
-        return Batch(Order(source, [s.statistic], test.nulls(network), options))
+        s = self.settings
+        order = NullSettings(
+            statistics=s.statistic, family=s.family, edges=s.edges, seed=s.seed
+        ).order()
+        return Batch(replace(order, options=order.options | {"cells": False}))
 
     def introduce(self) -> None:
         self.offer_python(self.engine.order.code)
-        self.run()  # the last test had finished, which leaves a view at rest
 
     def begin(self) -> None:
         self._cards.styles = {"opacity": "0.35"}  # they are of the last test
@@ -78,14 +79,14 @@ class NullTestLesson(Lesson, LiveView):
         return progress_line(snapshot)
 
     def draw(self, snapshot: Snapshot) -> None:
-        if snapshot.status == "finished":
-            self._conclude(self.engine.outcome())
+        if outcome := self.engine.outcome:
+            self._conclude(outcome)
             self._cards.styles = {"opacity": "1"}
 
     def _conclude(self, outcome: NullComparison) -> None:
         for error in outcome.failures.values():
             self._cards.write("")
-            self.say(str(error), "bad")
+            self.say(for_the_page(error, self.settings), "bad")
         for result in outcome.results.values():
             (finding,), network = result.findings.values(), result.network
             draws = result.run.networks()
@@ -112,6 +113,10 @@ class NullTestLesson(Lesson, LiveView):
                 edges=network.n_edges,
                 null_edges=edges,
             )
+
+
+def step(number: int, title: str) -> Markup:
+    return html('<span class="number">{}</span>{}', number, title)
 
 
 def _card(number: int, title: str, text: str, aside: str = "") -> Markup:

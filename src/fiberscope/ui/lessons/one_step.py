@@ -7,7 +7,7 @@ import param
 
 from fiberscope.kernels.settings import UnitKernel
 from fiberscope.model import Network
-from fiberscope.ui.components.browser import STATIC, Readout
+from fiberscope.ui.components.browser import Readout, asset
 from fiberscope.ui.components.layout import ROW_HEIGHT
 from fiberscope.ui.components.markup import badge, box, heading, html, legend, term
 from fiberscope.ui.components.palette import ORANGE, SKY
@@ -17,33 +17,33 @@ from fiberscope.ui.lessons.narrator import Narrator, Scene, opening
 from fiberscope.ui.lessons.step_pictures import network_picture, path_picture, table_picture
 from fiberscope.ui.lessons.step_words import commentary, ratio_card
 from fiberscope.ui.pages.choices import ChainSettings, explained
-from fiberscope.ui.pages.live import LiveView
 
 START = [[3, 2, 0, 0], [0, 2, 2, 1], [2, 0, 0, 3]]
 EDGES = int(np.count_nonzero(START))
 BEAT_SECONDS = {"slow": 3.0, "steady": 1.4, "fast": 0.3}
-_LOOKS = (STATIC / "one_step.css").read_text(encoding="utf-8")
+_LOOKS = asset("one_step.css")
 
 
 class OneStepSettings(Settings):
-    """Bridges are frequent and short here, and the seed opens with one that returns."""
+    """Bridges are frequent and short here, and the seed opens with one that reaches a new table."""
 
     rho = param.Number(0.5, bounds=(0, 1), **explained("ρ", "Bridge share ρ"))
     cap = param.Integer(4, bounds=(1, 100), **explained("cap"))
     lam = param.Number(UnitKernel.lam, bounds=(0, 10), **explained("λ", "Pull λ"))
-    seed = param.Integer(401, bounds=ChainSettings.param.seed.bounds, **explained("seed"))
+    seed = param.Integer(8, bounds=ChainSettings.param.seed.bounds, **explained("seed"))
     pace: Any = param.Selector(
         default="steady", objects={k.capitalize(): k for k in BEAT_SECONDS}, **explained("pace")
     )
 
 
-class OneStepLesson(Lesson, LiveView):
+class OneStepLesson(Lesson):
     """The rectangle move, its acceptance ratio, and a bridge."""
 
     slug = "one-step"
     settings_type = OneStepSettings
     sections: ClassVar = {"Run": ("seed",)}
     cosmetic = ("pace",)
+    autostart = False
     samplers = 0  # it sleeps between beats, so a whole class may run it at once
     text = (
         "Two events trade columns around a rectangle, so no {strength} changes. A local move must "

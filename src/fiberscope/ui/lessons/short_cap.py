@@ -10,8 +10,8 @@ from fiberscope.ui.pages.oracle.settings import TYPED
 from fiberscope.ui.plots.shown_audit import ShownAudit
 
 _CASES: dict[str, dict[str, Any]] = {
-    "crossing": {"preset": TYPED, "rows": "5 5", "columns": "5 5", "edges": 2, "loops": "yes"},
-    "triangle": {"preset": "triangle"},
+    "crossing": {"network": TYPED, "rows": "5 5", "columns": "5 5", "edges": 2, "loops": "yes"},
+    "triangle": {"network": "triangle"},
 }
 
 

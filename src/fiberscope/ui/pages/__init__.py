@@ -26,6 +26,7 @@ LESSONS = tuple(
         ("not-mixed", "Exact is not mixed", "not_mixed", "NotMixedLesson"),
         ("inverted", "R̂ inverted", "inverted", "InvertedLesson"),
         ("first-test", "A null-model test", "null_test", "NullTestLesson"),
+        ("agreement", "Agreement is not proof", "agreement", "AgreementLesson"),
     )
 )
 PAGES = (

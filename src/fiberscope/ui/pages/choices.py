@@ -1,21 +1,31 @@
 """The settings that pages share: what to sample, with which kernel, and how."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 import param
 
+from fiberscope.errors import InputError
 from fiberscope.io.examples import TINY_FIBERS
 from fiberscope.kernels.settings import KERNELS, Kernel, LineKernel, UnitKernel
 from fiberscope.limits import MAX_BRIDGE_CAP, MAX_LAYERS
-from fiberscope.model import Model
+from fiberscope.model import Model, Network
 from fiberscope.sampling.sampler import ROUND_POINTS
-from fiberscope.ui.app.sources import NETWORK_CHOICES, TINY_CHOICES, Source, example
+from fiberscope.ui.app.intake import Pairs
+from fiberscope.ui.app.sources import NETWORK_CHOICES, OWN, TINY_CHOICES, Source, arguments, example
+from fiberscope.ui.app.workspace import Workspace
 from fiberscope.ui.components.glossary import GLOSSARY, OBSERVABLE_TERMS
 from fiberscope.ui.components.palette import CHAIN_COLOURS
 from fiberscope.ui.components.settings import Settings
 
-GIVEN = "yours"
+LAWS = {
+    "Events fall independently (ME)": "ME",
+    "Networks equally likely (W)": "W",
+    "Counts have a ceiling (B)": "B",
+}
+SHARED = ("network", "size", "family", "layers", "loops")  # these follow the user from page to page
+KERNEL_SECTION = {"Kernel": ("kernel", "cap", "rho", "sigma", "lam", "tempering")}
 # The most points in a round, and the least seconds that a round takes.
 PACES = {"full": (ROUND_POINTS, 0.0), "steady": (32, 0.15), "slow": (1, 0.2)}
 
@@ -34,27 +44,59 @@ class ModelSettings(Settings):
         objects={f"{n:,} nodes": n for n in (100, 1000, 10_000, 100_000)},
         doc="There are ten edges for each node.",
     )
-    family: Any = param.Selector(objects=["ME", "W", "B"], **explained("family"))
+    family: Any = param.Selector(objects=LAWS, **explained("law"))
     layers: Any = param.Integer(None, bounds=(1, MAX_LAYERS), **explained("layers"))
     loops: Any = param.Selector(
         objects={"As in the data": "data", "Allowed": "yes", "Forbidden": "no"},
         **explained("self-loops"),
     )
-    _given: Source | None = None
+    workspace: Workspace
 
-    def offer(self, source: Source) -> None:
-        """Put a user's own data first among the networks, and choose it."""
-        self._given = source
-        built_in = {title: key for title, key in self.param.network.names.items() if key != GIVEN}
-        self.param.network.objects = {source.title: GIVEN} | built_in
-        self.param.update(network=GIVEN)
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        self.workspace = Workspace()
+
+    def join(self, workspace: Workspace) -> None:
+        """Take files from a workspace. Its own network comes first among them, and is chosen."""
+        self.workspace = workspace
+        if own := workspace.own:
+            others = {title: key for title, key in self.param.network.names.items() if key != OWN}
+            title = own.title + " (yours)" * (own.title in others)
+            self.param.network.objects = {title: OWN} | others
+            if self.network == OWN:
+                self.param.trigger("network")
+            self.network = OWN
+
+    def adopt(self, model: Mapping[str, str]) -> None:
+        """Take over the model that another page has `shared`."""
+        self.assign(model)
+
+    def shared(self) -> dict[str, str] | None:
+        """Return the model for the other pages, or None if it is this page's alone."""
+        return {name: self.text(name) for name in SHARED if self.applies(name)}
+
+    @property
+    def network_key(self) -> str:
+        return f"{self.network} {self.size}" if self.applies("size") else self.network
+
+    @property
+    def is_observed(self) -> bool:
+        """Whether the choice is a network, and not only margins. This loads no example."""
+        if self.network == OWN:
+            return isinstance(self.chosen().data, Network)
+        return self.network in NETWORK_CHOICES.values()
 
     @param.depends("network", watch=True)
     def _adopt_its_law(self) -> None:
-        own = self.source().data if self.network in (GIVEN, *TINY_FIBERS) else None
-        self.param.update(layers=None, loops="data")
+        self.param.update(self.own_law())
+
+    def own_law(self) -> dict[str, Any]:
+        """Return the settings that a newly chosen network brings with it."""
+        law: dict[str, Any] = {"layers": None, "loops": "data"}
+        own = self.chosen().data if self.network in (OWN, *TINY_FIBERS) else None
         if isinstance(own, Model):
-            self.param.update(family=own.family, layers=None if own.family == "ME" else own.layers)
+            law |= {"family": own.family, "layers": None if own.family == "ME" else own.layers}
+        return law
 
     def applies(self, name: str) -> bool:
         if name == "size":
@@ -62,28 +104,24 @@ class ModelSettings(Settings):
         if name == "layers":
             return self.family != "ME"
         if name == "loops":
-            return self.network == "heavy-tailed" or self.source().data.kind == "directed"
+            return self.network == "heavy-tailed" or self.chosen().data.kind == "directed"
         return super().applies(name)
 
-    def source(self) -> Source:
-        if self._given and self.network == GIVEN:
-            return self._given
+    def chosen(self) -> Source:
+        """Return what the setting `network` names."""
+        if self.workspace.own and self.network == OWN:
+            return self.workspace.own
         return example(self.network, self.size)
 
-    def model(self) -> Model:
-        data = self.source().data
-        if isinstance(data, Model):
-            return data.replace(**self._law())
-        return Model.from_network(data, **self._law())
+    def source(self) -> Source:
+        """Return what the model is made from."""
+        return self.chosen()
 
-    def model_code(self) -> str:
-        source = self.source()
-        law = ", ".join(f"{name}={value!r}" for name, value in self._law().items())
-        if isinstance(source.data, Model):
-            return f"model = {source.code}.replace({law})"
-        return f"network = {source.code}\nmodel = fs.Model.from_network(network, {law})"
+    def pairs(self) -> Pairs | None:
+        return self.workspace.pairs(self.network_key)
 
-    def _law(self) -> dict[str, Any]:
+    def law(self) -> dict[str, Any]:
+        """Return the family, the layers and the rule on loops, as arguments of a Model."""
         data = self.source().data
         law: dict[str, Any] = {"family": self.family}
         if self.family != "ME":
@@ -91,6 +129,28 @@ class ModelSettings(Settings):
         if self.loops != "data" and data.kind == "directed":
             law["self_loops"] = self.loops == "yes"
         return law
+
+    def model(self) -> Model:
+        data, pairs = self.source().data, self.pairs()
+        if isinstance(data, Model):
+            return data.replace(**self.law())
+        return Model.from_network(data, fixed=pairs.triples if pairs else None, **self.law())
+
+    def model_code(self) -> str:
+        source, law = self.source(), self.law()
+        if isinstance(source.data, Model):
+            return f"model = {source.code}.replace({arguments(**law)})"
+        fixed = [f"fixed={pairs.code}"] if (pairs := self.pairs()) else []
+        call = f"fs.Model.from_network({arguments('network', *fixed, **law)})"
+        return f"{source.assignment('network')}\nmodel = {call}"
+
+    def _parsed(self, name: str, value: Any) -> Any:
+        if name == "network" and value == OWN and not self.workspace.own:
+            raise InputError(
+                "This address is for a file that is not open here. A file stays in the tab that "
+                "opened it, until that is reloaded. Open it again; meanwhile an example is shown."
+            )
+        return super()._parsed(name, value)
 
 
 def largest_count(data: Any) -> int:
@@ -101,25 +161,31 @@ def largest_count(data: Any) -> int:
 
 
 class KernelSettings(Settings):
-    """A kernel and its parameters. Choosing a kernel brings back its defaults."""
+    """A kernel and its parameters. Those left at their defaults follow the choice of kernel."""
 
     kernel: Any = param.Selector(objects={"Line": "line", "Unit": "unit"}, **explained("kernel"))
     rho = param.Number(LineKernel.rho, bounds=(0, 1), **explained("ρ", "Bridge share ρ"))
     cap: Any = param.Integer(LineKernel.cap, bounds=(1, MAX_BRIDGE_CAP), **explained("cap"))
     sigma: Any = param.Number(LineKernel.sigma, bounds=(0.5, 100), **explained("σ", "Reach σ"))
     lam = param.Number(UnitKernel.lam, bounds=(0, 100), **explained("λ", "Pull λ"))
+    tempering = param.Boolean(LineKernel.tempering, **explained("tempering"))
 
-    @param.depends("kernel", watch=True)
-    def _adopt_its_defaults(self) -> None:
-        self.param.update(rho=KERNELS[self.kernel].rho, cap=KERNELS[self.kernel].cap)
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        self.param.watch(self._follow_the_kernel, "kernel")
+
+    def _follow_the_kernel(self, event: param.parameterized.Event) -> None:
+        old, new = KERNELS[event.old], KERNELS[event.new]
+        untouched = (name for name in ("rho", "cap") if getattr(self, name) == getattr(old, name))
+        self.param.update({name: getattr(new, name) for name in untouched})
 
     def applies(self, name: str) -> bool:
-        if name in ("sigma", "lam"):
+        if name in ("sigma", "lam", "tempering"):
             return hasattr(KERNELS[self.kernel], name)
         return super().applies(name)
 
     def configured_kernel(self) -> Kernel:
-        names = filter(self.applies, ("rho", "cap", "sigma", "lam"))
+        names = filter(self.applies, KERNEL_SECTION["Kernel"][1:])
         given = {name: value for name in names if (value := getattr(self, name)) is not None}
         return KERNELS[self.kernel](**given)
 

@@ -9,14 +9,16 @@ from markupsafe import Markup
 from fiberscope.sampling import Sampler, Snapshot
 from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.components.captions import model_caption
-from fiberscope.ui.components.layout import ROW_HEIGHT, PlotCard, beside, grid
+from fiberscope.ui.components.layout import ROW_HEIGHT, beside, grid
 from fiberscope.ui.components.markup import box, compact, heading, html, join, legend, table, term
 from fiberscope.ui.components.palette import KERNEL_COLOURS
 from fiberscope.ui.components.verdict_cards import convergence_card, stack
 from fiberscope.ui.pages.choices import ChainSettings, ModelSettings, TraceSettings
 from fiberscope.ui.pages.live import LiveView
 from fiberscope.ui.pages.race import Race, Standings
-from fiberscope.ui.plots.figures import COMPACT, clear, format_ticks, refill
+from fiberscope.ui.pages.view import MODEL_SECTION
+from fiberscope.ui.plots.card import PlotCard
+from fiberscope.ui.plots.figures import COMPACT, clear, format_ticks, refill, unzoom
 from fiberscope.ui.plots.holo import hv, render_once
 from fiberscope.ui.plots.sampler import TracePlot
 
@@ -51,6 +53,7 @@ class RatePlot(PlotCard):
         self._points: dict[str, deque] = {name: deque(maxlen=HISTORY) for name in self._sources}
         for source in self._sources.values():
             clear(source)
+        unzoom(self.figure)
 
     def draw(self, standings: Standings) -> None:
         for name, lane in standings.lanes.items():
@@ -64,10 +67,7 @@ class Comparer(LiveView):
     """The line kernel against the unit kernel, live. Its arguments are like Explorer's."""
 
     settings_type = CompareSettings
-    sections: ClassVar = {
-        "Model": ("network", "size", "loops", "family", "layers"),
-        "Run": ("chains", "seed", "trace"),
-    }
+    sections: ClassVar = MODEL_SECTION | {"Run": ("chains", "seed", "trace")}
     cosmetic = ("trace",)
     samplers = 2
 

@@ -5,16 +5,21 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import panel as pn
+import param
 
 from fiberscope.errors import InputError
 from fiberscope.ui.app import notebook
-from fiberscope.ui.app.sources import as_source
-from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.app.reading_panel import ReadingPanel
+from fiberscope.ui.app.workspace import Workspace
+from fiberscope.ui.components.browser import Heartbeat, Readout
 from fiberscope.ui.components.controls import control_panel
-from fiberscope.ui.components.layout import wrapping
-from fiberscope.ui.components.markup import code_block, dialog, glossary_list, html, join
+from fiberscope.ui.components.layout import DISABLES, FADES, stacked, wrapping
+from fiberscope.ui.components.markup import code_block, dialog, glossary_list, html, join, notice
 from fiberscope.ui.components.settings import Settings
 from fiberscope.ui.pages.choices import ModelSettings
+
+# The part of the controls that is the same on every page.
+MODEL_SECTION = {"Network and model": ("network", "size", "files", "family", "layers", "loops")}
 
 
 def is_served() -> bool:
@@ -27,27 +32,31 @@ class View(pn.viewable.Viewer):
 
     Parameters
     ----------
-    data : Model or Network, optional
+    data : Model, Network or Workspace, optional
         Offered first among the networks, if the view has a choice of them.
     **settings
         Starting values, under the names that the app's address uses.
     """
 
     settings_type: ClassVar[type[Settings]] = Settings
-    sections: ClassVar[Mapping[str, Sequence[str]]] = {}  # the settings under each title
+    sections: ClassVar[Mapping[str, Sequence[str]]] = {}  # the settings or `parts` under each title
+    files_changed = param.Event(doc="A file has come into the workspace, or left it.")
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
         super().__init__()
+        self.workspace = data if isinstance(data, Workspace) else Workspace(data)
         self.settings: Any = self.settings_type()
-        self.given = as_source(data)
-        if self.given and isinstance(self.settings, ModelSettings):
-            self.settings.offer(self.given)
+        if isinstance(self.settings, ModelSettings):
+            self.settings.join(self.workspace)
         if faults := self.settings.assign(settings):
             raise InputError(" ".join(faults))
-        self.caption = Readout(css_classes=["caption"])
+        self.caption = Readout(css_classes=["caption"], margin=(4, 0, 8, 0))
+        self._heartbeat = Heartbeat(is_served())
         self._notice = Readout()
         self._offers = Readout(sizing_mode=None)
         self._faults: dict[str, Sequence[str]] = {}
+        self.offer_python(None)
+        self.settings.param.watch(lambda *_: self.report([]), self.settings.names)
         notebook.close_with_cell(self.close)
 
     def body(self) -> Any:
@@ -58,6 +67,10 @@ class View(pn.viewable.Viewer):
         """Return what stands above the body, each part with its CSS flex."""
         return [(pn.Spacer(), "1")]
 
+    def parts(self) -> dict[str, Any]:
+        """Return the controls that are no settings, by their names in `sections`."""
+        return {"files": self.reading_panel.buttons} if self.reading_panel else {}
+
     def open(self) -> None:
         """Begin work. It is called when the view is about to be shown."""
 
@@ -67,29 +80,49 @@ class View(pn.viewable.Viewer):
     def report(self, faults: Sequence[str], topic: str = "settings") -> None:
         """Show what went wrong, in place of the last report on this topic."""
         self._faults[topic] = faults
-        notice = '<div class="notice bad" role="alert"><span class="mark">✕</span>{}</div>'
-        self._notice.write(join(html(notice, f) for group in self._faults.values() for f in group))
+        self._notice.write(join(notice(f) for group in self._faults.values() for f in group))
 
-    def offer_python(self, code: str) -> None:
-        """Set the code behind the Python button. It may use the name `fs`."""
+    def offer_python(self, code: str | None) -> None:
+        """Set the code behind the Python button, or take the button away. It may use `fs`."""
         script = code_block(f"import fiberscope as fs\n\n{code}\n")
-        python = dialog("Python", "Python that reproduces this", script)
+        python = dialog("Python", "Python that reproduces this", script) if code else ""
         glossary = dialog("Glossary", "Glossary", glossary_list())
         self._offers.write(html('<div class="offers">{}{}</div>', python, glossary))
 
     @cached_property
+    def reading_panel(self) -> ReadingPanel | None:
+        if not any("files" in items for items in self.sections.values()):
+            return None
+        return ReadingPanel(self.settings, lambda: self.param.trigger("files_changed"))
+
+    @cached_property
     def controls(self) -> pn.Column:
-        return control_panel(self.settings, self.sections, self.report)
+        parts = self.parts()
+        sections = {t: [parts.get(i, i) for i in items] for t, items in self.sections.items()}
+        panel = control_panel(self.settings, sections, self.report)
+        panel.styles = panel.styles | DISABLES
+        return panel
+
+    @cached_property
+    def content(self) -> pn.Column:
+        """All that describes the run."""
+        return stacked(self.caption, self.body(), styles=FADES)
+
+    @cached_property
+    def stage(self) -> pn.Column:
+        top = wrapping(*self.toolbar(), (self._offers, "0 0 auto"), gap="4px 12px", align="center")
+        reading = [self.reading_panel.layout] if self.reading_panel else []
+        return stacked(*reading, top, self._notice, self.content)
 
     @cached_property
     def main(self) -> pn.Column:
-        top = wrapping(*self.toolbar(), (self._offers, "0 0 auto"), gap="4px 12px", align="center")
-        self.caption.margin = (4, 0, 8, 0)
-        return pn.Column(top, self._notice, self.caption, self.body(), sizing_mode="stretch_width")
+        """All but the controls."""
+        return stacked(self._heartbeat, self.stage)
 
     def __panel__(self) -> pn.Column:
         notebook.load_scripts()
-        layout = pn.Column(self.controls, self.main, sizing_mode="stretch_width", margin=8)
-        layout.styles = {"gap": "16px"} | notebook.THEME_STYLES
+        styles = {"gap": "16px", "display": "var(--fs-display, flex)"}
+        live = stacked(self.controls, self.stage, styles=styles)
+        layout = stacked(self._heartbeat, live, margin=8, styles=notebook.THEME_STYLES)
         self.open()
         return layout

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fiberscope.audit import Reading
-from fiberscope.ui.components.layout import ROW_HEIGHT, PlotCard
+from fiberscope.ui.components.layout import ROW_HEIGHT
 from fiberscope.ui.components.markup import heading, html, legend, term
 from fiberscope.ui.components.palette import (
     GREY,
@@ -14,8 +14,9 @@ from fiberscope.ui.components.palette import (
     VERMILION,
     chain_colour,
 )
+from fiberscope.ui.plots.card import PlotCard
 from fiberscope.ui.plots.fiber_layout import Drawing
-from fiberscope.ui.plots.figures import clear, empty_source, new_figure, refill
+from fiberscope.ui.plots.figures import clear, empty_source, new_figure, refill, unzoom
 from fiberscope.ui.plots.law import table_columns, table_hover
 from fiberscope.ui.plots.shown_audit import ShownAudit
 
@@ -67,6 +68,7 @@ class FiberGraph(PlotCard):
         self._drawing: Drawing | None = None
 
     def begin(self, audit: ShownAudit) -> None:
+        unzoom(self.figure)
         self._drawing = drawing = audit.drawing
         exact = audit.analysis.transitions
         if drawing is None or exact is None:

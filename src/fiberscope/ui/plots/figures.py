@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bokeh.models import BoxZoomTool, ColumnDataSource, NumeralTickFormatter, ResetTool
+from bokeh.models import BoxZoomTool, ColumnDataSource, CustomJS, NumeralTickFormatter, ResetTool
 from bokeh.plotting import figure
 
 from fiberscope.ui.components.palette import FONT, GREY, INK
@@ -57,7 +57,13 @@ def styled(plot: Any) -> Any:
             minor_tick_line_color=None,
         )
         axis.ticker.desired_num_ticks = 4
+    plot.js_on_change("tags", CustomJS(code="cb_obj.reset.emit()"))
     return plot
+
+
+def unzoom(plot: Any) -> None:
+    """Make a styled figure follow its data again, as its reset tool does."""
+    plot.tags = [sum(plot.tags) + 1]
 
 
 def format_ticks(plot: Any, x: str = PLAIN, y: str = PLAIN) -> None:

@@ -8,9 +8,10 @@ from bokeh.models import CustomJSHover, CustomJSTickFormatter, FixedTicker, Hove
 from fiberscope.audit import Reading
 from fiberscope.audit.posing import table_block
 from fiberscope.oracle import Fiber
-from fiberscope.ui.components.layout import ROW_HEIGHT, PlotCard
+from fiberscope.ui.components.layout import ROW_HEIGHT
 from fiberscope.ui.components.markup import heading, html, legend, term
 from fiberscope.ui.components.palette import BLUE, GREY, INK, SKY, VERMILION, chain_colour
+from fiberscope.ui.plots.card import PlotCard
 from fiberscope.ui.plots.figures import (
     COMPACT,
     clear,
@@ -18,6 +19,7 @@ from fiberscope.ui.plots.figures import (
     format_ticks,
     new_figure,
     refill,
+    unzoom,
 )
 from fiberscope.ui.plots.shown_audit import ShownAudit
 
@@ -67,7 +69,7 @@ def shown_ranks(n_tables: int) -> np.ndarray:
 class LawPlot(PlotCard):
     """Each table's exact probability as a bar, and its sampled one as a dot with a band."""
 
-    _TITLE = html("{} and sampled probability", term("exact law", "Exact"))
+    _TITLE = html("{} and sampled", term("exact law", "Exact"))
     _STILL = ("left", "right", "place", "rank", "state", "table", "exact")
 
     def __init__(self, height: str = ROW_HEIGHT) -> None:
@@ -89,6 +91,7 @@ class LawPlot(PlotCard):
         plot.yaxis.formatter = CustomJSTickFormatter(code=_SHORT_PERCENT)
 
     def begin(self, audit: ShownAudit) -> None:
+        unzoom(self.figure)
         ranked = audit.ranked
         n, ranks = len(ranked), shown_ranks(len(ranked))
         self._states, apart = ranked[ranks], n <= MAX_APART
@@ -142,6 +145,7 @@ class VariationPlot(PlotCard):
         plot.yaxis.formatter = CustomJSTickFormatter(code=_SHORT)
 
     def begin(self, audit: ShownAudit) -> None:
+        unzoom(self.figure)
         clear(self._pool)
         clear(self._chains)
         self.head.write(heading(self._TITLE))

@@ -3,23 +3,18 @@
 from collections import Counter, defaultdict
 
 import numpy as np
-from bokeh.core.properties import value
-from bokeh.models import ColumnDataSource, FixedTicker, HoverTool, LinearColorMapper
+from bokeh.models import ColumnDataSource, FixedTicker, HoverTool
 from bokeh.models.annotations.geometry import Span
 from markupsafe import Markup
 
 from fiberscope.model import Model, Network
 from fiberscope.optimize import Findings, SearchSnapshot, Trace
 from fiberscope.optimize.report import UNPLACED
-from fiberscope.sampling.occupancy import Axis
-from fiberscope.ui.components.layout import PlotCard
 from fiberscope.ui.components.markup import compact, heading, html, join, legend, term
 from fiberscope.ui.components.palette import (
     BLUE,
-    FONT,
     GREEN,
     GREY,
-    HEAT,
     INK,
     OLIVE,
     ORANGE,
@@ -27,8 +22,16 @@ from fiberscope.ui.components.palette import (
     SKY,
     VERMILION,
 )
-from fiberscope.ui.plots.figures import clear, empty_source, format_ticks, new_figure, refill
-from fiberscope.ui.plots.sampler import OccupancyPlot
+from fiberscope.ui.plots.card import NOTHING_YET, PlotCard
+from fiberscope.ui.plots.cells import CountMap
+from fiberscope.ui.plots.figures import (
+    clear,
+    empty_source,
+    format_ticks,
+    new_figure,
+    refill,
+    unzoom,
+)
 
 _COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, OLIVE)
 # The marker of each event on the plot, its size, and its likeness in the key.
@@ -72,7 +75,7 @@ class DescentPlot(PlotCard):
     def __init__(self) -> None:
         plot = new_figure("Epochs", "Energy", min_border_left=52)
         super().__init__("descents", plot, heading(self._TITLE))
-        self._layout.styles = self._layout.styles | {"grid-column": "1 / -1"}
+        self.layout.styles = self.layout.styles | {"grid-column": "1 / -1"}
         self._lines = empty_source("xs", "ys", "colour")
         self._rests = empty_source("time", "height", "energy", "colour", "name")
         self._events = empty_source("time", "height", "energy", "marker", "size", "name")
@@ -100,6 +103,7 @@ class DescentPlot(PlotCard):
         self._minimum, self.key = minimum, AttractorKey()
         for source in (self._lines, self._rests, self._events, self._floor):
             clear(source)
+        unzoom(self.figure)
         floor = "lowest seen" if minimum is None else "true minimum"
         self.figure.yaxis.axis_label = f"Energy − {floor}"
         self.foot.write(html('<span class="soft">No walk has moved yet.</span>'))
@@ -176,47 +180,24 @@ def _event_key(counts: Counter) -> Markup:
     return html('<div class="legend">{}</div>', join(keys))
 
 
-class BestPlot(OccupancyPlot):
-    """The best network so far, as a map of counts. A small one has them written in."""
+class BestPlot(PlotCard):
+    """The best network so far, as a map of counts."""
 
-    _TITLE = html("Best network so far")
-    _MOST_WRITTEN = 8  # rows or columns
+    _TITLE = "Best network so far"
 
     def __init__(self) -> None:
-        super().__init__()
-        plot = self.figure
-        plot.name = "best"
-        plot.renderers[0].glyph.color_mapper = LinearColorMapper(
-            palette=HEAT, low=1, high=255, low_color=f"{GREY}22"
-        )
-        hover = plot.select_one(HoverTool)
-        tooltips = [*hover.tooltips[:2], ("count", "@share{0,0}")]
-        hover.update(tooltips=tooltips, renderers=plot.renderers[:1])
-        self._counts = empty_source("x", "y", "text", "colour")
-        looks = {"text_align": "center", "text_baseline": "middle", "text_font": value(FONT)}
-        plot.text("x", "y", color="colour", text_font_size="14px", source=self._counts, **looks)
+        self._map = CountMap()
+        super().__init__("best", self._map.figure, heading(self._TITLE))
 
     def begin(self, model: Model) -> None:
-        super().begin(model)
-        clear(self._counts)
+        self._map.begin(model)
         self._best: Network | None = None
-        self._places = [Axis.of(sums).bin_by_node() for sums in (model.row_sums, model.column_sums)]
+        self.head.write(heading(self._TITLE))
+        self.foot.write(NOTHING_YET)
 
-    def show_network(self, best: Network | None) -> None:
-        if best is None or best is self._best:
-            return
-        self._best, (rows, columns), edges = best, self._places, best.edges
-        counts = np.zeros((rows.max() + 1, columns.max() + 1))
-        np.add.at(counts, (rows[edges.rows], columns[edges.columns]), edges.weights)
-        top = max(counts.max(), 1)
-        levels = np.ceil(255 * np.log1p(counts) / np.log1p(top)).clip(0, 255).astype(np.uint8)
-        height, width = best.shape
-        refill(self._source, level=[levels], share=[counts], width=[width], height=[height])
-        written = np.argwhere(counts * (max(best.shape) <= self._MOST_WRITTEN))
-        inks = ["#000" if levels[i, j] > 150 else "#fff" for i, j in written]
-        cells = zip(written, inks, strict=True)
-        _fill_rows(self._counts, [(j + 1, i + 1, compact(counts[i, j]), c) for (i, j), c in cells])
-        size = f"{best.n_edges:,} edges{', binned' * (counts.shape != best.shape)}"
-        self.head.write(heading(self._TITLE, html('<span class="soft">{}</span>', size)))
-        scale = '<div class="scale">0<i style="background:linear-gradient(90deg,{})"></i>{}</div>'
-        self.foot.write(html(scale, ",".join(HEAT[::51]), f"count {compact(top)}, log scale"))
+    def draw(self, best: Network | None) -> None:
+        if best is not None and best is not self._best:
+            self._best = best
+            self.foot.write(self._map.scale(self._map.show(best.edges)))
+            size = html('<span class="soft">{:,} edges</span>', best.n_edges)
+            self.head.write(heading(self._TITLE, size))

@@ -9,7 +9,7 @@ from fiberscope.oracle import Fiber
 from fiberscope.ui.plots.fiber_layout import draw_fiber
 
 # The share that a round adds to the draws, and the least seconds that it takes.
-_PACES = {"growing": (0.18, 0.18), "full": (None, 0.0), "steps": (0.0, 0.3)}
+_PACES = {"growing": (0.18, 0.18), "brisk": (0.5, 0.2), "full": (None, 0.0), "steps": (0.0, 0.3)}
 
 
 class ShownAudit(Audit):

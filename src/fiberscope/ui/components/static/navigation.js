@@ -4,9 +4,21 @@ function make(tag, properties, ...children) {
   return element
 }
 
-export function render({model, view}) {
+export function render({model}) {
+  // Each entry of the history has a name, so that a late address is never written on another one.
+  const newEntry = () => ({entry: Math.random().toString(36).slice(2)})
+  const visit = () => {
+    if (document.documentElement.dataset.link === "lost") return location.reload()
+    if (!history.state?.entry) history.replaceState(newEntry(), "")
+    mark()
+    model.send_msg({entry: history.state.entry, query: location.search.slice(1)})
+  }
+  const turnTo = (slug) => {
+    history.pushState(newEntry(), "", `?page=${slug}`)
+    visit()
+  }
   const nav = make("nav", {ariaLabel: "Pages"})
-  const picker = make("select", {ariaLabel: "Page", onchange: () => { model.page = picker.value }})
+  const picker = make("select", {ariaLabel: "Page", onchange: () => turnTo(picker.value)})
   const groups = {}
   const links = model.entries.map(([slug, title, group]) => {
     if (group && !groups[group]) {
@@ -26,32 +38,28 @@ export function render({model, view}) {
     return [slug, link]
   })
   const mark = () => {
-    picker.value = model.page
-    for (const [slug, link] of links) link.ariaCurrent = slug === model.page ? "page" : null
+    picker.value = new URLSearchParams(location.search).get("page")
+    for (const [slug, link] of links) link.ariaCurrent = slug === picker.value ? "page" : null
   }
-  const address = () => {
-    const query = new URLSearchParams(model.query)
-    if (view.parent.model.data.dark_theme) query.set("theme", "dark")
-    history.replaceState(null, "", `?${query}`)
+  const record = () => {
+    const [entry, query] = model.address
+    if (entry === history.state?.entry) history.replaceState({entry}, "", `?${query}`)
+    mark()
   }
-  model.on("page", mark)
-  model.on("query", address)
-  view.parent.model.data.properties.dark_theme.change.connect(address)
-  mark()
-  address()
-  // On a phone the settings would open over the plots, and a lesson has its own beside its text.
-  const fitDrawer = () => {
-    const [, , group] = model.entries.find(([slug]) => slug === model.page)
-    view.parent.model.data.sidebar_open = innerWidth >= 900 && !group
-  }
-  model.on("page", fitDrawer)
-  fitDrawer()
+  history.replaceState({entry: model.address[0]}, "")
+  record()
+  model.on("address", record)
+  model.is_narrow = innerWidth < 900
+  addEventListener("popstate", visit)
+  addEventListener("beforeunload", (event) => {
+    if (model.has_upload && document.documentElement.dataset.link !== "lost") event.preventDefault()
+  })
   // Any link with data-page, here or in a page's text, turns the page without a reload.
   document.addEventListener("click", (event) => {
     const link = event.composedPath().find((element) => element.dataset?.page)
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return
     event.preventDefault()
-    model.page = link.dataset.page
+    turnTo(link.dataset.page)
   })
   return make("div", {}, nav, picker)
 }

@@ -7,9 +7,19 @@ const make = (tag, properties, ...children) => {
 export function render({model, el}) {
   const grid = make("div", {className: "cells"})
   const read = () => [...grid.children].map(row => [...row.children].map(c => c.value.trim() || "0"))
-  const send = rows => { model.edited = rows.map(row => row.join(" ")).join("; ") }
-  grid.addEventListener("change", () => send(read()))
-  grid.addEventListener("focusin", ({target}) => target.select())
+  let edit = model.shown.edit
+  const send = rows => model.send_msg({edit: ++edit, table: rows.map(row => row.join(" ")).join("; ")})
+  grid.addEventListener("change", ({target}) => {
+    target.defaultValue = target.value
+    send(read())
+  })
+  grid.addEventListener("focusin", ({target}) => {
+    target.select()
+    // JupyterLab cannot see a field inside a shadow root, and would take its keys for commands.
+    let host = grid
+    while (host.getRootNode().host) host = host.getRootNode().host
+    host.dataset.lmSuppressShortcuts = "true"
+  })
 
   const draw = rows => {
     const [height, width] = [rows.length, rows[0]?.length]
@@ -21,8 +31,14 @@ export function render({model, el}) {
     rows.forEach((row, i) => row.forEach((count, j) => {
       const cell = grid.children[i].children[j]
       const beingTyped = cell.matches(":focus") && cell.value !== cell.defaultValue
-      if (!beingTyped) cell.value = count
-      cell.defaultValue = count
+      // Setting the same value again would drop the selection that the next key replaces.
+      if (!beingTyped && cell.value !== count) {
+        cell.value = count
+        if (cell.matches(":focus")) cell.select()
+      }
+      if (!beingTyped) cell.defaultValue = count
+      cell.disabled = model.shown.locked.some(([row, column]) => row === i && column === j)
+      cell.title = cell.disabled ? "This pair is fixed." : ""
     }))
     const allowed = [height < model.most, height > 1, width < model.most, width > 1]
     buttons.forEach((button, k) => { button.disabled = !allowed[k] })
@@ -41,7 +57,10 @@ export function render({model, el}) {
     make("span", {className: "soft"}, "Starting table: edit it to set the margins"),
     grid, make("div", {className: "reshape"}, ...buttons))
 
-  const show = () => draw(model.shown ? model.shown.split("; ").map(row => row.split(" ")) : [])
+  const show = () => {
+    const {table, edit: answered} = model.shown
+    if (answered === edit) draw(table ? table.split("; ").map(row => row.split(" ")) : [])
+  }
   model.on("shown", show)
   show()
   el.append(editor)

@@ -9,7 +9,6 @@ from fiberscope.inference.result import NullResult
 from fiberscope.inference.wording import figure, probability
 from fiberscope.ui.components.markup import html, join
 from fiberscope.ui.components.palette import HEAT
-from fiberscope.ui.pages.null_test.form import button, line
 
 MEASURES = {"mean": "Null mean", "occupancy": "Occupancy", "p_two_sided": "p two-sided"}
 MOST_ROWS, MOST_COLUMNS = 20, 30
@@ -17,7 +16,7 @@ SIDE, LETTER, LONGEST_LABEL = 14, 5.6, 18
 
 
 def cell_map(result: NullResult, measure: str) -> Markup:
-    """Return the map coloured by one of `MEASURES`, with its key and a choice of the others."""
+    """Return the map coloured by one of `MEASURES`, with its key."""
     model, cells = result.model, result.cells
     assert cells is not None
     rows = np.argsort(-model.row_sums, kind="stable")[:MOST_ROWS]
@@ -45,13 +44,10 @@ def cell_map(result: NullResult, measure: str) -> Markup:
     left, top = _room(model.row_labels, rows), _room(model.column_labels, columns)
     frame_size = f"{-left} {-top} {left + SIDE * columns.size} {top + SIDE * rows.size}"
     return html(
-        '{}<svg class="map" viewBox="{}" font-size="9.5" role="img" aria-label="{} of each '
+        '<svg class="map" viewBox="{}" font-size="9.5" role="img" aria-label="{} of each '
         'cell">{}</svg><div class="scale">{}<i style="background:linear-gradient(to right,{})"></i>'
         '{}</div><p class="soft">The strongest {} sources (rows) and {} targets. A dot marks an '
         "observed edge, and a blank a cell that is not tested.</p>",
-        line(
-            *(button(title, "measure", key, on=key == measure) for key, title in MEASURES.items())
-        ),
         *(frame_size, MEASURES[measure], join(parts)),
         *(ends[0], ",".join(HEAT[::51]), ends[1], rows.size, columns.size),
     )

@@ -1,6 +1,5 @@
 """The files that a result can be taken away as."""
 
-import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -8,6 +7,8 @@ from typing import IO
 
 from fiberscope.inference.comparison import NullComparison
 from fiberscope.tables import csv_bytes
+from fiberscope.ui.components.widgets import file_name
+from fiberscope.ui.pages.null_test.batch import MAX_KEPT_EDGES
 
 # Those of the whole comparison, those of one null model, and those that need its draws.
 SHARED = {"report.html": "Report (HTML)", "statistics.csv": "Statistics (CSV)"}
@@ -18,6 +19,10 @@ DRAWS = {
     "draws.nodes.csv": "Nodes (CSV)",
 }
 FILES = SHARED | OWN | DRAWS
+NO_DRAWS = (
+    f"The draws held more than {MAX_KEPT_EDGES:,} edges in all, so only their statistics were "
+    "kept. Ask for fewer draws, or use stream= in Python."
+)
 
 
 def prepare(title: str, outcome: NullComparison, null: str, which: str) -> tuple[str, IO[bytes]]:
@@ -41,5 +46,4 @@ def prepare(title: str, outcome: NullComparison, null: str, which: str) -> tuple
             outcome.results[null].run.save(path := Path(folder, "run.nc"))
             with path.open("rb") as saved:
                 shutil.copyfileobj(saved, file)
-    stem = f"{title.rsplit('.', 1)[0][:60]} {'' if which in SHARED else null}"
-    return "-".join([*re.findall(r"\w+", stem), which]), file
+    return file_name(title, which, "" if which in SHARED else null), file

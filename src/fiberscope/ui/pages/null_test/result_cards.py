@@ -1,22 +1,33 @@
-"""A result as cards: the table, histograms, cells, convergence, methods and downloads."""
+"""A result as cards: the table, histograms, cells, convergence and methods."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from markupsafe import Markup
 
 from fiberscope.display import WARNING
-from fiberscope.errors import FiberscopeError
 from fiberscope.inference.comparison import NullComparison
 from fiberscope.inference.report import sections, summary_rows
 from fiberscope.inference.result import NullResult, network_line
 from fiberscope.inference.statistics import Statistic
 from fiberscope.sampling import Run
-from fiberscope.ui.components.markup import badge, box, heading, html, join, table, term
+from fiberscope.ui.components.browser import Readout, asset
+from fiberscope.ui.components.markup import (
+    badge,
+    box,
+    heading,
+    hint,
+    html,
+    join,
+    notice,
+    soft,
+    table,
+    term,
+)
 from fiberscope.ui.components.verdict_cards import convergence_card
-from fiberscope.ui.pages.null_test import downloads
-from fiberscope.ui.pages.null_test.batch import MAX_KEPT_EDGES
+from fiberscope.ui.pages.null_test.batch import Order
 from fiberscope.ui.pages.null_test.cell_map import cell_map
-from fiberscope.ui.pages.null_test.form import button, hint, line, notice
 
 LISTED_CELLS = 14
 _SIGNS = {"higher": "▲ ", "lower": "▼ "}
@@ -29,39 +40,37 @@ _TERMS = {
     "Occupancy": "cell occupancy",
     **dict.fromkeys(("p lower", "p upper", "p two-sided"), "p-value"),
 }
-# The library's advice names its options, and the page has controls for them.
-_CONTROLS = {
-    "use family='W'": "set Family to W",
-    "with keep=('strengths',)": "by turning off Keep the number of edges",
-    "effort=": "Effort",
-}
+_LOOKS = asset("results.css")
+Wording = Callable[[object], str]
 
 
-def result_cards(title: str, outcome: NullComparison, null: str, measure: str) -> Markup:
-    """Return the whole result. The cards below the histograms are those of one null model."""
-    cards = [summary_card(title, outcome, _shared_downloads(outcome)), histogram_cards(outcome)]
-    if len(outcome.outcomes) > 1:
-        choices = (button(name, "null", name, on=name == null) for name in outcome.outcomes)
-        cards.append(line(html("<h2>In detail</h2>"), *choices))
+def result_readout() -> Readout:
+    """Return live text that has the styles of these cards."""
+    return Readout(stylesheets=[_LOOKS])
+
+
+def overview_cards(title: str, outcome: NullComparison, word: Wording) -> Markup:
+    """Return the table and the histograms of all the null models."""
+    return _steps(summary_card(title, outcome, word), histogram_cards(outcome))
+
+
+def detail_cards(order: Order, outcome: NullComparison, null: str, measure: str) -> Markup:
+    """Return the cells, methods and convergence of one null model."""
     shown = outcome.outcomes[null]
-    if isinstance(shown, NullResult):
-        check = _convergence(shown.run, outcome)
-        methods = box(
-            "methods",
-            heading("Methods"),
-            html('<p class="methods">{}</p><button data-copy>Copy</button>', shown.methods),
-        )
-        cards += [
-            _cells_card(shown, measure),
-            html('<div class="halves">{}{}</div>', methods, check),
-        ]
-        cards.append(_own_downloads(null, shown))
-    elif run := getattr(shown, "run", None):
-        cards.append(_convergence(run, outcome))
-    return join(cards)
+    if not isinstance(shown, NullResult):
+        return _convergence(run, outcome) if (run := getattr(shown, "run", None)) else Markup()
+    methods = html('<p class="methods">{}</p><button data-copy>Copy</button>', shown.methods)
+    halves = box("methods", heading("Methods"), methods), _convergence(shown.run, outcome)
+    return _steps(
+        _cells_card(order, shown, measure), html('<div class="halves">{}{}</div>', *halves)
+    )
 
 
-def summary_card(title: str, outcome: NullComparison, offers: object = "") -> Markup:
+def _steps(*cards: Markup) -> Markup:
+    return html('<div class="steps">{}</div>', join(cards))
+
+
+def summary_card(title: str, outcome: NullComparison, word: Wording) -> Markup:
     """Return the table, and the advice for each null model that gave no result."""
     several, rows = len(outcome.outcomes) > 1, summary_rows(outcome.outcomes)
     meanings = {each.title: each.meaning for each in outcome.statistics.values()}
@@ -80,10 +89,10 @@ def summary_card(title: str, outcome: NullComparison, offers: object = "") -> Ma
     )
     return box(
         "summary",
-        heading(f"Result for {title}", offers),
+        heading(f"Result for {title}"),
         html('<p class="soft">This is {}.</p>', network_line(outcome.network)),
         join(notice(note) for note in outcome.network.notes if note.startswith(WARNING)),
-        join(_failure(null, error) for null, error in outcome.failures.items()),
+        join(_failure(null, word(error)) for null, error in outcome.failures.items()),
         _figures(body, "summary several" if several else "summary"),
         join(settings),
     )
@@ -123,10 +132,7 @@ def _convergence(run: Run, outcome: NullComparison) -> Markup:
     return convergence_card(replace(run.convergence, observables=tuple(rows)))
 
 
-def _failure(null: str, error: FiberscopeError) -> Markup:
-    advice = str(error)
-    for option, control in _CONTROLS.items():
-        advice = advice.replace(option, control)
+def _failure(null: str, advice: str) -> Markup:
     return notice(html("<b>{} gave no result.</b> {}", null, advice))
 
 
@@ -138,7 +144,7 @@ def _figures(rows: list[dict], looks: str) -> Markup:
     return html('<div class="scroll figures {}">{}</div>', looks, body)
 
 
-def _cells_card(result: NullResult, measure: str) -> Markup:
+def _cells_card(order: Order, result: NullResult, measure: str) -> Markup:
     cells = result.cells
     assert cells is not None
     standing = badge("neutral", f"{cells.n_significant:,} significant")
@@ -147,34 +153,22 @@ def _cells_card(result: NullResult, measure: str) -> Markup:
         "cells",
         heading("Cells", standing if cells.can_discover else badge("unknown", "Too few draws")),
         html(
-            '<p>{}</p><div class="halves uneven"><div>{}</div><div><p class="soft">The cells '
+            '<p>{}</p>{}<div class="halves uneven"><div>{}</div><div><p class="soft">The cells '
             "with the smallest p. Only those with q of at most {} are significant.</p>{}"
             "</div></div>",
-            *(cells.sentence, cell_map(result, measure), cells.alpha, _figures(listed, "cells")),
+            cells.sentence,
+            _room_for_draws(order, cells.draws_needed()) if cells.fewest_discoveries > 1 else "",
+            *(cell_map(result, measure), cells.alpha, _figures(listed, "cells")),
         ),
     )
 
 
-def _shared_downloads(outcome: NullComparison) -> Markup:
-    buttons = (
-        button(f"↓ {label}", "download", name, looks="main" * name.endswith("html"))
-        for name, label in downloads.SHARED.items()
-    )
-    return line(*buttons) if outcome.results else Markup()
-
-
-def _own_downloads(null: str, result: NullResult) -> Markup:
-    kept = result.run.blocks is not None
-    files = downloads.OWN | (downloads.DRAWS if kept else {})
-    missing = (
-        f"The draws held more than {MAX_KEPT_EDGES:,} edges in all, so only their statistics were "
-        "kept. Ask for fewer draws, or use stream= in Python."
-    )
-    return box(
-        "downloads",
-        line(
-            html("<h2>Downloads for {}</h2>", null),
-            *(button(f"↓ {label}", "download", name) for name, label in files.items()),
-        ),
-        "" if kept else html('<p class="soft">{}</p>', missing),
+def _room_for_draws(order: Order, needed: int) -> Markup:
+    """Say how to get the draws that the cells' sentence asks for."""
+    per_chain = math.ceil(needed / order.options["chains"])
+    if per_chain <= order.most_draws:
+        return soft(f"To find a single cell, set Draws per chain to {per_chain:,}.")
+    return soft(
+        f"This page makes at most {order.most_draws:,} draws per chain of this network. For "
+        f"more, run the code under Python with draws={per_chain}."
     )

@@ -22,7 +22,7 @@ class AuditSettings(ChainSettings, UnitFirstSettings, FiberSettings):
 
     shown: ClassVar[Sequence[str]] = ()  # if not empty, the only settings in the address
     pace: Any = param.Selector(
-        objects={"Gradual": "growing", "Full": "full", "Each step": "steps"},
+        objects={"Gradual": "growing", "Brisk": "brisk", "Full": "full", "Each step": "steps"},
         doc="Draws are normally spaced by the chain's relaxation time, so chains seem to leap. "
         "Each step shows every single step, slowly. Gradual starts slowly and gathers speed.",
     )
@@ -52,7 +52,7 @@ class AuditView(LiveView):
 
     def introduce(self) -> None:
         s, audit = self.settings, self.engine
-        self.caption.write(model_caption(s.source(), audit.fiber.model))
+        self.caption.write(model_caption(s.source(), audit.fiber.model, s.remark))
         self.offer_python(
             f"from fiberscope.audit import Audit\n\n{s.model_code()}\n{s.kernel_code()}\n"
             f"audit = Audit(model, kernel, start={audit.start_state}, thin={audit.thin}, "

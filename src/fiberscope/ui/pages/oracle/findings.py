@@ -4,7 +4,17 @@ from markupsafe import Markup
 
 from fiberscope.audit import Audit
 from fiberscope.audit.running import LINE_NOTE
-from fiberscope.ui.components.markup import MARKS, badge, box, heading, html, join, table, term
+from fiberscope.ui.components.markup import (
+    MARKS,
+    badge,
+    box,
+    heading,
+    html,
+    join,
+    soft,
+    table,
+    term,
+)
 from fiberscope.ui.components.palette import chain_colour
 
 TONES = {"agrees": "good", "disagrees": "bad", "too early to tell": "unknown"}
@@ -15,7 +25,7 @@ def agreement_card(audit: Audit) -> Markup:
     title = term("agreement", "Sample and law")
     if (reading := audit.reading) is None:
         return box(
-            "agreement", heading(title, _outcome("too early to tell")), _soft("No draws yet.")
+            "agreement", heading(title, _outcome("too early to tell")), soft("No draws yet.")
         )
     chains = (
         (
@@ -32,7 +42,7 @@ def agreement_card(audit: Audit) -> Markup:
         "agreement",
         heading(title, _outcome(reading.verdict.outcome)),
         table(head, chains),
-        _soft(reading.verdict.reason),
+        soft(reading.verdict.reason),
     )
 
 
@@ -41,7 +51,7 @@ def checks_card(audit: Audit) -> Markup:
     analysis = audit.analysis
     title = html("Exact checks of the unit {}", term("kernel"))
     if (exact := analysis.transitions) is None:
-        return box("checks", heading(title, badge("unknown", "Too large")), _soft(analysis.message))
+        return box("checks", heading(title, badge("unknown", "Too large")), soft(analysis.message))
     item = (
         '<li><span class="mark {}" role="img" aria-label="{}">{}</span><span class="term" '
         'tabindex="0" data-help="{}">{}</span></li>'
@@ -63,7 +73,7 @@ def checks_card(audit: Audit) -> Markup:
         "checks",
         heading(title, badge("good", "Pass") if analysis.passed else badge("bad", "Fail")),
         html('<ul class="conditions">{}</ul>', join(items)),
-        _soft(analysis.checks[-1].detail),
+        soft(analysis.checks[-1].detail),
         figures,
         html("<p><b>{}</b></p>", LINE_NOTE) if audit.job.kernel.name != "unit" else "",
     )
@@ -73,12 +83,12 @@ def bridge_card(audit: Audit) -> Markup:
     """Return the predicted and the measured fates of bridge attempts."""
     title = heading(html("{} success", term("bridge", "Bridge")))
     if audit.fiber.model.n_edges is None:
-        return box("bridge", title, _soft("E is free, so there is no fiber to leave."))
+        return box("bridge", title, soft("E is free, so there is no fiber to leave."))
     rows = (
         (fate.capitalize(), *("–" if share is None else f"{share:.2%}" for share in shares))
         for fate, *shares in audit.bridge_shares()
     )
-    off = "" if audit.job.kernel.rho else _soft("At ρ = 0 no bridge is tried.")
+    off = "" if audit.job.kernel.rho else soft("At ρ = 0 no bridge is tried.")
     return box("bridge", title, table(("An attempt…", "Predicted", "Measured"), rows), off)
 
 
@@ -89,7 +99,3 @@ def _outcome(outcome: str) -> Markup:
 
 def _mark(tone: str) -> Markup:
     return html('<span class="mark {}" aria-hidden="true">{}</span>', tone, MARKS[tone])
-
-
-def _soft(text: str) -> Markup:
-    return html('<p class="soft">{}</p>', text)

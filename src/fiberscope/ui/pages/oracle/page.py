@@ -1,20 +1,16 @@
 """The Oracle page: a tiny fiber listed in full, side by side with the sampler."""
 
-from functools import cached_property
 from typing import Any, ClassVar
-
-import panel as pn
 
 from fiberscope.audit import Reading
 from fiberscope.audit.posing import table_text
-from fiberscope.errors import InputError
-from fiberscope.ui.app.sources import Source
-from fiberscope.ui.components.controls import WIDE, control_panel
-from fiberscope.ui.components.layout import beside, grid
+from fiberscope.ui.components.layout import WIDE, beside, grid
+from fiberscope.ui.components.table_editor import MAX_SIDE, TableEditor
 from fiberscope.ui.components.verdict_cards import stack
+from fiberscope.ui.pages.choices import KERNEL_SECTION
 from fiberscope.ui.pages.oracle.audit_view import AuditView
-from fiberscope.ui.pages.oracle.editor import MAX_SIDE, TableEditor
 from fiberscope.ui.pages.oracle.findings import agreement_card, bridge_card, checks_card
+from fiberscope.ui.pages.view import MODEL_SECTION
 from fiberscope.ui.plots.fiber_graph import FiberGraph
 from fiberscope.ui.plots.law import LawPlot, VariationPlot
 from fiberscope.ui.plots.shown_audit import ShownAudit
@@ -26,34 +22,26 @@ class Oracle(AuditView):
     Parameters
     ----------
     data : Model or Network, optional
-        By default, a 3 × 3 preset.
+        By default, a 3 × 3 fiber.
     **settings
-        Any of preset, rows, columns, edges, family, layers, loops, start, table, kernel, rho, cap,
-        sigma, lam, chains, seed and pace.
+        Any of network, rows, columns, edges, family, layers, loops, start, table, kernel, rho, cap,
+        sigma, lam, tempering, chains, seed and pace.
     """
 
     sections: ClassVar = {
-        "Fiber": ("preset", "rows", "columns", "edges", "loops", "family", "layers"),
-        "Kernel": ("kernel", "cap", "rho", "sigma", "lam"),
-        "Run": ("chains", "seed", "start", "pace"),
+        **MODEL_SECTION,
+        "Fiber": ("rows", "columns", "edges", "start", "editor"),
+        **KERNEL_SECTION,
+        "Run": ("chains", "seed", "pace"),
     }
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
-        super().__init__(data)
-        if self.given:
-            # The app hands its FILE to every page, and that is seldom tiny.
-            is_large = isinstance(data, Source) and max(data.data.shape) > MAX_SIDE
-            if not is_large:
-                self.settings.offer(self.given)
-        if faults := self.settings.assign(settings):
-            raise InputError(" ".join(faults))
-        self._editor = TableEditor(margin=0, sizing_mode="stretch_width", styles=WIDE)
-        self._editor.param.watch(self._take_the_edit, "edited")
+        super().__init__(data, **settings)
+        looks = {"margin": 0, "sizing_mode": "stretch_width", "styles": WIDE}
+        self._editor = TableEditor(self._take_the_edit, **looks)
 
-    @cached_property
-    def controls(self) -> pn.Column:
-        sections = self.sections | {"Fiber": (*self.sections["Fiber"], self._editor)}
-        return control_panel(self.settings, sections, self.report)
+    def parts(self) -> dict[str, Any]:
+        return super().parts() | {"editor": self._editor}
 
     def body(self) -> Any:
         self.plots = [LawPlot(), FiberGraph(), VariationPlot()]
@@ -63,13 +51,17 @@ class Oracle(AuditView):
     def introduce(self) -> None:
         super().introduce()
         start = self.engine.fiber.tables[self.engine.start_state]
-        self._editor.shown = table_text(start) if max(start.shape) <= MAX_SIDE else ""
+        self._show_table(table_text(start) if max(start.shape) <= MAX_SIDE else "")
+
+    def retract(self) -> None:
+        self._show_table(self.settings.table)
 
     def judge(self, audit: ShownAudit, reading: Reading | None) -> None:
         self.findings.write(stack(agreement_card(audit), checks_card(audit), bridge_card(audit)))
 
-    def _take_the_edit(self, event: Any) -> None:
-        if event.new:
-            self.report(faults := self.settings.assign({"table": event.new}))
-            # Emptied, so that the same edit can be made again later.
-            self._editor.param.update(edited="", shown=event.new if faults else self.settings.table)
+    def _show_table(self, table: str) -> None:
+        self._editor.show_table(table, self.settings.fixed_cells())
+
+    def _take_the_edit(self, table: str) -> None:
+        self.report(faults := self.settings.assign({"table": table}))
+        self._show_table(table if faults else self.settings.table)

@@ -1,30 +1,39 @@
 """What the Oracle page asks: which tiny fiber, under which law, from which table."""
 
-from typing import Any
+import math
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 import param
 
 from fiberscope.audit.posing import (
+    MAX_TYPED,
     counts_text,
     listed_fiber,
     table_text,
     typed_counts,
     typed_table,
 )
-from fiberscope.io.examples import TINY_FIBERS
+from fiberscope.errors import LimitError
 from fiberscope.kernels import UnitKernel
-from fiberscope.limits import MAX_EDGES, MAX_LAYERS
+from fiberscope.limits import MAX_EDGES
 from fiberscope.model import Model
 from fiberscope.oracle import Fiber
-from fiberscope.ui.app.sources import Source, example
-from fiberscope.ui.components.settings import Settings
-from fiberscope.ui.pages.choices import GIVEN, KernelSettings, explained
+from fiberscope.ui.app.sources import (
+    NETWORK_CHOICES,
+    OWN,
+    TINY_CHOICES,
+    Source,
+    arguments,
+    numbered,
+)
+from fiberscope.ui.pages.choices import KernelSettings, ModelSettings
 
 MAX_PAGE_TABLES = 200_000  # a server may hold many tabs' fibers at once
+MAX_PAGE_CELLS = 200  # past this, hardly any network has so few tables
 TYPED, FIRST_PRESET = "typed", "three-by-three"
-_PRESETS = {fiber.title: key for key, fiber in TINY_FIBERS.items()} | {"Your margins": TYPED}
-_ADOPTED = ("rows", "columns", "edges", "family", "layers", "loops")
+_MARGINS = ("rows", "columns", "edges")
 
 
 class UnitFirstSettings(KernelSettings):
@@ -35,10 +44,13 @@ class UnitFirstSettings(KernelSettings):
     cap = param.Integer(UnitKernel.cap, allow_None=True)
 
 
-class FiberSettings(Settings):
-    """A preset fills in the margins, E and the law. An edited table sets the margins and E."""
+class FiberSettings(ModelSettings):
+    """A network fills in the margins and E, and so does an edited table."""
 
-    preset: Any = param.Selector(default=FIRST_PRESET, objects=_PRESETS, label="Preset")
+    aliases: ClassVar = {"preset": "network"}
+    network: Any = param.Selector(
+        default=FIRST_PRESET, objects=TINY_CHOICES | {"Your margins": TYPED} | NETWORK_CHOICES
+    )
     rows = param.String(label="Row sums", doc="The strength of each row, as in 5 4 3.")
     columns = param.String(label="Column sums", doc="They must have the same total as the rows.")
     edges: Any = param.Integer(
@@ -46,11 +58,6 @@ class FiberSettings(Settings):
         bounds=(0, MAX_EDGES),
         label="Edges E",
         doc="The number of cells that are not zero. Leave it empty to allow any number.",
-    )
-    family: Any = param.Selector(objects=["ME", "W", "B"], **explained("family"))
-    layers: Any = param.Integer(None, bounds=(1, MAX_LAYERS), **explained("layers"))
-    loops: Any = param.Selector(
-        objects={"Allowed": "yes", "Forbidden": "no"}, **explained("self-loops")
     )
     start: Any = param.Integer(
         None,
@@ -60,67 +67,96 @@ class FiberSettings(Settings):
         "empty, it is the table that you edited, or else the most probable one.",
     )
     table = param.String(label="Table")
-    _given: Source | None = None
+    remark = ""  # what happened to the last network, if this one took its place unasked
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
-        self._adopt_the_preset()
+        self._adopt_its_law()
 
-    def offer(self, source: Source) -> None:
-        """Put a user's own data first among the presets, and choose it."""
-        self._given = source
-        self.param.preset.objects = {source.title: GIVEN} | _PRESETS
-        self.preset = GIVEN
+    @property
+    def is_too_large(self) -> bool:
+        if self.network == OWN:
+            shape = self.chosen().data.shape
+            return math.prod(shape) > MAX_PAGE_CELLS or max(shape) > MAX_TYPED
+        return self.network in NETWORK_CHOICES.values()
+
+    def adopt(self, model: Mapping[str, str]) -> None:
+        super().adopt(model)
+        if self.is_too_large:
+            title = next(t for t, key in self.param.network.names.items() if key == self.network)
+            self.network = FIRST_PRESET
+            self.remark = f"{title} is too large to list, so a tiny fiber stands in on this page."
+
+    def shared(self) -> dict[str, str] | None:
+        return None if self.network == TYPED or self.remark else super().shared()
 
     def applies(self, name: str) -> bool:
-        if name == "layers":
-            return self.family != "ME"
-        if name == "loops" and self.preset != TYPED:
-            return self._preset_model().kind == "directed"
-        if name == "loops":
+        if name in (*_MARGINS, "start"):
+            return not self.is_too_large
+        if name == "loops" and self.network == TYPED:
             return self.rows.count(" ") == self.columns.count(" ")
         if name == "table":
             return bool(self.table)
         return super().applies(name)
 
     def source(self) -> Source:
-        """Return the preset or the typed margins, before E and the law are applied."""
-        if self.preset == TYPED:
-            margins = typed_counts(self.rows, "Row sums"), typed_counts(self.columns, "Column sums")
-            title = f"Rows {self.rows}, columns {self.columns}"
-            return Source(title, Model(*margins), "fs.Model({}, {})".format(*margins))
-        if self._given and self.preset == GIVEN:
-            if isinstance(self._given.data, Model):
-                return self._given
-            code = f"fs.Model.from_network({self._given.code})"
-            return self._given._replace(data=Model.from_network(self._given.data), code=code)
-        source = example(self.preset)
-        own = _settings_of(TINY_FIBERS[self.preset].model)
-        untouched = all(getattr(self, name) == value for name, value in own.items())
-        return source if untouched else source._replace(description="")
+        """Return the network or the typed margins as a Model, before E and the law are applied."""
+        if self.is_too_large:
+            raise LimitError(
+                "This network is too large to list its tables. It is open on the other pages; "
+                "here, choose a tiny fiber."
+            )
+        self.pairs()  # refuses pairs that cannot be read
+        margins = typed_counts(self.rows, "Row sums"), typed_counts(self.columns, "Column sums")
+        title = f"Rows {self.rows}, columns {self.columns}"
+        if self.network == TYPED:
+            return Source(title, numbered(Model(*margins)), "fs.Model({}, {})".format(*margins))
+        source, own = self._as_model(), self._own_margins()
+        if (self.rows, self.columns) != (own["rows"], own["columns"]):
+            edited = {"row_sums": margins[0], "column_sums": margins[1], "n_edges": None}
+            code = f"{source.code}.replace({arguments(**edited)})"
+            return Source(title, source.data.replace(observed=None, **edited), code)  # type: ignore[union-attr]
+        is_untouched = all(getattr(self, k) == value for k, value in self.own_law().items())
+        return source if is_untouched else source._replace(description="")
 
     def fiber(self) -> Fiber:
-        model = self._preset_model().replace(n_edges=None, **self._law())
-        return listed_fiber(model, self.edges, MAX_PAGE_TABLES)
+        model: Any = self.source().data
+        return listed_fiber(model.replace(n_edges=None, **self.law()), self.edges, MAX_PAGE_TABLES)
 
     def model_code(self) -> str:
-        changes = {"n_edges": self.edges} | self._law()
-        arguments = ", ".join(f"{name}={value!r}" for name, value in changes.items())
-        return f"model = {self.source().code}.replace({arguments})"
+        source = self.source()
+        first = [self.chosen().assignment("network")] if self.is_observed else []
+        changes = arguments(n_edges=self.edges, **self.law())
+        return "\n".join([*first, f"model = {source.code}.replace({changes})"])
 
     def start_table(self) -> Any:
         """Return the edited table, a state, or None for the most probable table."""
         return typed_table(self.table) if self.table else self.start
 
-    def _preset_model(self) -> Any:
-        return self.source().data
+    def fixed_cells(self) -> list[tuple[int, int]]:
+        if self.network == TYPED or self.is_too_large:
+            return []
+        return list(self._as_model().data.fixed)  # type: ignore[union-attr]
 
-    def _law(self) -> dict[str, Any]:
-        model = self._preset_model()
-        layers = self.layers if self.family != "ME" else None
-        ample = max(1, model.heaviest_possible) if self.family == "B" else 1
-        law = {"family": self.family, "layers": layers or ample}
-        return law | ({"self_loops": self.loops == "yes"} if model.kind == "directed" else {})
+    def own_law(self) -> dict[str, Any]:
+        if self.network == TYPED:
+            return {}
+        return super().own_law() | ({} if self.is_too_large else self._own_margins())
+
+    def _as_model(self) -> Source:
+        source = self.chosen()
+        if isinstance(source.data, Model):
+            return source._replace(data=numbered(source.data, observed_too=True))
+        intake = self.workspace.pairs_file(self.network_key)
+        pairs = intake.pairs if intake else None
+        model = Model.from_network(source.data, fixed=pairs.triples if pairs else None)
+        code = f"fs.Model.from_network(network{f', fixed={pairs.code}' if pairs else ''})"
+        return source._replace(data=numbered(model, observed_too=True), code=code)
+
+    def _own_margins(self) -> dict[str, Any]:
+        data = self.chosen().data
+        margins = counts_text(data.row_sums), counts_text(data.column_sums), data.n_edges
+        return dict(zip(_MARGINS, margins, strict=True))
 
     def _parsed(self, name: str, value: Any) -> Any:
         if name not in ("rows", "columns", "table"):
@@ -128,26 +164,33 @@ class FiberSettings(Settings):
         text = str(value.tolist() if isinstance(value, np.ndarray) else value)
         if name == "table":
             return table_text(typed_table(text)) if text else ""
-        if text == getattr(self, name):
-            return text  # a user's own margins may be longer than anyone may type
         return counts_text(typed_counts(text, str(self.param[name].label)))
 
-    @param.depends("preset", watch=True)
-    def _adopt_the_preset(self) -> None:
-        if self.preset != TYPED:
-            self.param.update(**_settings_of(self._preset_model()), start=None, table="")
+    @param.depends("network", watch=True)
+    def _start_afresh(self) -> None:
+        if self.network != TYPED:
+            self.remark = ""
+            self.param.update(start=None, table="")
 
     @param.depends("rows", "columns", watch=True)
-    def _leave_the_preset(self) -> None:
-        if self.preset == TYPED:
+    def _leave_the_network(self) -> None:
+        if self.network == TYPED:
             return
-        own = _settings_of(self._preset_model())
-        if (self.rows, self.columns) != (own["rows"], own["columns"]):
-            # The preset's E would seldom suit other margins.
-            kept = self.edges != own["edges"] or self._table_fits()
-            self.param.update(preset=TYPED, edges=self.edges if kept else None)
+        own = self._own_margins()
+        if (self.rows, self.columns) == (own["rows"], own["columns"]):
+            return
+        # The network's E would seldom suit other margins.
+        edges = self.edges if self.edges != own["edges"] or self._table_fits() else None
+        model: Any = self._as_model().data
+        shape = self.rows.count(" ") + 1, self.columns.count(" ") + 1
+        if model.fixed and shape == model.shape:  # the pairs stay, and so the network does too
+            self.edges = edges
+            return
+        self.remark = "The fixed pairs were left out: they fit another shape." * bool(model.fixed)
+        loops = "no" if self.loops == "data" and not model.self_loops else self.loops
+        self.param.update(network=TYPED, edges=edges, loops=loops)
 
-    @param.depends(*_ADOPTED, watch=True)
+    @param.depends(*_MARGINS, "family", "layers", "loops", watch=True)
     def _forget_the_start(self) -> None:
         self.param.update(start=None, table=self.table if self._table_fits() else "")
 
@@ -168,18 +211,6 @@ class FiberSettings(Settings):
             return False
         rows, columns, edges = _constraints_of(self.table)
         return (rows, columns) == (self.rows, self.columns) and self.edges in (None, edges)
-
-
-def _settings_of(model: Model) -> dict[str, Any]:
-    values = (
-        counts_text(model.row_sums),
-        counts_text(model.column_sums),
-        model.n_edges,
-        model.family,
-        None if model.family == "ME" else model.layers,
-        "yes" if model.self_loops else "no",
-    )
-    return dict(zip(_ADOPTED, values, strict=True))
 
 
 def _constraints_of(text: str) -> tuple[str, str, int]:

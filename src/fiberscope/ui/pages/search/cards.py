@@ -15,6 +15,7 @@ from fiberscope.ui.components.markup import (
     html,
     legend,
     percent,
+    soft,
     table,
     term,
 )
@@ -40,7 +41,8 @@ def finding_card(found: Findings, fiber: Fiber | None) -> Markup:
     title = html("Lowest {} seen", term("energy"))
     if found.best is None:
         return box("finding", heading(title), html('<p class="big">–</p>'))
-    ending = html('<p class="soft">{}</p>', found.sentence) if found.stopped else ""
+    # With the true minimum at hand, there is no need to guess whether a better network exists.
+    ending = soft(found.sentence if fiber is None else found.reason) if found.stopped else ""
     if found.stopped in NOTHING_TO_FIND:
         return box("finding", heading(title), html('<p class="big">Nothing to find</p>'), ending)
     verdict = truth = html("")

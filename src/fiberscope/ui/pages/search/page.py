@@ -2,7 +2,8 @@
 
 import math
 from contextlib import suppress
-from typing import Any, ClassVar
+from io import BytesIO
+from typing import IO, Any, ClassVar
 
 import param
 
@@ -12,15 +13,18 @@ from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Model
 from fiberscope.optimize import PRESETS, Findings, Searcher, SearchSnapshot
 from fiberscope.oracle import Fiber, enumerate_fiber
-from fiberscope.ui.app.sources import NETWORK_CHOICES, TINY_CHOICES, Source
+from fiberscope.tables import csv_bytes
+from fiberscope.ui.app.sources import NETWORK_CHOICES, TINY_CHOICES, Source, numbered
 from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.components.captions import model_caption
 from fiberscope.ui.components.layout import ROW_HEIGHT, beside, grid
 from fiberscope.ui.components.markup import compact, html, term
 from fiberscope.ui.components.verdict_cards import stack, verdict_cards
+from fiberscope.ui.components.widgets import download_button, file_name
 from fiberscope.ui.pages.choices import ChainSettings, ModelSettings, PaceSettings, explained
 from fiberscope.ui.pages.live import LiveView
 from fiberscope.ui.pages.search.cards import NOTHING_TO_FIND, catalog_card, finding_card
+from fiberscope.ui.pages.view import MODEL_SECTION
 from fiberscope.ui.plots.search import BestPlot, DescentPlot
 
 MAX_WALKS = 16
@@ -34,9 +38,9 @@ class SearchSettings(PaceSettings, ModelSettings):
 
     network: Any = param.Selector(
         default="collapse",
-        objects=PRESET_CHOICES | NETWORK_CHOICES | TINY_CHOICES,
-        label="Problem",
-        doc="The first seven are small searches, one for each outcome. The rest are networks.",
+        objects=NETWORK_CHOICES | TINY_CHOICES | PRESET_CHOICES,
+        label="Network",
+        doc="The last seven are small searches, one for each outcome, and stay on this page.",
     )
     walks = param.Integer(8, bounds=(2, MAX_WALKS), **explained("walk", "Walks"))
     budget: Any = param.Integer(None, bounds=(1, MAX_STEPS), **explained("budget"))
@@ -52,10 +56,13 @@ class SearchSettings(PaceSettings, ModelSettings):
             return name in ("network", "seed", "pace")
         return super().applies(name)
 
-    def source(self) -> Source:
+    def shared(self) -> dict[str, str] | None:
+        return None if self.network in PRESETS else super().shared()
+
+    def chosen(self) -> Source:
         if preset := PRESETS.get(self.network):
             return Source(preset.title, preset.model, "preset.model", preset.description)
-        return super().source()
+        return super().chosen()
 
     def model(self) -> Model:
         return PRESETS[self.network].model if self.network in PRESETS else super().model()
@@ -100,12 +107,13 @@ class SearchView(LiveView):
     """
 
     settings_type = SearchSettings
-    sections: ClassVar = {
-        "Model": ("network", "size", "loops", "family", "layers"),
-        "Search": ("walks", "budget", "seed", "pace"),
-    }
+    sections: ClassVar = MODEL_SECTION | {"Search": ("walks", "budget", "seed", "pace")}
     cosmetic = ("pace",)
-    _has_ended = False
+
+    def toolbar(self) -> list[tuple[Any, str]]:
+        self._download = download_button("Best network (CSV)", self._best_network)
+        self._download.disabled = True
+        return [*super().toolbar(), (self._download, "0 0 auto")]
 
     def body(self) -> Any:
         self._descents, self._best = DescentPlot(), BestPlot()
@@ -124,8 +132,9 @@ class SearchView(LiveView):
             f"{self.settings.search_code()}\nprint(found.sentence)\nprint(found.verdicts)\n"
             "print(found.catalog())\nprint(found.best.to_edge_list())"
         )
-        if self._has_ended:  # nobody paused the last search, so the new one should run too
-            self.run()
+
+    def retract(self) -> None:
+        self._download.disabled = True
 
     def begin(self) -> None:
         fiber = self.engine.fiber
@@ -134,9 +143,14 @@ class SearchView(LiveView):
 
     def draw(self, snapshot: SearchSnapshot) -> None:
         self.engine.interval = ROUND_SECONDS[self.settings.pace]
-        self._has_ended = snapshot.status in ("finished", "failed")
+        self._found: Any = snapshot.best and (
+            self.settings.source().title,
+            self.engine,
+            snapshot.best,
+        )
+        self._download.disabled = snapshot.best is None
         self._descents.draw(snapshot)
-        self._best.show_network(snapshot.best)
+        self._best.draw(snapshot.best)
         if snapshot.stopped in NOTHING_TO_FIND:
             self._descents.foot.write(snapshot.sentence)
         self._judge(snapshot, self.engine.fiber)
@@ -151,6 +165,11 @@ class SearchView(LiveView):
             term("budget"),
             compact(self.engine.plan.budget),
         )
+
+    def _best_network(self) -> tuple[str, IO[bytes]]:
+        title, searcher, best = self._found
+        edges = numbered(searcher.plan.model).nodes.with_edges(best.edges).to_edge_list()
+        return file_name(title, "best.csv"), BytesIO(csv_bytes(edges))
 
     def _judge(self, found: Findings, fiber: Fiber | None) -> None:
         self._catalog.write(stack(catalog_card(found, self._descents.key)))

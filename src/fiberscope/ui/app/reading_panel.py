@@ -1,0 +1,246 @@
+"""Opening a file on any page, and checking and correcting how it was read."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
+
+import panel as pn
+from markupsafe import Markup
+
+from fiberscope.display import WARNING
+from fiberscope.errors import AmbiguousError
+from fiberscope.ui.app.corrections import FIELDS, corrected, offered, state_of
+from fiberscope.ui.app.intake import PREVIEW_ROWS, Intake, Upload, describe
+from fiberscope.ui.app.sources import OWN
+from fiberscope.ui.app.wording import for_the_page
+from fiberscope.ui.app.workspace import Slot, Workspace
+from fiberscope.ui.components.browser import Readout
+from fiberscope.ui.components.layout import CARD, WIDE, flow, grid, show, stacked
+from fiberscope.ui.components.markup import badge, heading, hint, html, join, notice, soft, term
+from fiberscope.ui.components.widgets import button, field, file_input
+
+_PAIRS = (
+    "A second file. Two columns list pairs that can never have an edge. A third gives the count at "
+    "which each pair is held. In a matrix of 0 and 1, the ones are forbidden."
+)
+_FACTS = ("Layout", "Kind", "Shape", "Edges", "Total", "Self-loops")
+
+
+class ReadingPanel:
+    """`buttons` stand among a view's controls, and `layout` opens above its body.
+
+    `changed` is called when the model has changed without any of its settings changing.
+    """
+
+    def __init__(self, settings: Any, changed: Callable[[], None]) -> None:
+        self._settings, self._changed = settings, changed
+        self._workspace: Workspace = settings.workspace
+        self._is_open, self._refusal = False, ""
+        self._check = button("Check it", self.open, sizing_mode="stretch_width")
+        opener = file_input("Open a file", self._take_network, self._refuse)
+        self.buttons = grid(opener, self._check, columns="3fr 2fr", gap="8px")
+        self.buttons.styles = self.buttons.styles | WIDE
+        self.layout = stacked(css_classes=["reading"])
+        self.layout.styles = CARD | {"margin-bottom": "10px", "gap": "10px"}
+        settings.param.watch(lambda _: self._forget_the_refusal(), ["network", "size"])
+        self.refresh()
+
+    def open(self) -> None:
+        self._is_open = True
+        self.refresh()
+
+    def close(self) -> None:
+        """Put the panel away, and with it a file that could not be read."""
+        self._is_open, self._refusal = False, ""
+        if self._failed_file():
+            self._workspace.discard("network")
+        self.refresh()
+
+    def refresh(self) -> None:
+        s, workspace = self._settings, self._workspace
+        failed, pairs = self._failed_file(), workspace.pairs_file(s.network_key)
+        is_needed = failed or self._refusal or (pairs and pairs.reading.error)
+        self._is_open = self._is_open or bool(is_needed)
+        self._check.disabled = not s.is_observed
+        show(self.layout, self._is_open)
+        if not self._is_open:
+            return
+        if not self.layout.objects:
+            self.layout.objects = [self._news, *self._files.values(), self._foot]
+        intake = failed or (workspace.files.get("network") if s.network == OWN else None)
+        if not intake and s.is_observed:
+            intake = describe(s.source().title, s.source().data)
+        self._files["network"].show(intake)
+        self._files["pairs"].show(None if failed else pairs)
+        news = [notice(self._refusal)] if self._refusal else []
+        news += [badge("unknown", "Reading the file")] * workspace.is_reading
+        news += [soft("Until it can be read, the page keeps the network below.")] * bool(failed)
+        self._news.write(join(news))
+        show(self._news, bool(news))
+        _, opener, remover, _ = self._foot.objects
+        show(opener, s.is_observed and not failed)
+        show(remover, bool(pairs))
+
+    @cached_property
+    def _news(self) -> Readout:
+        return Readout()
+
+    @cached_property
+    def _files(self) -> dict[Slot, "FileCard"]:
+        return {slot: FileCard(slot, self._correct) for slot in ("network", "pairs")}
+
+    @cached_property
+    def _foot(self) -> pn.Row:
+        return flow(
+            button("Done", self.close, is_main=True),
+            file_input("Open pairs", self._take_pairs, self._refuse, width=150),
+            button("Remove the pairs", self._remove_pairs),
+            Readout(hint("Forbidden or fixed pairs", _PAIRS), sizing_mode=None),
+        )
+
+    def _failed_file(self) -> Intake | None:
+        intake = self._workspace.files.get("network")
+        return intake if intake and intake.reading.error else None
+
+    def _take_network(self, name: str, content: bytes) -> None:
+        self._workspace.open_network(Upload(name, content))
+        self._refusal = ""
+        self.open()
+
+    def _take_pairs(self, name: str, content: bytes) -> None:
+        s = self._settings
+        if s.is_observed:
+            self._workspace.open_pairs(Upload(name, content), s.network_key, s.source().data)
+            self._changed()
+        self._forget_the_refusal()
+
+    def _remove_pairs(self) -> None:
+        self._workspace.discard("pairs")
+        self._changed()
+        self.refresh()
+
+    def _correct(self, slot: Slot, change: Callable) -> None:
+        self._workspace.correct(slot, change)
+        self._forget_the_refusal()
+
+    def _refuse(self, reason: str) -> None:
+        self._refusal = reason
+        self.refresh()
+
+    def _forget_the_refusal(self) -> None:
+        self._refuse("")
+
+
+class FileCard(pn.viewable.Viewer):
+    """How one file was understood, with a button for each likely reading and fields to correct."""
+
+    def __init__(self, slot: Slot, correct: Callable[[Slot, Callable], None]) -> None:
+        super().__init__()
+        self._of_pairs, self._correct = slot == "pairs", partial(correct, slot)
+        self._intake: Intake | None = None
+        self._shown: dict[str, Any] = {}
+        self._widgets: dict[str, Any] = {}
+        self._every = False
+        self._account, self._choices = Readout(), flow()
+        self._fields = grid(columns="repeat(auto-fill, minmax(160px, 1fr))", gap="14px 8px")
+        self._more = button("More corrections", self._offer_every_field)
+        self._undo = button("Undo all corrections", lambda: self._correct(lambda _: {}))
+        self._actions = flow(self._more, self._undo)
+        parts = self._account, self._choices, self._fields, self._actions
+        self._layout = stacked(*parts, css_classes=[f"file-{slot}"])
+        self._layout.styles = {"gap": "10px"}
+
+    def __panel__(self) -> pn.Column:
+        return self._layout
+
+    def show(self, intake: Intake | None) -> None:
+        show(self._layout, intake is not None)
+        if intake is None or intake is self._intake:
+            return
+        self._intake = intake
+        self._account.write(_account(intake, self._of_pairs))
+        self._choices.objects = [
+            button(meaning[0].upper() + meaning[1:], partial(self._choose, intake, options))
+            for meaning, options in intake.reading.choices
+        ]
+        show(self._choices, bool(intake.reading.choices))
+        show(self._undo, bool(intake.options))
+        for part in (self._fields, self._actions):
+            show(part, intake.upload is not None)
+        self._show_fields()
+
+    def _choose(self, asked: Intake, options: dict) -> None:
+        if asked is self._intake:  # a second press may arrive when the question has been answered
+            self._correct(lambda earlier: {**earlier, **options})
+
+    def _offer_every_field(self) -> None:
+        self._every = True
+        show(self._more, False)
+        self._show_fields()
+
+    def _show_fields(self) -> None:
+        if not (self._intake and self._intake.upload):
+            return
+        names = offered(self._intake, self._of_pairs, self._every)
+        for name in names:
+            state = state_of(name, self._intake, self._of_pairs)
+            self._shown[name] = state["value"]
+            if name in self._widgets:
+                self._widgets[name].param.update(state)
+                continue
+            label, meaning, values = FIELDS[name]
+            kind: Any = "TextInput" if values is None else "Select"
+            self._widgets[name] = field(kind, label=label, description=meaning, **state)
+            self._widgets[name].param.watch(partial(self._submit, name), "value")
+        if (widgets := [self._widgets[name] for name in names]) != self._fields.objects:
+            self._fields.objects = widgets
+
+    def _submit(self, name: str, event: Any) -> None:
+        if event.new != self._shown[name]:
+            self._shown[name] = event.new
+            self._correct(partial(corrected, name=name, text=event.new))
+
+
+def _account(intake: Intake, of_pairs: bool) -> Markup:
+    reading, error = intake.reading, intake.reading.error
+    if isinstance(error, AmbiguousError):
+        told = [notice(error.cause), soft("Press what is true:")]
+    else:
+        told = [notice(for_the_page(error)) if error else _facts(intake)]
+    told += [
+        notice(note, "neutral") if note.startswith(WARNING) else soft(note)
+        for note in (*reading.notes, *map(for_the_page, reading.advice))
+    ]
+    title = f"Pairs in {intake.title}" if of_pairs else intake.title
+    halves = html('<div class="halves"><div>{}</div>{}</div>', join(told), _preview(intake))
+    return heading(title, _standing(intake)) + halves
+
+
+def _standing(intake: Intake) -> Markup:
+    if intake.reading.error:
+        return badge("bad", "Needs your help")
+    if any(note.startswith(WARNING) for note in intake.reading.notes):
+        return badge("neutral", "Read, with a warning")
+    return badge("good", "Read")
+
+
+def _facts(intake: Intake) -> Markup:
+    if intake.pairs:
+        n_fixed = sum(count > 0 for *_, count in intake.pairs.triples)
+        n_forbidden = len(intake.pairs.triples) - n_fixed
+        return html("<p><b>{:,} forbidden, {:,} fixed</b></p>", n_forbidden, n_fixed)
+    facts = intake.reading.facts()
+    names = {"Edges": html("Edges, {}", term("E")), "Self-loops": term("self-loops", "Self-loops")}
+    entry = '<div><dt>{}</dt><dd data-fact="{}">{}</dd></div>'
+    entries = (html(entry, names.get(k, k), k, facts[k]) for k in _FACTS if k in facts)
+    return html('<dl class="facts">{}</dl>', join(entries))
+
+
+def _preview(intake: Intake) -> Markup:
+    rows = intake.reading.preview[:PREVIEW_ROWS]
+    title = "The first rows of the file"
+    if not (rows and intake.upload) and intake.reading.network is not None:
+        title, rows = "The first edges", describe("", intake.reading.network).reading.preview
+    body = (html("<tr>{}</tr>", join(html("<td>{}</td>", c[:80]) for c in row)) for row in rows)
+    frame = '<div>{}<div class="preview scroll"><table>{}</table></div></div>'
+    return html(frame, soft(title), join(body)) if rows else Markup()
