@@ -38,7 +38,7 @@ def in_app(file: Path, seed: int, margins: list[int], budget: int, only_live: bo
             return tab
 
         def leave(tab: Tab) -> None:
-            if (pause := tab.page.get_by_role("button", name="Pause")).count():
+            if (pause := tab.page.get_by_role("button", name="Pause", disabled=False)).count():
                 pause.click()
             assert not tab.faults, tab.faults
             tab.close()
@@ -56,6 +56,7 @@ def in_app(file: Path, seed: int, margins: list[int], budget: int, only_live: bo
         with watch.timing("read"):
             tab.upload(file)
             tab.wait_for_text("The first rows of the file")
+        tab.wait_for_text(file.name, ".caption")
         if only_live:
             del watch["sample"]
             return watch

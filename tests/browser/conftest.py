@@ -1,16 +1,12 @@
 """One server and one browser for all the browser tests."""
 
-import os
-
 import pytest
-from browser.driver import CHROMIUM, Server, Tab
+from browser.driver import CHROMIUM, Server, Tab, require_program
 
 
 @pytest.fixture(scope="session")
 def chromium():
-    if CHROMIUM is None:
-        reason = "Chromium is not on PATH; on Debian, run: apt install chromium"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    require_program(CHROMIUM, "chromium")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -15,9 +15,17 @@ from urllib.parse import urlencode, urlsplit
 
 import nbformat
 import psutil
+import pytest
 
-PATIENCE = 120  # seconds; the first run compiles the kernels
+PATIENCE = 35  # seconds; the first run compiles the kernels
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+
+
+def require_program(path, package):
+    """Skip a test whose browser is missing, except in CI."""
+    if path is None:
+        reason = f"No {package} is on PATH; on Debian, run: apt install {package}"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def eventually(condition, seconds=PATIENCE, pause=0.1):
@@ -87,6 +95,7 @@ def jupyter_lab(folder, *cells, theme="Light"):
         f"--IdentityProvider.token={token}",
         f"--ServerApp.root_dir={folder}",
         "--LabApp.news_url=None",
+        "--LabApp.expose_app_in_browser=True",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
     )
@@ -118,7 +127,7 @@ class Tab:
         self.page.wait_for_selector(", ".join(f"[data-state={state}]" for state in states))
 
     def wait_for_text(self, text, within="body"):
-        self.page.locator(within).get_by_text(text).first.wait_for()
+        self.page.locator(within).get_by_text(text).filter(visible=True).first.wait_for()
 
     def wait_for_frames(self, count):
         goal = self.frames + count
@@ -127,9 +136,48 @@ class Tab:
     def press(self, label):
         self.page.get_by_role("button", name=label).first.click()
 
+    def field(self, label):
+        name = self.page.locator("label").filter(has_text=re.compile(f"^{label}"))
+        return self.page.locator(".MuiFormControl-root:visible").filter(has=name).first
+
+    def turn_to(self, page):
+        """Follow a link of the header, and wait until the server has shown its page."""
+        self.page.get_by_role("link", name=page, exact=True).click()
+        eventually(lambda: "&" in self.address)
+
+    def wait_for_fact(self, name, value):
+        self.page.locator(f"[data-fact={name}]").get_by_text(value, exact=True).wait_for()
+
+    def run_python(self):
+        """Run the code behind the Python button just as it is shown, and return its names."""
+        self.press("Python")
+        code = self.page.locator("#Python pre").inner_text()
+        self.page.keyboard.press("Escape")
+        exec(code, names := {})
+        return names
+
+    def type_table(self, table):
+        """Type into the Oracle's editor as a person does, with Tab between the cells."""
+        self.page.get_by_label("Row 1, column 1").click()
+        self.page.keyboard.press("Control+A")
+        for count in re.findall(r"\d+", table):
+            self.page.keyboard.type(count, delay=60)
+            self.page.keyboard.press("Tab", delay=60)
+
+    @property
+    def table(self):
+        cells = "rows => rows.map(row => [...row.children].map(cell => cell.value).join(' '))"
+        return "; ".join(self.page.locator(".cells > div").evaluate_all(cells))
+
+    @property
+    def address(self):
+        return self.page.evaluate("location.href")
+
+    def run_command(self, command):
+        self.page.evaluate("name => { jupyterapp.commands.execute(name) }", command)
+
     def choose(self, label, option):
-        field = self.page.locator(".MuiFormControl-root").filter(has_text=label)
-        field.get_by_role("combobox").first.click()
+        self.field(label).get_by_role("combobox").click()
         # The role depends on the version of Material UI.
         item, choice = (
             self.page.get_by_role(role, name=option, exact=True) for role in ("menuitem", "option")
@@ -137,12 +185,14 @@ class Tab:
         item.or_(choice).and_(self.page.locator("li")).click()
 
     def enter(self, label, value):
-        field = self.page.locator(".MuiFormControl-root").filter(has_text=label).locator("input")
+        field = self.field(label).locator("input")
         field.first.fill(str(value))
         field.first.press("Enter")
 
-    def upload(self, path, slot="network"):
-        self.page.locator(f"input[name={slot}]").set_input_files(path)
+    def upload(self, path, label="Open a file"):
+        self.page.wait_for_selector("[data-frame]", state="attached")
+        chooser = self.page.locator("label").filter(has_text=label).locator("input[type=file]")
+        chooser.set_input_files(path)
 
     def download(self, label):
         """Press a button, and return the path of the file that arrives."""

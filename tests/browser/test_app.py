@@ -1,14 +1,16 @@
 """The shell, Explore and Compare, as a person uses them."""
 
+import re
+
 import pytest
 from browser.driver import Server, eventually
 
 pytestmark = pytest.mark.browser
-PLOTS = ("trace", "occupancy", "distance", "bridges")
+PLOTS = ("draw", "trace", "occupancy", "distance", "bridges")
 HOSTILE = "<img src=x onerror=console.error(1)>"
 
 
-def test_it_opens_running_fits_the_window_and_obeys_its_buttons(open_tab):
+def test_it_opens_running_and_obeys_its_buttons(open_tab):
     tab = open_tab()
     tab.wait_for_text("US air routes", ".caption")
     assert tab.steps > 0
@@ -16,8 +18,10 @@ def test_it_opens_running_fits_the_window_and_obeys_its_buttons(open_tab):
     eventually(lambda: all(tab.data(name) != before[name] for name in PLOTS))
     assert len(tab.data("trace")["ys"]) == 4
     tab.wait_for_text("R̂ =", "[data-card=collapse]")
-    scroller = tab.page.locator(".main-scroll")
-    assert scroller.evaluate("box => box.scrollHeight - box.clientHeight") == 0
+    assert sum(tab.data("observed")["value"][0]) == sum(tab.data("draw")["value"][0]) == 9161
+    assert not tab.page.locator(".card-ladder").is_visible()
+    bridges = tab.page.locator(".card-bridges .readout").all_inner_texts()
+    assert re.search(r"([\d.]+%) new table", bridges[0])[1] in bridges[1].split("same")[0]
 
     box = tab.page.locator(".card-trace").bounding_box()
     tab.page.mouse.move(box["x"] + 130, box["y"] + 90)
@@ -38,6 +42,34 @@ def test_it_opens_running_fits_the_window_and_obeys_its_buttons(open_tab):
     assert tab.steps > 0
     tab.wait_for_state("paused")
     assert len(tab.data("trace")["ys"][0]) == 1
+    marks = tab.page.locator("[data-card=dominance] .mark")
+    assert "Not yet known" in tab.card("dominance")
+    assert set(marks.all_inner_texts()) == {"…"}
+    eventually(lambda: tab.plot("trace", "plot.x_range.end") != zoomed)
+
+
+def test_the_trace_fills_its_plot_long_after_warm_up(open_tab):
+    tab = open_tab(network="three-by-three")
+    tab.wait_for_state("sampling")
+    filled = """(steps => (steps.at(-1) - steps[0]) / (plot.x_range.end - plot.x_range.start))(
+        plot.renderers[0].data_source.data.xs[0])"""
+    eventually(lambda: (steps := tab.data("trace")["xs"][0])[0] > 2 * (steps[-1] - steps[0]))
+    tab.press("Pause")
+    eventually(lambda: tab.plot("trace", filled) > 0.95, 20)
+    assert tab.page.locator(".links svg").count() == 1  # margins have no observed side
+
+
+def test_a_tempered_run_shows_its_ladder(open_tab, tmp_path):
+    tab = open_tab(pace="slow")
+    (tmp_path / "t.csv").write_text(",w,x,y,z\na,50,39,0,0\nb,44,30,0,0\nc,0,0,3,3\nd,0,0,0,1\n")
+    tab.upload(tmp_path / "t.csv")
+    tab.wait_for_text("t.csv", ".caption")
+    tab.choose("Pace", "Steady")
+    tab.page.wait_for_selector("[data-trips]:not([data-trips='0'])")
+    eventually(lambda: len(set(tab.data("ladder")["ys"][-1])) > 1)
+    assert tab.page.locator(".swaps i").count() >= 1
+    tab.page.get_by_text("Tempering", exact=True).click()
+    tab.page.locator(".card-ladder").wait_for(state="hidden")
 
 
 def test_settings_travel_in_the_address_and_bad_ones_are_explained(open_tab):
@@ -46,19 +78,30 @@ def test_settings_travel_in_the_address_and_bad_ones_are_explained(open_tab):
     tab.wait_for_text("Size must be one of", "[role=alert]")
     tab.wait_for_text("No bridge has been tried")
 
-    tab.enter("Bridge share", 0.05)
+    assert not tab.run_python()["run"].converged
+
+    tab.enter("Bridge share", 0.25)
     tab.wait_for_text("Converged:", "[data-card=convergence]")
     tab.wait_for_text("Energy is constant here", ".card-trace")
-    assert "rho=0.05" in tab.page.url
+    assert "rho=0.25" in tab.page.url
     tab.press("Python")
-    tab.wait_for_text("fs.UnitKernel(rho=0.05, cap=16, lam=1.0)")
+    tab.wait_for_text("fs.UnitKernel(rho=0.25, cap=16, lam=1.0)")
     tab.page.keyboard.press("Escape")
 
-    tab.choose("Family", "B")
+    tab.choose("Kernel", "Line")
+    eventually(lambda: "kernel=line&rho=0.25&cap=&" in tab.address)
+
+    tab.choose("Law", "Counts have a ceiling (B)")
     tab.wait_for_text("B with 2 layers", ".caption")
     tab.enter("Layers", 1)
-    tab.wait_for_text("The last good run is still shown")
-    tab.wait_for_frames(3)
+    tab.page.locator(".notice.bad:visible").wait_for()
+    tab.wait_for_state("stopped")
+    assert "layers=1" in tab.address
+    assert not tab.page.locator(".caption").is_visible()
+    assert tab.page.get_by_role("button", name="Reset").is_disabled()
+    tab.press("Undo the change")
+    tab.wait_for_text("B with 2 layers", ".caption")
+    assert tab.field("Layers").locator("input").input_value() == ""
     tab.page.locator(".term", has_text="Dominance").focus()
     tab.wait_for_text("A deeper one may still exist", ".help")
 
@@ -92,6 +135,8 @@ def test_a_file_is_shown_with_its_notes_and_its_labels_stay_text(open_tab, tmp_p
         tab.wait_for_text(f"{HOSTILE}.csv · bipartite, 2 × 2 · 4 edges", ".caption")
         tab.wait_for_text("Taken as bipartite", ".caption")
         tab.wait_for_state("sampling")
+        tab.page.locator(".links circle").first.hover()
+        tab.wait_for_text(HOSTILE, ".help")
         tab.page.locator(".card-occupancy").hover(position={"x": 120, "y": 90})
         tab.wait_for_text(HOSTILE, ".bk-tooltip-content")
         assert tab.page.locator("img[src=x]").count() == 0

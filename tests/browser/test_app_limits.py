@@ -40,13 +40,13 @@ def test_each_refusal_names_the_limit_and_the_server_goes_on(open_tab, tmp_path)
             tab.close()
 
         tab = open_tab(server.url, page="null-test", network="air-routes", draws=25_000, chains=8)
-        tab.press("Run the test")
         tab.wait_for_text("edges × draws is past the limit of 1,000,000,000", "[role=alert]")
         for limit, content in UPLOADS.items():
             (tmp_path / "upload").write_bytes(content)
             tab.upload(tmp_path / "upload")
             tab.wait_for_text(limit, "[role=alert]")
-        tab.press("Pollination web")
-        tab.wait_for_text("663", "[data-fact=Total]")
+        tab.press("Done")
+        tab.choose("Network", "Pollination web (synthetic)")
+        tab.wait_for_text("total 663", ".caption")
         tab.close()
         assert "Traceback" not in server.log

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import openpyxl
 import pandas as pd
@@ -9,7 +10,6 @@ import pytest
 from browser.driver import eventually
 
 import fiberscope as fs
-from fiberscope.ui.pages.null_test.form import MAX_UPLOAD_BYTES
 
 pytestmark = pytest.mark.browser
 IMAGE, FORMULA = "<img src=x onerror=console.error(1)>", "=1+1"
@@ -30,22 +30,18 @@ def workbook(path):
     return path
 
 
-def wait_for_fact(tab, name, value):
-    tab.page.locator(f"[data-fact={name}]").get_by_text(value, exact=True).wait_for()
-
-
 def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
     tab = open_tab(page="null-test", beside="laws")
     tab.upload(workbook(tmp_path / f"{IMAGE}.xlsx"))
     tab.wait_for_text("The workbook has tables on the sheets")
     tab.press("The counts are on '<img src=x>'")
     tab.wait_for_text("may describe the table's nodes")
-    tab.page.locator(".asked select[name=drop]").select_option(f"hours {IMAGE}")
-    wait_for_fact(tab, "Total", "44")
+    tab.choose("Drop a column", f"hours {IMAGE}")
+    tab.wait_for_fact("Total", "44")
     (tmp_path / "pairs.csv").write_text(f"source,target\n{IMAGE},fly\n")
-    tab.upload(tmp_path / "pairs.csv", "pairs")
-    tab.wait_for_text("1 pair forbidden")
-    tab.page.locator("input[name=entropy]").check()
+    tab.upload(tmp_path / "pairs.csv", "Open pairs")
+    tab.wait_for_text("1 forbidden or fixed")
+    tab.page.get_by_text("Entropy", exact=True).click()
     eventually(lambda: "entropy" in tab.page.evaluate("location.search"))
     tab.press("Run the test")
     tab.wait_for_state("finished")
@@ -71,35 +67,41 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
         cells = {cell for row in rows for cell in row}
         assert {IMAGE, f"'{FORMULA}"} <= cells
         assert FORMULA not in cells
-    tab.page.get_by_role("button", name="W", exact=True).click()
-    tab.wait_for_text("Downloads for W")
+    tab.choose("In detail", "W")
+    eventually(lambda: "W with 1 layer" in tab.card("methods"))
     assert pd.read_parquet(tab.download("Draws (Parquet)")).weight.sum() == 44 * 1000
     assert fs.load(tab.download("Saved run")).model.family == "W"
 
     other = open_tab(page="null-test")
-    other.wait_for_text("No file at hand?")
+    other.wait_for_text("Pollination web", ".caption")
     assert other.page.get_by_text(".xlsx").count() == 0
 
 
-def test_a_large_file_is_read_and_an_oversized_one_refused(open_tab, tmp_path):
-    tab = open_tab(page="null-test")
-    large, huge = tmp_path / "large.csv", tmp_path / "huge.csv"
-    rows = "".join(f"{'plant ' * 25}{k % 7},{'bee ' * 40}{k % 5}\n" for k in range(1000))
-    large.write_text("plant,visitor\n" + 100 * rows)
-    assert large.stat().st_size > 30e6
-    tab.upload(large)
-    wait_for_fact(tab, "Total", "100,000")
-    with huge.open("wb") as file:
-        file.truncate(4 * MAX_UPLOAD_BYTES)
-    tab.upload(huge)
-    tab.wait_for_text("huge.csv is 200.0 MB, past this page's limit of 50 MB")
-    wait_for_fact(tab, "Total", "100,000")
-    tab.press("Pollination web")
-    wait_for_fact(tab, "Total", "663")
-    loops = tab.page.get_by_text("As in the data")
-    loops.wait_for(state="hidden")
-    tab.press("US air routes")
-    loops.wait_for()
+def test_a_double_click_runs_cancel_says_so_and_errors_end_with_their_network(open_tab):
+    tab = open_tab(page="null-test", network="air-routes", draws=25_000, chains=8)
+    tab.wait_for_text("edges × draws is past the limit", "[role=alert]")
+    tab.choose("Network", "Pollination web (synthetic)")
+    tab.wait_for_state("ready")
+    assert not tab.page.locator(".notice.bad:visible").count()
+    tab.page.get_by_role("button", name="Run the test").dblclick(delay=80)
+    tab.wait_for_state("sampling")
+    tab.press("Cancel")
+    tab.wait_for_state("cancelled")
+    tab.wait_for_text("The test was stopped")
+
+    tab.enter("Draws per chain", 100)
+    tab.enter("Chains", 2)
+    tab.press("Run the test")
+    tab.wait_for_state("finished")
+    needed = int(
+        re.search(r"single cell takes.*?\(([\d,]+) per", tab.card("cells"))[1].replace(",", "")
+    )
+    advice = f"Draws per chain to {needed:,}" if needed <= 25_000 else f"with draws={needed}"
+    assert advice in tab.card("cells")
+    tab.enter("Seed", 2)
+    tab.wait_for_text("The result below is for your earlier choices")
+    tab.choose("Network", "US air routes")
+    tab.page.locator("[data-card=summary]").wait_for(state="hidden")
 
 
 def test_the_lesson_reverses_its_answer_when_edges_are_kept(open_tab):

@@ -44,17 +44,35 @@ def test_the_bridge_turns_disagreement_into_agreement(open_tab):
     tab.press("Add a column")
     tab.wait_for_text("columns 3 2 0", ".caption")
 
+    tab.choose("Network", "Tiny: fixed and forbidden pairs")
+    tab.wait_for_text("Fixed and forbidden pairs", ".caption")
+    cell = tab.page.get_by_label("Row 3, column 4")
+    cell.fill("7")
+    cell.press("Enter")
+    tab.wait_for_text("Rows 6 5", ".caption")
+    tab.wait_for_text("pairs: 1 fixed, 1 forbidden", ".caption")
+    tab.press("Add a row")
+    tab.wait_for_text("The fixed pairs were left out", ".caption")
+
 
 def test_lesson_one_the_families_weigh_one_fiber_differently(open_tab):
     tab = open_tab(page="fiber", pace="full")
     wait_for(tab, tables=4, ratio=2.25)
     eventually(lambda: point(tab, "error") < 0.02)
-    tab.choose("Family", "W")
+    tab.choose("Law", "Networks equally likely (W)")
     wait_for(tab, tables=4, ratio=1)
     eventually(lambda: point(tab, "error") < 0.02)
-    tab.choose("Family", "B")
-    tab.enter("Layers", 2)
-    wait_for(tab, tables=1)
+    for step, tables in (
+        (lambda: tab.enter("Edges E", 4), 4),
+        (lambda: tab.enter("Edges E", ""), 11),
+        (lambda: (tab.choose("Law", "Counts have a ceiling (B)"), tab.enter("Layers", 3)), 8),
+        (lambda: tab.enter("Layers", 2), 2),
+    ):
+        step()
+        wait_for(tab, tables=tables)
+    tab.enter("Edges E", 4)
+    tab.wait_for_text("The fiber is empty", "[role=alert]")
+    tab.wait_for_text("There is nothing to show", ".point")
 
 
 def test_lesson_three_only_a_bridge_reaches_the_other_island(open_tab):

@@ -1,7 +1,6 @@
 """The Search page, as a person uses it."""
 
 import pytest
-from browser.driver import Server
 
 from fiberscope import search
 from fiberscope.optimize import PRESETS
@@ -27,26 +26,13 @@ def test_it_shows_what_the_library_finds_and_says_when_there_is_nothing_to_find(
     markers, kinds = tab.plot("descents", MARKERS), [event.kind for event in found.events]
     assert markers.count("triangle") == kinds.count("leave") > 0
     assert markers.count("x") == kinds.count("prune") > 0
-    assert sorted(filter(None, tab.data("best")["share"][0])) == sorted(found.best.edges.weights)
+    assert sorted(filter(None, tab.data("best")["value"][0])) == sorted(found.best.edges.weights)
     scroller = tab.page.locator(".main-scroll")
     assert scroller.evaluate("box => box.scrollHeight - box.clientHeight") == 0
 
-    tab.choose("Problem", "Tiny: three by three")
+    tab.choose("Network", "Tiny: three by three")
     tab.wait_for_text("Three by three", ".caption")
-    tab.choose("Family", "W")
+    tab.choose("Law", "Networks equally likely (W)")
     tab.wait_for_text("all networks are equally likely", "[data-card=finding]")
     assert tab.data("descents")["xs"] == []
     assert "network=three-by-three" in tab.page.url
-
-
-def test_it_searches_the_command_lines_file_while_lessons_keep_their_own(open_tab, tmp_path):
-    path = tmp_path / "visits.csv"
-    path.write_text("plant,insect,count\nsage,bee,9\nsage,moth,2\nvetch,bee,3\nvetch,wasp,5\n")
-    with Server(path) as server:
-        tab = open_tab(server.url, page="search", pace="full")
-        tab.wait_for_text("visits.csv", ".caption")
-        tab.wait_for_state("finished")
-        assert "True minimum" in tab.card("finding")
-        tab.page.get_by_role("link", name="6. R̂ inverted").click()
-        tab.wait_for_text("and wrong", ".point")
-        tab.page.goto("about:blank")

@@ -81,17 +81,26 @@ def test_no_frame_is_sent_until_the_last_was_shown(show, monkeypatch):
     assert view.drawn == drawn + 2
 
 
-def test_a_failed_change_keeps_the_old_engine_and_a_good_one_closes_it(show):
+def test_a_failed_change_ends_the_run_until_it_is_undone(show):
     view = show()
     first = view.engine
     view.settings.seed = 13
     tick_until(view, lambda: "Unlucky." in view._notice.markup)
-    assert view.engine is first
-    assert first.latest.status == "running"
-    view.settings.seed = 14
-    tick_until(view, lambda: view.engine is not first)
-    assert first.latest.status == "closed"
-    assert view._notice.markup == ""
+    assert (view.engine, first.latest.status) == (None, "closed")
+    view.reset()
+    assert "Unlucky." in view._notice.markup
+    view.undo()
+    tick_until(view, lambda: view.engine)
+    assert (view.settings.seed, view._notice.markup) == (1, "")
+
+
+def test_a_view_that_no_browser_answers_stops_until_one_does(show, monkeypatch):
+    view = show()
+    monkeypatch.setattr("fiberscope.ui.components.browser.ACK_SECONDS", 0)
+    tick_until(view, lambda: view.engine.latest.status == "paused")
+    view._heartbeat.heard = view._heartbeat.sent
+    view.tick()
+    assert view.engine.latest.status == "running"
 
 
 @pytest.mark.parametrize("leave", [Probe.pause, Probe.close])

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import fiberscope as fs
-from fiberscope.ui.app.sources import example
 from fiberscope.ui.plots.fiber_layout import draw_fiber
 from fiberscope.ui.plots.law import MAX_SHOWN, shown_ranks
 
@@ -13,7 +12,7 @@ PRESETS = fs.examples.TINY_FIBERS
 
 def shown(view):
     """Take a view through one step, as its timer would."""
-    view.body()
+    view.main  # noqa: B018
     view.engine = view.build()
     view.introduce()
     view.begin()
@@ -55,19 +54,29 @@ def test_the_address_and_the_python_restore_the_same_run(changes):
 def test_an_edited_table_sets_the_margins_and_the_start_until_they_change():
     view = fs.ui.Oracle(table=[[1, 2], [3, 0]])
     s, audit = view.settings, view.build()
-    assert (s.preset, s.rows, s.columns, s.edges) == ("typed", "3 3", "4 2", 3)
+    assert (s.network, s.rows, s.columns, s.edges) == ("typed", "3 3", "4 2", 3)
     assert audit.fiber.tables[audit.start_state].tolist() == [[1, 2], [3, 0]]
     s.assign({"edges": 4})
     assert s.table == ""
     assert view.build().fiber.tables.tolist() == [[[2, 1], [2, 1]]]
 
 
-def test_a_given_model_is_shown_but_the_apps_large_file_is_not():
+def test_a_given_model_is_shown_and_a_large_network_has_a_stand_in():
     model = fs.Model([3, 3], [3, 2, 1], family="W", layers=2, fixed={(0, 2): 0})
     assert fs.ui.Oracle(model).build().fiber.model.facts() == model.facts()
-    assert fs.ui.Oracle(example("pollination")).settings.preset == "three-by-three"
+    settings = fs.ui.Oracle().settings
+    settings.adopt({"network": "pollination", "family": "W"})
+    assert (settings.network, settings.shared()) == ("three-by-three", None)
     with pytest.raises(fs.LimitError):
         fs.ui.Oracle(fs.examples.pollination_web()).build()
+
+
+def test_an_edit_keeps_the_fixed_pairs_and_messages_count_from_one():
+    view = fs.ui.Oracle(network="fixed-pairs", table="2 1 2 1; 1 2 0 2; 2 1 1 7")
+    assert view.build().fiber.model.fixed == PRESETS["fixed-pairs"].model.fixed
+    view.settings.assign({"table": "2 1 2 1; 1 2 1 2; 2 1 1 7"})
+    with pytest.raises(fs.InputError, match=r"the pair \(2, 3\) holds 1 but is fixed at 0"):
+        view.build()
 
 
 def test_limits_and_the_line_kernel_are_explained_in_place():

@@ -24,6 +24,15 @@ def finished(view):
     return found
 
 
+def test_a_search_that_ends_short_of_its_budget_does_not_say_that_it_ran_out():
+    preset = PRESETS["flyby"]
+    found = fs.search(preset.model, seed=1, **preset.options)
+    assert found.stopped == "budget"
+    assert found.sentence.startswith("The search stopped after the last epoch that its budget")
+    assert "may exist" in found.sentence
+    assert "may exist" not in found.reason
+
+
 def test_a_descent_takes_the_attractor_on_which_it_rests():
     labels = np.array([-1, -1, 3, 3, -1, 0, -1, -1])
     assert destinations(Trace(*[labels] * 4)).tolist() == [3, 3, 3, 3, 0, 0, -1, -1]
@@ -52,7 +61,7 @@ def test_a_given_model_keeps_its_law_and_a_large_one_goes_without_the_oracle():
     found = finished(view)
     assert found.model.law == model.law
     assert "oracle" not in view._verdicts.markup
-    assert view._best._source.data["share"][0].sum() == model.total
+    assert view._best._map.source.data["value"][0].sum() == model.total
 
 
 def test_the_deepest_attractors_have_distinct_colours_and_keep_them():

@@ -3,7 +3,7 @@
 import pytest
 
 import fiberscope as fs
-from fiberscope.ui.app.sources import as_source
+from fiberscope.ui.app.workspace import Workspace
 from fiberscope.ui.components.markup import badge, html, table
 from fiberscope.ui.pages.explore import ExploreSettings
 
@@ -19,7 +19,7 @@ from fiberscope.ui.pages.explore import ExploreSettings
         ("cap", "inf"),
         ("size", "99999999"),
         ("network", "../secret"),
-        ("_given", "_given"),
+        ("workspace", "workspace"),
         ("name", "name"),
     ],
 )
@@ -56,9 +56,16 @@ def test_the_address_and_the_python_both_reproduce_the_settings(values):
 def test_a_given_model_is_sampled_as_it_is(family, layers):
     model = fs.Model([2] * 4, [2] * 4, None, family, layers, self_loops=False, fixed={(0, 1): 1})
     settings = ExploreSettings()
-    settings.offer(as_source(model))
+    settings.join(Workspace(model))
     assert settings.model().to_dict() == model.to_dict()
     assert "yours" not in ExploreSettings().param.network.objects
+
+
+def test_a_new_kernel_brings_its_defaults_but_keeps_what_was_chosen():
+    settings = ExploreSettings()
+    settings.assign({"rho": 0.3})
+    settings.assign({"kernel": "unit"})
+    assert settings.configured_kernel() == fs.UnitKernel(rho=0.3)
 
 
 def test_plain_strings_never_become_markup():

@@ -13,7 +13,7 @@ from fiberscope.ui.app.corrections import FIELDS, corrected, offered, state_of
 from fiberscope.ui.app.intake import PREVIEW_ROWS, Intake, Upload, describe
 from fiberscope.ui.app.sources import OWN
 from fiberscope.ui.app.wording import for_the_page
-from fiberscope.ui.app.workspace import Slot, Workspace
+from fiberscope.ui.app.workspace import Options, Slot, Workspace
 from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.components.layout import CARD, WIDE, flow, grid, show, stacked
 from fiberscope.ui.components.markup import badge, heading, hint, html, join, notice, soft, term
@@ -70,8 +70,8 @@ class ReadingPanel:
         intake = failed or (workspace.files.get("network") if s.network == OWN else None)
         if not intake and s.is_observed:
             intake = describe(s.source().title, s.source().data)
-        self._files["network"].show(intake)
-        self._files["pairs"].show(None if failed else pairs)
+        self._files["network"].present(intake)
+        self._files["pairs"].present(None if failed else pairs)
         news = [notice(self._refusal)] if self._refusal else []
         news += [badge("unknown", "Reading the file")] * workspace.is_reading
         news += [soft("Until it can be read, the page keeps the network below.")] * bool(failed)
@@ -153,7 +153,7 @@ class FileCard(pn.viewable.Viewer):
     def __panel__(self) -> pn.Column:
         return self._layout
 
-    def show(self, intake: Intake | None) -> None:
+    def present(self, intake: Intake | None) -> None:
         show(self._layout, intake is not None)
         if intake is None or intake is self._intake:
             return
@@ -169,7 +169,7 @@ class FileCard(pn.viewable.Viewer):
             show(part, intake.upload is not None)
         self._show_fields()
 
-    def _choose(self, asked: Intake, options: dict) -> None:
+    def _choose(self, asked: Intake, options: Options) -> None:
         if asked is self._intake:  # a second press may arrive when the question has been answered
             self._correct(lambda earlier: {**earlier, **options})
 

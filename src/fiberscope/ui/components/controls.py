@@ -46,7 +46,7 @@ def control(settings: Settings, name: str, report: Report) -> pn.widgets.WidgetB
 def _typed_field(settings: Settings, name: str, report: Report) -> pn.widgets.WidgetBase:
     """A number widget would round or clip a bad value in silence, so these fields hold text."""
     parameter = settings.param[name]
-    words = {"label": parameter.label, "description": parameter.doc}
+    words: dict[str, Any] = {"label": parameter.label, "description": parameter.doc}
     placeholder = "optional" * parameter.allow_None
     widget = field("TextInput", value=settings.text(name), placeholder=placeholder, **words)
 

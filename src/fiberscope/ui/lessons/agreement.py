@@ -1,6 +1,5 @@
 """Lesson 8: chains that agree with each other and are all wrong, until they get a ladder."""
 
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import param
@@ -33,9 +32,7 @@ class AgreementSettings(AuditSettings):
     """One fiber, one start and two of the line kernel's rules. Only the ladder changes."""
 
     shown: ClassVar = ("tempering", "chains", "seed")
-    kernel: Any = param.Selector(default="line")
-    rho = param.Number(LineKernel.rho)
-    cap = param.Integer(None, allow_None=True)
+    kernel: Any = param.Selector(objects=["line"], default="line")
     tempering = param.Boolean(False)
     pace: Any = param.Selector(default="brisk")
 
@@ -51,11 +48,14 @@ class AgreementSettings(AuditSettings):
     def model_code(self) -> str:
         return f"model = {self.source().code}"
 
+    def thin(self) -> int:
+        return 10  # the oracle needs some 45,000 draws of each chain to convict it
+
     def start_table(self) -> Any:
         return CONNECTED
 
     def configured_kernel(self) -> Kernel:
-        return replace(super().configured_kernel(), rules=RULES)  # type: ignore[call-arg]
+        return LineKernel(rules=RULES, tempering=self.tempering)
 
 
 class AgreementLesson(Lesson, AuditView):

@@ -16,7 +16,7 @@ class ShownAudit(Audit):
     """An endless Audit, with what its plots need worked out beforehand, off the event loop."""
 
     def __init__(self, fiber: Fiber, kernel: Any, pace: str, **options: Any) -> None:
-        super().__init__(fiber, kernel, draws=None, thin=1 if pace == "steps" else None, **options)
+        super().__init__(fiber, kernel, draws=None, **options)
         self.growth, self.interval = _PACES[pace]
         self.ranked = np.argsort(-fiber.probabilities, kind="stable")
         exact = self.analysis.transitions

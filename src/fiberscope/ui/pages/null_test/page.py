@@ -122,7 +122,7 @@ class NullTestView(LiveView):
             tick.value = name in order.statistics
 
     def begin(self) -> None:
-        self._results.show(self.workspace.last_test, self.engine.order)
+        self._results.present(self.workspace.last_test, self.engine.order)
 
     def draw(self, snapshot: Snapshot) -> None:
         if (outcome := self.engine.outcome) and outcome is not self.result:

@@ -43,7 +43,7 @@ class Results(pn.viewable.Viewer):
     def __panel__(self) -> pn.Column:
         return self._layout
 
-    def show(self, test: tuple[Order, NullComparison] | None, current: Order) -> None:
+    def present(self, test: tuple[Order, NullComparison] | None, current: Order) -> None:
         """Show a test, unless it is of another network than the current order's."""
         show(self._layout, test is not None and test[0].source == current.source)
         if test is None or test is self._test:

@@ -24,8 +24,13 @@ class AuditSettings(ChainSettings, UnitFirstSettings, FiberSettings):
     pace: Any = param.Selector(
         objects={"Gradual": "growing", "Brisk": "brisk", "Full": "full", "Each step": "steps"},
         doc="Draws are normally spaced by the chain's relaxation time, so chains seem to leap. "
-        "Each step shows every single step, slowly. Gradual starts slowly and gathers speed.",
+        "Each step shows every single step, slowly. Gradual starts slowly and gathers speed, and "
+        "Brisk does so sooner.",
     )
+
+    def thin(self) -> int | None:
+        """Return the steps between draws, or None to leave them to the audit."""
+        return 1 if self.pace == "steps" else None
 
     def query(self) -> dict[str, str]:
         return {k: text for k, text in super().query().items() if k in (self.shown or self.names)}
@@ -47,7 +52,7 @@ class AuditView(LiveView):
 
     def build(self) -> ShownAudit:
         s = self.settings
-        options = {"start": s.start_table(), "chains": s.chains, "seed": s.seed}
+        options = {"start": s.start_table(), "chains": s.chains, "seed": s.seed, "thin": s.thin()}
         return ShownAudit(s.fiber(), s.configured_kernel(), s.pace, **options)
 
     def introduce(self) -> None:

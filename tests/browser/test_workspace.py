@@ -1,0 +1,123 @@
+"""One network on every page, from the upload to the downloads, and the browser's history."""
+
+import io
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from browser.driver import Server, eventually
+
+import fiberscope as fs
+from fiberscope.ui.components.upload import MAX_UPLOAD_BYTES
+
+pytestmark = pytest.mark.browser
+WEB = ",bee,moth,fly\n=sage,9,3,0\nvetch,2,8,1\nthyme,0,1,7\n"
+AMBIGUOUS = "plant,visitor,<b>\nsage,bee,3\nsage,fly,1\nrue,bee,2\nrue,moth,4\n"
+
+
+def written(path: Path, text):
+    path.write_text(text)
+    return path
+
+
+def test_one_upload_leads_to_a_report_and_a_best_network_through_back_and_forward(
+    open_tab, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    tab = open_tab(pace="steady")
+    tab.upload(written(tmp_path / "web.csv", WEB))
+    tab.wait_for_fact("Total", "31")
+    tab.press("Done")
+    tab.choose("Law", "Networks equally likely (W)")
+    tab.enter("Layers", 3)
+    caption = "web.csv · bipartite, 3 × 3 · 7 edges · total 31"
+    tab.wait_for_text(f"{caption} · W with 3 layers", ".caption")
+    tab.page.locator('.links [data-help="=sage → bee: 9"]').first.wait_for(state="attached")
+
+    for page in ("Compare", "Oracle"):
+        tab.turn_to(page)
+        tab.wait_for_text(f"{caption} · W with 3 layers", ".caption")
+    assert tab.run_python()["audit"].fiber.model.layers == 3
+    tab.turn_to("Null test")
+    tab.press("Run the test")
+    tab.wait_for_state("finished")
+    assert "W (M = 3)" in tab.download("Report (HTML)").read_text()
+
+    tab.turn_to("Search")
+    tab.wait_for_text(caption, ".caption")
+    tab.wait_for_state("finished")
+    best = pd.read_csv(io.StringIO(tab.download("Best network").read_text()))
+    found = tab.run_python()["found"].best.to_edge_list()
+    assert list(best.weight) == list(found.weight)
+    assert "'=sage" in set(best.source)
+    assert "True minimum" in tab.card("finding")
+    assert "probable network may exist" not in tab.card("finding")
+
+    tab.page.go_back()
+    tab.wait_for_text("Result for web.csv")
+    assert tab.download("Statistics (CSV)").read_text() == tab.download("Statistics").read_text()
+    tab.page.go_back()
+    tab.wait_for_text("Exact checks")
+    tab.page.go_forward()
+    tab.wait_for_text("Result for web.csv")
+    tab.turn_to("2. One step at a time")
+    tab.page.go_back()
+    tab.wait_for_text(caption, ".caption")
+
+    questions = []
+    tab.page.on("dialog", lambda dialog: (questions.append(dialog.type), dialog.accept()))
+    tab.page.reload()
+    tab.wait_for_text("This address is for a file that is not open here", "[role=alert]")
+    assert questions == ["beforeunload"]
+
+
+def test_the_commands_file_is_corrected_on_the_page(open_tab, tmp_path):
+    with Server(written(tmp_path / "visits.csv", AMBIGUOUS)) as server:
+        tab = open_tab(server.url, pace="slow")
+        tab.press("Column '<b>' holds the counts")
+        tab.wait_for_text("visits.csv · bipartite, 2 × 3 · 4 edges · total 10", ".caption")
+        assert tab.run_python()["network"] == fs.read(tmp_path / "visits.csv", weight="<b>")
+        tab.choose("Weight", "1 for each row")
+        tab.wait_for_text("4 edges · total 4", ".caption")
+        tab.press("More corrections")
+        tab.enter("Drop by label", "moth")
+        tab.wait_for_text("3 edges · total 3", ".caption")
+        tab.turn_to("6. R̂ inverted")
+        tab.wait_for_text("and wrong", ".point")
+        tab.turn_to("Search")
+        tab.wait_for_text("3 edges · total 3", ".caption")
+        tab.close()
+
+
+def test_bad_files_lose_nothing_and_pairs_end_with_their_network(open_tab, tmp_path):
+    tab = open_tab(page="null-test")
+    rows = "".join(f"{'plant ' * 25}{k % 7},{'bee ' * 40}{k % 5}\n" for k in range(1000))
+    large = written(tmp_path / "large.csv", "plant,visitor\n" + 70 * rows)
+    assert large.stat().st_size > 20 * 2**20  # more than a websocket's message may hold
+    tab.upload(large)
+    tab.wait_for_fact("Total", "70,000")
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(MAX_UPLOAD_BYTES + 1)
+    tab.upload(tmp_path / "huge.csv")
+    tab.wait_for_text("past this page's limit of 50 MB", "[role=alert]")
+    tab.faults = [fault for fault in tab.faults if not fault.startswith("Upload error")]
+    tab.upload(written(tmp_path / "empty.csv", ""))
+    tab.wait_for_text("The file is empty", "[role=alert]")
+    tab.upload(written(tmp_path / "one.csv", "kind=x\n"))
+    tab.wait_for_text("'kind=x'. An edge list needs a source and a target", "[role=alert]")
+    tab.wait_for_text("with “Delimiter”", "[role=alert]")
+    tab.wait_for_text("large.csv", ".caption")
+
+    tab.upload(written(tmp_path / "web.csv", WEB))
+    tab.wait_for_fact("Total", "31")
+    tab.upload(written(tmp_path / "wrong.csv", "source,target\nvetch,bee\n"), "Open pairs")
+    tab.wait_for_text("Correct or remove the pairs in wrong.csv", "[role=alert]")
+    tab.upload(written(tmp_path / "pairs.csv", "source,target\nthyme,bee\n"), "Open pairs")
+    tab.wait_for_text("1 forbidden or fixed", ".caption")
+    tab.turn_to("Oracle")
+    tab.wait_for_text("0 fixed, 1 forbidden", ".caption")
+    assert tab.page.get_by_label("Row 3, column 1").is_disabled()
+    tab.upload(written(tmp_path / "other.csv", WEB.replace("thyme", "rue")))
+    tab.wait_for_text("other.csv", ".caption")
+    assert "forbidden" not in tab.page.locator(".caption .readout").inner_text()
+    eventually(lambda: not tab.page.locator(".notice.bad:visible").count())

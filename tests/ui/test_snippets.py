@@ -1,0 +1,38 @@
+"""The Python behind each page and lesson runs as it is shown, and lesson 8 is true."""
+
+import html
+import re
+
+import pytest
+
+import fiberscope as fs
+from fiberscope.audit import Audit
+from fiberscope.ui.lessons.agreement import AgreementSettings
+from fiberscope.ui.pages import PAGES
+
+SMALL = {"Explorer": {"network": "capped"}, "Comparer": {"network": "pollination"}}
+
+
+@pytest.mark.parametrize("name", [page.view for page in PAGES])
+def test_the_python_runs(name, capsys):
+    view = getattr(fs.ui, name)(**SMALL.get(name, {}))
+    view.main  # noqa: B018
+    view.engine = view.build()
+    view.introduce()
+    code = html.unescape(re.search(r"<pre>(.*?)</pre>", view._offers.markup, re.DOTALL)[1])
+    exec(code, names := {})
+    assert capsys.readouterr().out or isinstance(names["model"], fs.Model)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_in_lesson_eight_chains_agree_and_are_wrong_until_they_have_a_ladder(seed):
+    def audited(tempering):
+        s = AgreementSettings(tempering=tempering)
+        options = {"start": s.start_table(), "thin": s.thin(), "seed": seed}
+        audit = Audit(s.fiber(), s.configured_kernel(), **options)
+        return audit.finish().verdict.outcome, audit.snapshot().convergence
+
+    outcome, check = audited(tempering=False)
+    assert (outcome, check.converged, round(check.max_rhat, 2)) == ("disagrees", True, 1)
+    outcome, check = audited(tempering=True)
+    assert (outcome, check.converged) == ("agrees", True)
