@@ -136,7 +136,11 @@ class Tab:
     def press(self, label):
         self.page.get_by_role("button", name=label).first.click()
 
+    def wait_until_live(self):
+        self.page.wait_for_selector("[data-frame]:not([data-frame='0'])", state="attached")
+
     def field(self, label):
+        self.wait_until_live()
         name = self.page.locator("label").filter(has_text=re.compile(f"^{label}"))
         return self.page.locator(".MuiFormControl-root:visible").filter(has=name).first
 
@@ -190,7 +194,7 @@ class Tab:
         field.first.press("Enter")
 
     def upload(self, path, label="Open a file"):
-        self.page.wait_for_selector("[data-frame]", state="attached")
+        self.wait_until_live()
         chooser = self.page.locator("label").filter(has_text=label).locator("input[type=file]")
         chooser.set_input_files(path)
 

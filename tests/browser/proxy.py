@@ -13,12 +13,11 @@ class Proxy:
     def __init__(self, path="/", delay=0.0):
         self.path, self.delay, self.strays = path, delay, []
         self._loop = asyncio.new_event_loop()
-        self._listener = self._loop.run_until_complete(
-            asyncio.start_server(self._relay, "127.0.0.1", 0)
-        )
-        self.url = f"http://localhost:{self._listener.sockets[0].getsockname()[1]}{path}"
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+        listening = asyncio.start_server(self._relay, "127.0.0.1", 0)
+        self._listener = asyncio.run_coroutine_threadsafe(listening, self._loop).result()
+        self.url = f"http://localhost:{self._listener.sockets[0].getsockname()[1]}{path}"
 
     def serve(self, url):
         self._port = urlsplit(url).port

@@ -20,7 +20,7 @@ def test_it_opens_running_and_obeys_its_buttons(open_tab):
     tab.wait_for_text("R̂ =", "[data-card=collapse]")
     assert sum(tab.data("observed")["value"][0]) == sum(tab.data("draw")["value"][0]) == 9161
     assert not tab.page.locator(".card-ladder").is_visible()
-    bridges = tab.page.locator(".card-bridges .readout").all_inner_texts()
+    bridges = tab.page.locator(".card-bridges .readout.mathjax_ignore").all_inner_texts()
     assert re.search(r"([\d.]+%) new table", bridges[0])[1] in bridges[1].split("same")[0]
 
     box = tab.page.locator(".card-trace").bounding_box()

@@ -119,5 +119,5 @@ def test_bad_files_lose_nothing_and_pairs_end_with_their_network(open_tab, tmp_p
     assert tab.page.get_by_label("Row 3, column 1").is_disabled()
     tab.upload(written(tmp_path / "other.csv", WEB.replace("thyme", "rue")))
     tab.wait_for_text("other.csv", ".caption")
-    assert "forbidden" not in tab.page.locator(".caption .readout").inner_text()
+    assert "forbidden" not in tab.page.locator(".caption .readout").last.inner_text()
     eventually(lambda: not tab.page.locator(".notice.bad:visible").count())

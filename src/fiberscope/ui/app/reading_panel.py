@@ -57,6 +57,10 @@ class ReadingPanel:
         self.refresh()
 
     def refresh(self) -> None:
+        with pn.io.hold():
+            self._refresh()
+
+    def _refresh(self) -> None:
         s, workspace = self._settings, self._workspace
         failed, pairs = self._failed_file(), workspace.pairs_file(s.network_key)
         is_needed = failed or self._refusal or (pairs and pairs.reading.error)
@@ -65,8 +69,6 @@ class ReadingPanel:
         show(self.layout, self._is_open)
         if not self._is_open:
             return
-        if not self.layout.objects:
-            self.layout.objects = [self._news, *self._files.values(), self._foot]
         intake = failed or (workspace.files.get("network") if s.network == OWN else None)
         if not intake and s.is_observed:
             intake = describe(s.source().title, s.source().data)
@@ -80,6 +82,8 @@ class ReadingPanel:
         _, opener, remover, _ = self._foot.objects
         show(opener, s.is_observed and not failed)
         show(remover, bool(pairs))
+        if not self.layout.objects:
+            self.layout.objects = [self._news, *self._files.values(), self._foot]
 
     @cached_property
     def _news(self) -> Readout:

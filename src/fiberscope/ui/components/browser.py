@@ -48,7 +48,7 @@ class Heartbeat(JSComponent):
     heard = param.Integer(-1, doc="The last frame that reached a hidden tab.")
     is_served = param.Boolean()
     patience = param.Integer()
-    _esm = asset("heartbeat.js")
+    _esm = asset("heartbeat.js") + asset("no_echo.js")
     _stylesheets: ClassVar = [asset("readout.css")]
 
     def __init__(self, is_served: bool) -> None:

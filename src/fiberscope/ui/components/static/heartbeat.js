@@ -47,6 +47,7 @@ export function render({model, el, view}) {
     if (link === "live" && ++silence > model.patience) become(model.is_served ? "quiet" : "waiting")
   }, 1000)
   view.model.document.on_event("connection_lost", () => become("lost"))
+  stopEchoes(view.model.document)
   model.on("remove", () => clearInterval(watch))
   confirm()
 }

@@ -4,13 +4,14 @@ function make(tag, properties, ...children) {
   return element
 }
 
-export function render({model}) {
+export function render({model, view}) {
   // Each entry of the history has a name, so that a late address is never written on another one.
   const newEntry = () => ({entry: Math.random().toString(36).slice(2)})
   const visit = () => {
     if (document.documentElement.dataset.link === "lost") return location.reload()
     if (!history.state?.entry) history.replaceState(newEntry(), "")
     mark()
+    measure()
     model.send_msg({entry: history.state.entry, query: location.search.slice(1)})
   }
   const turnTo = (slug) => {
@@ -49,7 +50,13 @@ export function render({model}) {
   history.replaceState({entry: model.address[0]}, "")
   record()
   model.on("address", record)
-  model.is_narrow = innerWidth < 900
+  const measure = () => { model.is_narrow = innerWidth < 900 }
+  // Until the document is ready, the server's answer to anything done here would be dropped.
+  document.body.inert = true
+  view.model.document.on_event("document_ready", () => {
+    document.body.inert = false
+    setTimeout(measure)
+  })
   addEventListener("popstate", visit)
   addEventListener("beforeunload", (event) => {
     if (model.has_upload && document.documentElement.dataset.link !== "lost") event.preventDefault()
