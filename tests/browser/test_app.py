@@ -116,7 +116,6 @@ def test_compare_races_both_kernels_and_nothing_runs_once_it_is_left(open_tab, s
     eventually(server.is_quiet, 30)  # so Explore's sampler has stopped too
 
     tab.page.set_viewport_size({"width": 1366, "height": 768})
-    tab.press("Open drawer")
     tab.choose("Network", "Pollination web (synthetic)")
     tab.press("Run")
     tab.wait_for_text("Both have converged", "[data-card=score]")

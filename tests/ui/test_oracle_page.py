@@ -74,7 +74,7 @@ def test_a_given_model_is_shown_and_a_large_network_has_a_stand_in():
 def test_an_edit_keeps_the_fixed_pairs_and_messages_count_from_one():
     view = fs.ui.Oracle(network="fixed-pairs", table="2 1 2 1; 1 2 0 2; 2 1 1 7")
     assert view.build().fiber.model.fixed == PRESETS["fixed-pairs"].model.fixed
-    view.settings.assign({"table": "2 1 2 1; 1 2 1 2; 2 1 1 7"})
+    view.settings.assign({"table": "2 0 2 1; 1 2 1 2; 2 1 1 7"})
     with pytest.raises(fs.InputError, match=r"the pair \(2, 3\) holds 1 but is fixed at 0"):
         view.build()
 

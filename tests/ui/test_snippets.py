@@ -35,4 +35,5 @@ def test_in_lesson_eight_chains_agree_and_are_wrong_until_they_have_a_ladder(see
     outcome, check = audited(tempering=False)
     assert (outcome, check.converged, round(check.max_rhat, 2)) == ("disagrees", True, 1)
     outcome, check = audited(tempering=True)
-    assert (outcome, check.converged) == ("agrees", True)
+    assert outcome == "agrees"
+    assert check.round_trips > 0

@@ -64,7 +64,9 @@ class ModelSettings(Settings):
             title = own.title + " (yours)" * (own.title in others)
             self.param.network.objects = {title: OWN} | others
             if self.network == OWN:
+                law = {"layers": self.layers, "loops": self.loops}  # a correction leaves these
                 self.param.trigger("network")
+                self.param.update(law)
             self.network = OWN
 
     def adopt(self, model: Mapping[str, str]) -> None:

@@ -11,7 +11,6 @@ export function render({model, view}) {
     if (document.documentElement.dataset.link === "lost") return location.reload()
     if (!history.state?.entry) history.replaceState(newEntry(), "")
     mark()
-    measure()
     model.send_msg({entry: history.state.entry, query: location.search.slice(1)})
   }
   const turnTo = (slug) => {
@@ -56,6 +55,7 @@ export function render({model, view}) {
   view.model.document.on_event("document_ready", () => {
     document.body.inert = false
     setTimeout(measure)
+    addEventListener("resize", measure)
   })
   addEventListener("popstate", visit)
   addEventListener("beforeunload", (event) => {
