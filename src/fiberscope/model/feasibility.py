@@ -43,17 +43,17 @@ def edge_bounds(residual: Residual, ceiling: int, nodes: Network) -> tuple[int, 
 
 def require_possible_edges(n_edges: int, fewest: int, most: int) -> None:
     """Refuse an edge count outside its bounds."""
-    remedy = f"Choose n_edges from {fewest:,} to {most:,}, or None to leave it free."
+    remedy = f"Choose a number of edges from {fewest:,} to {most:,}, or leave it free."
     if fewest > most:
         remedy = "No edge count is possible: allow more pairs, or under B use more layers."
     if n_edges < fewest:
         raise InfeasibleError(
-            f"n_edges={n_edges:,} is too few: carrying these strengths takes at least {fewest:,} "
+            f"E = {n_edges:,} is too few: carrying these strengths takes at least {fewest:,} "
             f"edges, fixed pairs included. {remedy}"
         )
     if n_edges > most:
         raise InfeasibleError(
-            f"n_edges={n_edges:,} is too many: each edge needs an event and an allowed cell, so "
+            f"E = {n_edges:,} is too many: each edge needs an event and an allowed cell, so "
             f"these strengths fill at most {most:,}. {remedy}"
         )
 
