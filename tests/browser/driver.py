@@ -17,7 +17,7 @@ import nbformat
 import psutil
 import pytest
 
-PATIENCE = 35  # seconds; the first run compiles the kernels
+PATIENCE = 120  # seconds; the first run compiles the kernels
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
 
 

@@ -35,11 +35,18 @@ class Proxy:
             await asyncio.gather(self._copy(reader, requests), self._copy(answers, writer))
 
     async def _copy(self, reader, writer):
+        due = 0.0
+
+        def later(*call):
+            nonlocal due
+            due = max(due + 1e-6, self._loop.time() + self.delay)  # in order, if the delay shrinks
+            self._loop.call_at(due, *call)
+
         try:
             while data := await reader.read(1 << 20):
-                self._loop.call_later(self.delay, _write, writer, data)
+                later(_write, writer, data)
         finally:
-            self._loop.call_later(self.delay, writer.close)
+            later(writer.close)
 
     async def _stop(self):
         self._listener.close()

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import panel as pn
 import panel_material_ui as pmui
+from panel.io.resources import get_dist_path
 from panel.util import edit_readonly
 
 from fiberscope.ui.app.workspace import Workspace
@@ -118,6 +119,10 @@ class Shell:
 
 def app_page(data: Any = None) -> pmui.Page:
     """Return the app for the browser tab that is being served."""
+    # Panel sets this as it writes the page. A browser that connects late gets a new session, for
+    # which no page is written, and its style sheets would then come from a CDN.
+    if document := pn.state.curdoc:
+        document.template_variables["dist_url"] = get_dist_path()
     arguments = pn.state.session_args.items()
     query = {name: texts[-1].decode(errors="replace") for name, texts in arguments}
     return Shell(data, query, is_narrow="Mobi" in str(pn.state.headers.get("User-Agent"))).page

@@ -50,13 +50,22 @@ def _typed_field(settings: Settings, name: str, report: Report) -> pn.widgets.Wi
     placeholder = "optional" * parameter.allow_None
     widget = field("TextInput", value=settings.text(name), placeholder=placeholder, **words)
 
+    was_overwritten = False
+
     def follow(*_: object) -> None:
+        nonlocal was_overwritten
+        was_overwritten |= widget.value != settings.text(name)
         widget.value = settings.text(name)
 
     def submit(event: param.parameterized.Event) -> None:
-        if event.new != settings.text(name):
-            report(settings.assign({name: event.new}))
-            follow()
+        nonlocal was_overwritten
+        if event.new.strip() == settings.text(name):
+            return
+        may_have_crossed, was_overwritten = was_overwritten, False
+        report(settings.assign({name: event.new}))
+        if may_have_crossed:  # on a slow link our last text can land after this one, so resend
+            widget.value = f"{settings.text(name)} "
+        widget.value = settings.text(name)
 
     settings.param.watch(follow, name)
     widget.param.watch(submit, "value")

@@ -34,7 +34,7 @@ def stacked(*items: Any, **params: Any) -> pn.Column:
 
 
 def flow(*items: Any) -> pn.Row:
-    """Return a row of buttons that wraps."""
+    """Return a row that wraps."""
     styles = {"flex-wrap": "wrap", "gap": "6px", "align-items": "center"}
     return pn.Row(*items, sizing_mode="stretch_width", styles=styles, stylesheets=[_HIDING])
 

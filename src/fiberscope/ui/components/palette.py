@@ -17,16 +17,17 @@ def chain_colour(chain: int) -> str:
     return CHAIN_COLOURS[chain % len(CHAIN_COLOURS)]
 
 
-def _theme(primary: str, background: str) -> dict:
+def _theme(primary: str, **palette: dict) -> dict:
     return {
-        "palette": {
-            "primary": {"main": primary},
-            "background": {"default": background, "paper": background},
-        },
+        "palette": {"primary": {"main": primary}, **palette},
         "shape": {"borderRadius": 8},
         "typography": {"fontSize": 13, "button": {"textTransform": "none"}},
     }
 
 
-THEME = {"light": _theme("#0b69a8", "#ffffff"), "dark": _theme(SKY, "#12171f")}
+# The light theme names no background, or it would linger under the dark one's text at a switch.
+THEME = {
+    "light": _theme("#0b69a8"),
+    "dark": _theme(SKY, background={"default": "#12171f", "paper": "#12171f"}),
+}
 HEADER = "#10263b"

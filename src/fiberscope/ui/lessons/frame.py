@@ -85,7 +85,7 @@ class Lesson(LiveView):
         settings = grid(*knobs, columns="1fr 1fr", gap="14px 8px")
         settings.styles = settings.styles | DISABLES
         teaching = stacked(Readout(self._introduction()), settings, self._point)
-        teaching.styles = {"gap": "14px"}
+        teaching.styles = {"gap": "18px"}
         return wrapping((teaching, "1 1 260px"), (super().stage, "4 1 660px"), gap="12px 18px")
 
     def _introduction(self) -> Markup:

@@ -160,7 +160,7 @@ class LiveView(View):
     def toolbar(self) -> list[tuple[Any, str]]:
         buttons = flow(*self.buttons.values(), self._undo)
         buttons.param.update(sizing_mode=None, styles=buttons.styles | DISABLES)
-        return [(buttons, "0 1 auto"), (self._status, "1 1 180px")]
+        return [(buttons, "0 1 auto"), (self._status, "1 1 200px")]
 
     def tick(self) -> None:
         """Do what is due: take in a file or a new engine, wait for a turn, send a frame."""

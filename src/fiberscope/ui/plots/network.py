@@ -9,7 +9,7 @@ from fiberscope.model import Edges, Model
 from fiberscope.sampling import Snapshot
 from fiberscope.ui.app.sources import numbered
 from fiberscope.ui.components.browser import Readout
-from fiberscope.ui.components.layout import CARD, ROW_HEIGHT, WIDE, show, stacked
+from fiberscope.ui.components.layout import CARD, ROW_HEIGHT, WIDE, flow, show, stacked
 from fiberscope.ui.components.markup import heading, html, join, legend, term
 from fiberscope.ui.components.palette import BLUE, ORANGE
 from fiberscope.ui.plots.card import FILLS, NOTHING_YET
@@ -32,9 +32,8 @@ class NetworkCard(pn.viewable.Viewer):
             each.figure.update(name=name, min_border=0, min_border_top=2, min_border_right=0)
             each.figure.axis.visible = False
         self._panes = [pn.pane.Bokeh(m.figure, margin=0, styles=FILLS) for m in self._maps.values()]
-        self._matrices = stacked(
-            *self._panes, styles=FILLS | {"flex-direction": "row", "gap": "14px"}
-        )
+        self._matrices = flow(*self._panes)
+        self._matrices.styles = FILLS | {"gap": "14px"}
         parts = self.head, self._matrices, self._links, self.foot
         styles = CARD | WIDE | {"height": ROW_HEIGHT, "gap": "4px"}
         self.layout = stacked(*parts, css_classes=["card-network"], styles=styles)

@@ -48,6 +48,9 @@ export function render({model, el, view}) {
   }, 1000)
   view.model.document.on_event("connection_lost", () => become("lost"))
   stopEchoes(view.model.document)
-  model.on("remove", () => clearInterval(watch))
+  model.on("remove", () => {
+    clearInterval(watch)
+    if (link === "quiet") become("live") // the server has turned the page
+  })
   confirm()
 }

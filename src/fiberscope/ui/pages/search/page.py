@@ -17,7 +17,7 @@ from fiberscope.tables import csv_bytes
 from fiberscope.ui.app.sources import NETWORK_CHOICES, TINY_CHOICES, Source, numbered
 from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.components.captions import model_caption
-from fiberscope.ui.components.layout import ROW_HEIGHT, beside, grid
+from fiberscope.ui.components.layout import GAP, ROW_HEIGHT, beside, grid, stacked
 from fiberscope.ui.components.markup import compact, html, term
 from fiberscope.ui.components.verdict_cards import stack, verdict_cards
 from fiberscope.ui.components.widgets import download_button, file_name
@@ -110,17 +110,15 @@ class SearchView(LiveView):
     sections: ClassVar = MODEL_SECTION | {"Search": ("walks", "budget", "seed", "pace")}
     cosmetic = ("pace",)
 
-    def toolbar(self) -> list[tuple[Any, str]]:
-        self._download = download_button("Best network (CSV)", self._best_network)
-        self._download.disabled = True
-        return [*super().toolbar(), (self._download, "0 0 auto")]
-
     def body(self) -> Any:
         self._descents, self._best = DescentPlot(), BestPlot()
         self._catalog, self._verdicts = Readout(), Readout()
         self._catalog.styles = {"min-height": ROW_HEIGHT, "display": "grid"}
         self._judge(Findings(), None)
-        return beside(grid(self._descents, self._best, self._catalog), self._verdicts)
+        self._download = download_button("Best network (CSV)", self._best_network)
+        self._download.disabled = True
+        side = stacked(self._verdicts, self._download, styles={"gap": GAP})
+        return beside(grid(self._descents, self._best, self._catalog), side)
 
     def build(self) -> CheckedSearcher:
         s = self.settings
@@ -132,9 +130,6 @@ class SearchView(LiveView):
             f"{self.settings.search_code()}\nprint(found.sentence)\nprint(found.verdicts)\n"
             "print(found.catalog())\nprint(found.best.to_edge_list())"
         )
-
-    def retract(self) -> None:
-        self._download.disabled = True
 
     def begin(self) -> None:
         fiber = self.engine.fiber
