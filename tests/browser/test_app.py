@@ -101,7 +101,7 @@ def test_settings_travel_in_the_address_and_bad_ones_are_explained(open_tab):
     assert tab.page.get_by_role("button", name="Reset").is_disabled()
     tab.press("Undo the change")
     tab.wait_for_text("B with 2 layers", ".caption")
-    assert tab.field("Layers").locator("input").input_value() == ""
+    eventually(lambda: tab.field("Layers").locator("input").input_value() == "")
     tab.page.locator(".term", has_text="Dominance").focus()
     tab.wait_for_text("A deeper one may still exist", ".help")
 

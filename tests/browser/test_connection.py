@@ -43,7 +43,7 @@ def test_behind_a_slow_proxy_with_a_path_until_the_server_stops(open_tab, tmp_pa
             tab.enter("Row sums", "4 4 4")
             tab.enter("Edges E", 6)
             tab.wait_for_text("Rows 4 4 4, columns 5 4 3 · directed, 3 × 3 · 6 edges", ".caption")
-            assert tab.field("Edges E").locator("input").input_value() == "6"
+            eventually(lambda: tab.field("Edges E").locator("input").input_value().strip() == "6")
             proxy.delay = 0.25
 
             # The link is followed before the server has told the browser of the new seed.

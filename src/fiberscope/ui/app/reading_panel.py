@@ -146,7 +146,13 @@ class FileCard(pn.viewable.Viewer):
         self._widgets: dict[str, Any] = {}
         self._every = False
         self._account, self._choices = Readout(), flow()
-        self._fields = grid(columns="repeat(auto-fill, minmax(160px, 1fr))", gap="14px 8px")
+        self._fields = flow()
+        columns = "repeat(auto-fill, minmax(160px, 1fr))"
+        self._fields.styles = {
+            "display": "grid",
+            "grid-template-columns": columns,
+            "gap": "14px 8px",
+        }
         self._more = button("More corrections", self._offer_every_field)
         self._undo = button("Undo all corrections", lambda: self._correct(lambda _: {}))
         self._actions = flow(self._more, self._undo)

@@ -21,7 +21,7 @@ from fiberscope.ui.pages.view import View
 REMEMBERED_ENTRIES = 200
 _ENTRIES = {page.slug: page for page in PAGES}
 _LOOKS = {
-    "--fs-row": "clamp(255px, (100vh - 125px - 5 * var(--fs-text)) / 2, 32vw)",
+    "--fs-row": "clamp(255px, (100vh - 135px - 5 * var(--fs-text)) / 2, 32vw)",
     "--fs-text": "clamp(12.5px, min(0.9vw, 1.62vh), 20px)",
     "& .header": {"backgroundColor": HEADER, "backgroundImage": "none", "boxShadow": "none"},
     "& .header .MuiIconButton-root": {"color": "#fff"},

@@ -52,21 +52,22 @@ def _typed_field(settings: Settings, name: str, report: Report) -> pn.widgets.Wi
 
     was_overwritten = False
 
-    def follow(*_: object) -> None:
+    # Once a frame, and not at each change: given two values in quick succession, a Material field
+    # can send the first one back as if it had been typed.
+    def refresh() -> None:
         nonlocal was_overwritten
-        was_overwritten |= widget.value != settings.text(name)
+        was_overwritten |= widget.value.strip() != settings.text(name)
         widget.value = settings.text(name)
 
     def submit(event: param.parameterized.Event) -> None:
         nonlocal was_overwritten
         if event.new.strip() == settings.text(name):
             return
-        may_have_crossed, was_overwritten = was_overwritten, False
         report(settings.assign({name: event.new}))
-        if may_have_crossed:  # on a slow link our last text can land after this one, so resend
-            widget.value = f"{settings.text(name)} "
-        widget.value = settings.text(name)
+        # On a slow link, what we last wrote can land after what was typed. A space resends it.
+        widget.value = settings.text(name) + " " * was_overwritten
+        was_overwritten = False
 
-    settings.param.watch(follow, name)
+    settings.refreshers.append(refresh)
     widget.param.watch(submit, "value")
     return widget

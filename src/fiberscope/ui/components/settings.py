@@ -1,7 +1,7 @@
 """A view's settings, and the one check that values from widgets, addresses and code all pass."""
 
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, cast
 
 import param
@@ -17,6 +17,10 @@ class Settings(param.Parameterized):
     """
 
     aliases: ClassVar[Mapping[str, str]] = {}  # other names that `assign` accepts
+
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        self.refreshers: list[Callable[[], None]] = []  # the view calls these with each frame
 
     @property
     def names(self) -> list[str]:

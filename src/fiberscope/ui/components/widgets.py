@@ -57,11 +57,12 @@ def download_button(
     """Return a button that saves a file. `prepare` gives its name and content, in a thread."""
 
     async def content() -> IO[bytes]:
-        widget.param.update(data=None, disabled=True)  # the same data twice would not be sent
+        widget.data = None  # the same data twice would not be sent
+        widget.styles = {"opacity": "0.5", "pointer-events": "none"}
         try:
             widget.filename, file = await asyncio.to_thread(prepare)
         finally:
-            widget.disabled = False
+            widget.styles = {}
         return file
 
     widget = _button("FileDownload", is_main, label=label, callback=content, filename="download")

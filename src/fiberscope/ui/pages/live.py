@@ -185,6 +185,7 @@ class LiveView(View):
         self._show_status(self.engine and self.engine.snapshot())
 
     def _on_settings(self, *events: Any) -> None:
+        self._shown = ()
         if all(event.name in self.cosmetic for event in events):
             self._drawn = None
         else:
@@ -270,6 +271,8 @@ class LiveView(View):
                 self.draw(snapshot)
                 if snapshot.error:
                     self.report([for_the_page(snapshot.error, self.settings)], "engine")
+            for refresh in self.settings.refreshers:
+                refresh()
             # While a large model is being built, what is on show belongs to the last one.
             self.content.styles = FADES if snapshot else {"opacity": "0.3"}
             self._show_status(snapshot)

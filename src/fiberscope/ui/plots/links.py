@@ -48,7 +48,7 @@ class LinkPicture:
         if start == end:
             out = (start - complex(WIDTH, HEIGHT) / 2) / 64
             shape = "M{} C{} {} {}"
-            points = [start + out * z for z in (3 + 4j, 6 + 30j, 28 + 12j, 5 + 1j)]
+            points = [start + out * z for z in (-1 + 4j, -8 + 36j, 20 + 30j, 2 + 4j)]
         else:
             along = (end - start) / abs(end - start)
             bend = 0.12j * (end - start) * self._is_directed  # keeps the two directions apart

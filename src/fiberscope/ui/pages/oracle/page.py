@@ -54,7 +54,8 @@ class Oracle(AuditView):
         self._show_table(table_text(start) if max(start.shape) <= MAX_SIDE else "")
 
     def retract(self) -> None:
-        self._show_table(self.settings.table)
+        if self.settings.is_too_large:  # otherwise an edit may be the way out
+            self._show_table("")
 
     def judge(self, audit: ShownAudit, reading: Reading | None) -> None:
         self.findings.write(stack(agreement_card(audit), checks_card(audit), bridge_card(audit)))
