@@ -1,10 +1,13 @@
 """The frame around a live plot."""
 
+import math
+import time
 from typing import Any
 
 import panel as pn
 from bokeh.models import ColumnDataSource, CustomJS
 
+from fiberscope.sampling import Snapshot
 from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.components.layout import CARD, ROW_HEIGHT, stacked
 from fiberscope.ui.components.markup import html
@@ -15,6 +18,20 @@ _UNZOOM_WHEN_PASSED = """
 const steps = cb_obj.data[column], first = typeof steps[0] === "number" ? steps[0] : steps[0]?.[0]
 if (plot.x_range.have_updated_interactively && plot.x_range.end < first) plot.reset.emit()
 """
+
+
+class Throttle:
+    """Spares the browser a plot that changes slowly, or is too busy to read at every frame."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._drawn_at = seconds, -math.inf
+
+    def allows(self, snapshot: Snapshot) -> bool:
+        """Whether to draw now. A run at rest is always drawn."""
+        if snapshot.status == "running" and time.monotonic() < self._drawn_at + self._seconds:
+            return False
+        self._drawn_at = time.monotonic() if snapshot.rounds else -math.inf
+        return True
 
 
 class PlotCard(pn.viewable.Viewer):

@@ -1,6 +1,5 @@
 """Tables as heat maps, with the strongest nodes first."""
 
-import time
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from fiberscope.sampling.occupancy import Axis
 from fiberscope.ui.app.sources import numbered
 from fiberscope.ui.components.markup import colour_scale, compact, heading, html, percent, term
 from fiberscope.ui.components.palette import FONT, GREY, HEAT
-from fiberscope.ui.plots.card import NOTHING_YET, PlotCard
+from fiberscope.ui.plots.card import NOTHING_YET, PlotCard, Throttle
 from fiberscope.ui.plots.figures import (
     COMPACT,
     clear,
@@ -23,7 +22,6 @@ from fiberscope.ui.plots.figures import (
     unzoom,
 )
 
-REST_SECONDS = 0.6  # maps are dear to paint, and too busy to read if they change at every frame
 MOST_WRITTEN = 8  # rows or columns of a map that has its counts written in
 _NAME_AT = "const {ends, names} = bins.data; return names[ends.findIndex(end => value < end)]"
 
@@ -123,15 +121,13 @@ class OccupancyPlot(PlotCard):
 
     def begin(self, model: Model) -> None:
         self._map.begin(model)
-        self._drawn_at = -np.inf
+        self._throttle = Throttle(1.2)
         self.head.write(heading(self._TITLE))
         self.foot.write(NOTHING_YET)
 
     def draw(self, snapshot: Snapshot) -> None:
-        resting = time.monotonic() < self._drawn_at + 2 * REST_SECONDS
-        if (occupancy := snapshot.occupancy) is None or (resting and snapshot.status == "running"):
+        if (occupancy := snapshot.occupancy) is None or not self._throttle.allows(snapshot):
             return
-        self._drawn_at = time.monotonic()
         shades = shares = occupancy.shares
         ends = "never", "always"
         if binned := shares.shape != self._map.shape:

@@ -1,7 +1,6 @@
 """The observed network beside the table that a chain is on."""
 
 import math
-import time
 
 import panel as pn
 
@@ -12,8 +11,8 @@ from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.components.layout import CARD, ROW_HEIGHT, WIDE, flow, show, stacked
 from fiberscope.ui.components.markup import heading, html, join, legend, term
 from fiberscope.ui.components.palette import BLUE, ORANGE
-from fiberscope.ui.plots.card import FILLS, NOTHING_YET
-from fiberscope.ui.plots.cells import REST_SECONDS, CountMap
+from fiberscope.ui.plots.card import FILLS, NOTHING_YET, Throttle
+from fiberscope.ui.plots.cells import CountMap
 from fiberscope.ui.plots.links import MOST_LINKS, LinkPicture, is_small
 
 
@@ -43,7 +42,7 @@ class NetworkCard(pn.viewable.Viewer):
         return self.layout
 
     def begin(self, model: Model, picture: str = "auto") -> None:
-        self._model, self.picture, self._drawn_at = model, picture, -math.inf
+        self._model, self.picture, self._throttle = model, picture, Throttle(0.6)
         has_room = (model.n_edges or math.prod(model.shape)) <= MOST_LINKS
         as_links = is_small(model) if picture == "auto" else picture == "links" and has_room
         self._remark = "Too many links to draw. " * (picture == "links" and not has_room)
@@ -65,10 +64,9 @@ class NetworkCard(pn.viewable.Viewer):
         self.foot.write(NOTHING_YET)
 
     def draw(self, snapshot: Snapshot) -> None:
-        resting = time.monotonic() < self._drawn_at + REST_SECONDS
-        if (latest := snapshot.latest) is None or (resting and snapshot.status == "running"):
+        if (latest := snapshot.latest) is None or not self._throttle.allows(snapshot):
             return
-        self._drawn_at, model = time.monotonic(), self._model
+        model = self._model
         edges: Edges = latest.edges(model, slice(*latest.starts[-2:]))
         if self._drawing:
             self._write_links(self._drawing.of(edges, "A draw"))

@@ -17,7 +17,7 @@ from fiberscope.ui.components.palette import (
     VERMILION,
     chain_colour,
 )
-from fiberscope.ui.plots.card import NOTHING_YET, PlotCard
+from fiberscope.ui.plots.card import NOTHING_YET, PlotCard, Throttle
 from fiberscope.ui.plots.figures import (
     COMPACT,
     PERCENT,
@@ -110,11 +110,14 @@ class DistancePlot(PlotCard):
     def begin(self) -> None:
         clear(self._source)
         unzoom(self.figure)
+        self._throttle = Throttle(0.8)
         self.head.write(heading(self._TITLE))
         self.foot.write(NOTHING_YET)
 
     def draw(self, snapshot: Snapshot) -> None:
         if (counters := snapshot.counters) is None or not counters.substeps:
+            return
+        if not self._throttle.allows(snapshot):
             return
         offsets, shares = counters.offsets, counters.distances / counters.substeps
         reach = max(3, np.abs(offsets[shares >= 0.002 * shares.max()]).max())
@@ -152,12 +155,13 @@ class BridgePlot(PlotCard):
     def begin(self) -> None:
         clear(self._source)
         unzoom(self.figure)
+        self._throttle = Throttle(0.8)
         self.head.write(heading(self._TITLE))
         self.foot.write(NOTHING_YET)
 
     def draw(self, snapshot: Snapshot) -> None:
         c, rates = snapshot.counters, snapshot.bridge_rates
-        if c is None or rates is None:
+        if c is None or rates is None or not self._throttle.allows(snapshot):
             return
         if not c.attempts:
             self.foot.write("No bridge has been tried. There are none if ρ is 0 or E is free.")
