@@ -41,9 +41,9 @@ def test_each_refusal_names_the_limit_and_the_server_goes_on(open_tab, tmp_path)
 
         tab = open_tab(server.url, page="null-test", network="air-routes", draws=25_000, chains=8)
         tab.wait_for_text("edges × draws is past the limit of 1,000,000,000", "[role=alert]")
-        for limit, content in UPLOADS.items():
-            (tmp_path / "upload").write_bytes(content)
-            tab.upload(tmp_path / "upload")
+        for number, (limit, content) in enumerate(UPLOADS.items()):
+            (path := tmp_path / f"upload{number}").write_bytes(content)
+            tab.upload(path)
             tab.wait_for_text(limit, "[role=alert]")
         tab.press("Done")
         tab.choose("Network", "Pollination web (synthetic)")

@@ -113,6 +113,7 @@ def test_limits_are_stated_when_they_bite(visit, monkeypatch, limit, value, mess
     visitor = visit(fs.read(WEB), statistics="h2")
     visitor.view.run()
     visitor.sees(message)
+    assert "fs.null_test(" in visitor.page
     eventually(lambda: visitor.tick() or live.TURNS.ask("another") == 0, 10)
 
 

@@ -79,8 +79,9 @@ class ReadingPanel:
         news += [soft("Until it can be read, the page keeps the network below.")] * bool(failed)
         self._news.write(join(news))
         show(self._news, bool(news))
-        _, opener, remover, _ = self._foot.objects
-        show(opener, s.is_observed and not failed)
+        _, opener, remover, explanation = self._foot.objects
+        for part in (opener, explanation):
+            show(part, s.is_observed and not failed)
         show(remover, bool(pairs))
         if not self.layout.objects:
             self.layout.objects = [self._news, *self._files.values(), self._foot]

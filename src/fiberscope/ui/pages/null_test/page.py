@@ -1,5 +1,6 @@
 """The page that leads from a researcher's network to a report."""
 
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, ClassVar
 
@@ -120,6 +121,10 @@ class NullTestView(LiveView):
         for name, tick in self._ticks.items():
             show(tick, name in suitable)
             tick.value = name in order.statistics
+
+    def retract(self) -> None:
+        with suppress(InputError):  # a test that is past the page's limits can still run in Python
+            self.offer_python(self.settings.order().code)
 
     def begin(self) -> None:
         self._results.present(self.workspace.last_test, self.engine.order)
