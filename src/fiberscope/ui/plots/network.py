@@ -80,7 +80,7 @@ class NetworkCard(pn.viewable.Viewer):
         aside = f"{edges.weights.size:,} edges"
         if model.observed and edges.weights.size:
             kept = (model.observed.counts_at(edges.rows, edges.columns) > 0).sum()
-            aside = f"{edges.weights.size - kept:,} new edges"
+            aside = f"{edges.weights.size - kept:,} of {aside} new"
         is_draw = snapshot.phase == "sampling"
         self._write_head(term("draw", "A draw") if is_draw else term("warm-up", "Warm-up"), aside)
 
