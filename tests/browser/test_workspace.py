@@ -56,6 +56,9 @@ def test_one_upload_leads_to_a_report_and_a_best_network_through_back_and_forwar
     tab.page.go_back()
     tab.wait_for_text("Result for web.csv")
     assert tab.download("Statistics (CSV)").read_text() == tab.download("Statistics").read_text()
+    dimmed = """button => { for (let e = button; e; e = e.parentElement ?? e.getRootNode().host)
+        if (getComputedStyle(e).opacity < 1) return true }"""
+    eventually(lambda: not tab.page.get_by_role("button", name="Statistics").evaluate(dimmed), 15)
     tab.page.go_back()
     tab.wait_for_text("Exact checks")
     tab.page.go_forward()

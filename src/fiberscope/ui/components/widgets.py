@@ -58,11 +58,11 @@ def download_button(
 
     async def content() -> IO[bytes]:
         widget.data = None  # the same data twice would not be sent
-        widget.styles = {"opacity": "0.5", "pointer-events": "none"}
+        widget.styles = {"opacity": "0.5"}
         try:
             widget.filename, file = await asyncio.to_thread(prepare)
         finally:
-            widget.styles = {}
+            widget.styles = {"opacity": "1"}
         return file
 
     widget = _button("FileDownload", is_main, label=label, callback=content, filename="download")
