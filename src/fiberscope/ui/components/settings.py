@@ -1,8 +1,8 @@
 """A view's settings, and the one check that values from widgets, addresses and code all pass."""
 
 import reprlib
-from collections.abc import Mapping
-from typing import Any, cast
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, cast
 
 import param
 
@@ -16,6 +16,12 @@ class Settings(param.Parameterized):
     that resets others is declared before them.
     """
 
+    aliases: ClassVar[Mapping[str, str]] = {}  # other names that `assign` accepts
+
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        self.refreshers: list[Callable[[], None]] = []  # the view calls these with each frame
+
     @property
     def names(self) -> list[str]:
         return [name for name in self.param if name != "name"]
@@ -26,7 +32,7 @@ class Settings(param.Parameterized):
 
     def assign(self, values: Mapping[str, Any]) -> list[str]:
         """Set the usable values, and return a sentence about each of the others."""
-        faults = []
+        faults, values = [], {self.aliases.get(k, k): v for k, v in values.items()}
         for name in self.names:
             if name in values:
                 try:

@@ -22,10 +22,15 @@ class AuditSettings(ChainSettings, UnitFirstSettings, FiberSettings):
 
     shown: ClassVar[Sequence[str]] = ()  # if not empty, the only settings in the address
     pace: Any = param.Selector(
-        objects={"Gradual": "growing", "Full": "full", "Each step": "steps"},
+        objects={"Gradual": "growing", "Brisk": "brisk", "Full": "full", "Each step": "steps"},
         doc="Draws are normally spaced by the chain's relaxation time, so chains seem to leap. "
-        "Each step shows every single step, slowly. Gradual starts slowly and gathers speed.",
+        "Each step shows every single step, slowly. Gradual starts slowly and gathers speed, and "
+        "Brisk does so sooner.",
     )
+
+    def thin(self) -> int | None:
+        """Return the steps between draws, or None to leave them to the audit."""
+        return 1 if self.pace == "steps" else None
 
     def query(self) -> dict[str, str]:
         return {k: text for k, text in super().query().items() if k in (self.shown or self.names)}
@@ -47,12 +52,12 @@ class AuditView(LiveView):
 
     def build(self) -> ShownAudit:
         s = self.settings
-        options = {"start": s.start_table(), "chains": s.chains, "seed": s.seed}
+        options = {"start": s.start_table(), "chains": s.chains, "seed": s.seed, "thin": s.thin()}
         return ShownAudit(s.fiber(), s.configured_kernel(), s.pace, **options)
 
     def introduce(self) -> None:
         s, audit = self.settings, self.engine
-        self.caption.write(model_caption(s.source(), audit.fiber.model))
+        self.caption.write(model_caption(s.source(), audit.fiber.model, s.remark))
         self.offer_python(
             f"from fiberscope.audit import Audit\n\n{s.model_code()}\n{s.kernel_code()}\n"
             f"audit = Audit(model, kernel, start={audit.start_state}, thin={audit.thin}, "
