@@ -48,7 +48,7 @@ def _entry_point(function: Function, options: dict[str, Any]) -> Function:
     # Numba's cache notices edits to a function's own file only. Naming the cache entry after the
     # whole subpackage keeps an edited helper from leaving stale machine code in use.
     folder = Path(function.__code__.co_filename).parent
-    while all((above / "__init__.py").exists() for above in folder.parents[:2]):
+    while _is_package(folder.parent) and _is_package(folder.parent.parent) and folder.name:
         folder = folder.parent
     function.__qualname__ += f"_{_checksum(folder):08x}"
     dispatcher = njit(nogil=True, **options)(function)
@@ -58,8 +58,12 @@ def _entry_point(function: Function, options: dict[str, Any]) -> Function:
     return cast(Function, dispatcher)
 
 
+def _is_package(folder: Path) -> bool:
+    return (folder / "__init__.py").exists()
+
+
 @cache
 def _checksum(folder: Path) -> int:
     shared = (Path(__file__).parent / name for name in _SHARED)
-    sources = [*shared, *sorted(folder.rglob("*.py"))]
+    sources = [*shared, *sorted(folder.glob("**/*.py" if _is_package(folder) else "*.py"))]
     return zlib.crc32(b"".join(source.read_bytes() for source in sources))

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 from unittest.mock import AsyncMock
@@ -26,6 +27,12 @@ def frame_through_panel(error):
     return document._run_write_futures(tab)
 
 
+def run_alone(coroutine):
+    """Run in a thread, since a browser test may have left its event loop running in this one."""
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, coroutine).result()
+
+
 @pytest.fixture(autouse=True)
 def listening(caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("panel"), "propagate", True)
@@ -34,7 +41,7 @@ def listening(caplog, monkeypatch):
 
 @pytest.mark.parametrize("send", [reply_through_bokeh, frame_through_panel])
 def test_a_message_to_a_closed_tab_is_dropped_in_silence(send, caplog):
-    asyncio.run(send(WebSocketClosedError()))
+    run_alone(send(WebSocketClosedError()))
     assert caplog.messages == []
 
 
@@ -66,5 +73,5 @@ def test_only_allowed_names_are_answered():
 
 
 def test_another_failure_to_send_is_reported(caplog):
-    asyncio.run(frame_through_panel(OSError("out of buffers")))
+    run_alone(frame_through_panel(OSError("out of buffers")))
     assert "out of buffers" in caplog.text

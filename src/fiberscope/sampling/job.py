@@ -11,7 +11,7 @@ from fiberscope.errors import InputError
 from fiberscope.kernels import Kernel, LineKernel, as_kernel
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.kernels.problem import Problem
-from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, MAX_SEED, MAX_STEPS, whole_number
+from fiberscope.limits import LARGEST_SEED, MAX_CHAINS, MAX_DRAWS, MAX_STEPS, whole_number
 from fiberscope.model import Edges, Model, Network
 from fiberscope.model.model import require_model
 from fiberscope.tuning.schedule import Request
@@ -97,7 +97,7 @@ def checked_seed(seed: Any) -> int:
         return secrets.randbits(32)
     if isinstance(seed, np.random.Generator):
         return int(seed.integers(2**63))
-    return whole_number("seed", seed, 0, MAX_SEED)
+    return whole_number("seed", seed, 0, LARGEST_SEED)
 
 
 def checked_starts(model: Model, start: Any, chains: int) -> tuple[Edges, ...] | None:

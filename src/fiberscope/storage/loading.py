@@ -16,7 +16,7 @@ from fiberscope.errors import InputError, Remedy
 from fiberscope.files import PathLike
 from fiberscope.kernels import as_kernel
 from fiberscope.kernels.counters import Counters
-from fiberscope.limits import MAX_EDGES, MAX_SEED, MAX_STEPS, whole_number
+from fiberscope.limits import LARGEST_SEED, MAX_EDGES, MAX_STEPS, whole_number
 from fiberscope.model import Edges, Model, Network
 from fiberscope.model.description import LABELS, field_names
 from fiberscope.storage.blocks import BATCH_CELLS, Block
@@ -111,7 +111,7 @@ def _read_run(file: Any, path: str, is_lazy: bool) -> RunData:
     return RunData(
         model,
         as_kernel(saved["kernel"]),
-        whole_number("seed", int(saved["seed"]), 0, MAX_SEED),
+        whole_number("seed", int(saved["seed"]), 0, LARGEST_SEED),
         whole_number("warmup", saved["warmup"], 0, 2**63),
         whole_number("thin", saved["thin"], 1, MAX_STEPS),
         dict(zip(saved["observables"], trace, strict=True)),
