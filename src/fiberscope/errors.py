@@ -80,6 +80,9 @@ class FiberscopeError(Exception):
     def __str__(self) -> str:
         return str(self.message)
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
 
 class InputError(FiberscopeError, ValueError):
     """A file, table or argument cannot be used as given."""
