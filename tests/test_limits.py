@@ -91,6 +91,7 @@ CALLS = {
     "weight": ("1,000,000,000,000", lambda: fs.read([[10**12 + 1, 1]])),
     "strength": ("1,000,000,000,000,000", lambda: fs.Model([10**30], [10**30])),
     "example": ("1,000,000", lambda: fs.examples.heavy_tailed(10**9)),
+    "cost": ("1,000,000,000,000,000", lambda: fs.Model([1], [1], cost=[[1e16]], gamma=1)),
     "dense table": ("100,000,000", lambda: permutations(10**5).nodes.to_numpy()),
     "free edges": (
         "10,000,000",

@@ -22,3 +22,8 @@ def lazy_names(
         raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
     return find, lambda: sorted([*homes, *modules])
+
+
+def higher_layer(name: str) -> Any:
+    """Return a subpackage for a convenience that calls upwards, such as `Network.plot`."""
+    return import_module(f"fiberscope.{name}")

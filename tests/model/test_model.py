@@ -36,7 +36,7 @@ pytestmark = pytest.mark.filterwarnings("error")
         ({"fixed": [(0, 1)]}, "not a fixed pair. Write"),
         ({"fixed": {(0, 0): 1}, "self_loops": False}, "has a self-loop.*Allow"),
         ({"self_loops": "no"}, "True or False, not 'no'"),
-        ({"self_loops": False, "kind": "bipartite"}, "applies to directed.*forbid them"),
+        ({"self_loops": False, "kind": "bipartite"}, "one set of nodes.*forbid them"),
         ({"row_sums": [4], "kind": "directed"}, "same nodes.*kind='bipartite'"),
     ],
 )

@@ -110,7 +110,7 @@ def test_a_bad_count_is_named_by_its_labels(value, message):
         ([[1, 2j]], {}, "not a number"),
         (np.ma.masked_equal([[1, 2]], 2), {}, "missing"),
         (TABLE, {"kind": "directed"}, "square.*kind='bipartite'"),
-        (TABLE, {"kind": "undirected"}, "Only directed and bipartite"),
+        (TABLE, {"kind": "undirected"}, "needs a square table"),
         (TABLE, {"kind": "tree"}, "not 'tree'"),
         (TABLE, {"row_labels": "aabc"}, "'a' appears more than once. Rename"),
         (TABLE, {"row_labels": "ab"}, "4 rows but 2 labels"),

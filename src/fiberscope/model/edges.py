@@ -29,6 +29,11 @@ class Edges(NamedTuple):
         """Return these cells, followed by the other's."""
         return Edges(*map(np.concatenate, zip(self, other, strict=True)))
 
+    def mirrored(self) -> Edges:
+        """Return these cells, followed by the reverse of each that is off the diagonal."""
+        rows, columns, weights = self.select(self.rows != self.columns)
+        return self.joined(Edges(columns, rows, weights))
+
     def read_only(self) -> Edges:
         """Lock the arrays, for an immutable object to hand out."""
         return Edges(*map(read_only, self))

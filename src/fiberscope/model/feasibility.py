@@ -14,14 +14,22 @@ def edge_bounds(residual: Residual, ceiling: int, topology: Topology) -> tuple[i
     n_fixed = residual.fixed_edges.weights.size
     if not residual.row_sums.size:
         return n_fixed, n_fixed
-    rows = residual.row_origin, residual.row_sums, residual.blocked_rows
-    columns = residual.column_origin, residual.column_sums, residual.blocked_columns
+    blocked = residual.blocked_matrix
+    rows = residual.row_origin, residual.row_sums, blocked.rows
+    columns = residual.column_origin, residual.column_sums, blocked.columns
+    # A self-loop of an undirected network serves its node as two partners would.
+    has_loop = np.full(residual.shape[0], residual.is_symmetric)
+    has_loop[blocked.rows[blocked.rows == blocked.columns]] = False
     fewest, most = [], []
-    for (side, labels), (origin, sums, blocked), (_, partners, blocked_partners) in zip(
-        topology.sides.items(), (rows, columns), (columns, rows), strict=True
-    ):
+    for which, (origin, sums, barred) in enumerate((rows, columns)):
+        _, partners, barred_partners = (columns, rows)[which]
+        side, labels = topology.margin_names[which], list(topology.sides.values())[which]
         holds = np.minimum(partners, ceiling)
-        room = holds.sum() - sum_by(blocked, holds[blocked_partners], sums.size)
+        room = holds.sum() - sum_by(barred, holds[barred_partners], sums.size)
+        allowed = partners.size - np.bincount(barred, minlength=sums.size)
+        if has_loop.any():
+            room, allowed = room + has_loop * holds, allowed + has_loop
+            holds = np.append(holds, holds.max())
         if (sums > room).any():
             k = int((sums - room).argmax())
             raise InfeasibleError(
@@ -30,10 +38,19 @@ def edge_bounds(residual: Residual, ceiling: int, topology: Topology) -> tuple[i
                 "under B use more layers."
             )
         # A node needs at least as many edges as it takes of its largest partners.
-        fewest.append(int((np.searchsorted(np.cumsum(np.sort(holds)[::-1]), sums) + 1).sum()))
-        allowed = partners.size - np.bincount(blocked, minlength=sums.size)
-        most.append(int(np.minimum(sums, allowed).sum()))
-    return n_fixed + max(fewest), n_fixed + min(most)
+        lower = np.searchsorted(np.cumsum(np.sort(holds)[::-1]), sums) + 1
+        upper = np.minimum(sums, allowed)
+        if residual.degrees is not None:
+            links = residual.degrees[which]
+            for k in np.flatnonzero((links < lower) | (links > upper))[:1]:
+                raise InfeasibleError(
+                    f"{side.title()} {labels[origin[k]]!r} needs from {lower[k]:,} to {upper[k]:,} "
+                    f"free edges to place {sums[k]:,} events, but its degree leaves {links[k]:,}."
+                )
+        fewest.append(int(lower.sum()))
+        most.append(int(upper.sum()))
+    ends = 1 + residual.is_symmetric
+    return n_fixed + -(-max(fewest) // ends), n_fixed + min(most) // ends
 
 
 def require_possible_edges(n_edges: int, fewest: int, most: int) -> None:
@@ -59,11 +76,12 @@ def is_forced(residual: Residual, ceiling: int, table: Edges) -> bool:
     False proves nothing: a table can be unique for reasons that only enumeration finds.
     """
     if residual.n_edges is not None:
-        if residual.n_edges == np.unique(table.weights).size == min(residual.shape):
+        is_matching = residual.n_edges == min(residual.shape) and not residual.is_symmetric
+        if is_matching and np.unique(table.weights).size == residual.n_edges:
             return True  # one edge per node, and no two of equal weight to exchange
-        ceiling = min(ceiling, int(residual.row_sums.sum()) - residual.n_edges + 1)
+        ceiling = min(ceiling, residual.total - residual.n_edges + 1)
     live = [np.ones(size, dtype=bool) for size in residual.shape]
-    blocked = (residual.blocked_rows, residual.blocked_columns)
+    blocked, table = residual.blocked_matrix, residual.as_matrix(table)
     full = table.weights == ceiling
     while True:
         before = live[0].sum() + live[1].sum()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,9 @@ from numpy.typing import ArrayLike
 
 from fiberscope.display import facts_card
 from fiberscope.errors import InfeasibleError, InputError, Message, Remedy
-from fiberscope.model.constraints import Constraints, kept_values
+from fiberscope.lazy import higher_layer
+from fiberscope.model.constraints import Constraints, checked_margins, kept_values
+from fiberscope.model.costs import Costs, checked_coordinates, checked_costs, checked_gamma
 from fiberscope.model.description import Description, field_names
 from fiberscope.model.edges import NO_EDGES, Edges
 from fiberscope.model.families import Family
@@ -19,27 +23,38 @@ from fiberscope.model.feasibility import edge_bounds, require_possible_edges
 from fiberscope.model.network import Network
 from fiberscope.model.pairs import Pairs, broken_pair, by_position, checked_pairs, pair_name
 from fiberscope.model.residual import residualise
-from fiberscope.model.topology import Topology
+from fiberscope.model.topology import KINDS, Topology, checked_kind
 
 
 class Model:
-    """All count networks with given strengths and number of edges, weighted by a family.
+    """All count networks with given strengths, and perhaps edge count or degrees, under a law.
 
     Parameters
     ----------
     row_sums, column_sums : sequence of int
-        Out- and in-strengths, fixed pairs included.
+        Out- and in-strengths, fixed pairs included. An undirected model needs only the first.
     n_edges : int or None
         The exact number of non-zero cells, fixed pairs included. None leaves it free.
     family : {"ME", "B", "W"}
     layers : int
         M, for the families B and W.
     self_loops : bool
-        Whether the diagonal of a directed network may hold counts.
+        Whether the diagonal of a directed or undirected network may hold counts.
     fixed : mapping, optional
         A count for each fixed (row, column) position; 0 forbids the pair.
-    kind : {"directed", "bipartite"}, optional
+    kind : {"directed", "bipartite", "undirected"}, optional
         By default a square table is directed.
+    row_degrees, column_degrees : sequence of int, optional
+        The exact number of edges of each row and each column, fixed pairs included.
+    cost : array, optional
+        The cost of one event in each cell.
+    coordinates : array, optional
+        Two numbers for each node; in a bipartite model the rows come first. Distance is the cost.
+    great_circle : bool
+        Whether the coordinates are latitude and longitude. Distances are then in km.
+    gamma : float, optional
+        γ: each event is weighed by exp(−γ·cost). None fits it to the observed mean cost, and a
+        run's own model has the value that was used.
 
     Attributes
     ----------
@@ -47,6 +62,7 @@ class Model:
     constraints : Constraints
     law : Family
         The three parts of a model: which pairs are free, what is held, and how tables are weighed.
+    costs : Costs or None
     fixed_cells : Edges
         The fixed pairs by position, forbidden ones included.
     nodes : Network
@@ -65,7 +81,7 @@ class Model:
     def __init__(
         self,
         row_sums: ArrayLike,
-        column_sums: ArrayLike,
+        column_sums: ArrayLike | None = None,
         n_edges: int | None = None,
         family: str = "ME",
         layers: int = 1,
@@ -76,11 +92,18 @@ class Model:
         row_labels: Iterable[Hashable] | None = None,
         column_labels: Iterable[Hashable] | None = None,
         observed: Network | None = None,
+        row_degrees: ArrayLike | None = None,
+        column_degrees: ArrayLike | None = None,
+        cost: ArrayLike | None = None,
+        coordinates: ArrayLike | None = None,
+        great_circle: bool = False,
+        gamma: float | None = None,
     ) -> None:
-        self.constraints = held = Constraints.checked(row_sums, column_sums, n_edges)
-        self.row_sums, self.column_sums, self.n_edges = *held.margins, held.n_edges
+        traits = KINDS[checked_kind(observed.kind if observed else kind or "directed")]
+        margins = checked_margins(row_sums, column_sums, "sum", traits.is_symmetric)
+        self.row_sums, self.column_sums = margins
         self.shape = (self.row_sums.size, self.column_sums.size)
-        self.total = int(self.row_sums.sum())
+        self.total = int(self.row_sums.sum()) // (1 + traits.is_symmetric)
 
         self.observed = observed
         if observed is None:
@@ -88,6 +111,10 @@ class Model:
         elif (free := observed.topology).shape != self.shape:
             raise InputError(f"The observed network has shape {observed.shape}, not {self.shape}.")
         self.kind, self.row_labels, self.column_labels = free.kind, *free.sides.values()
+        held = Constraints.checked(margins, n_edges, (row_degrees, column_degrees), free)
+        self.constraints, self.n_edges = held, held.n_edges
+        self.row_degrees = held.degrees[0] if held.degrees else None
+        self.column_degrees = held.degrees[1] if held.degrees else None
         notes = observed.notes if observed else ()
         self.nodes = Network(self.kind, self.row_labels, self.column_labels, NO_EDGES, notes)
         self.fixed_cells = checked_pairs(fixed, self.nodes)
@@ -104,6 +131,20 @@ class Model:
         if held.n_edges is not None:
             require_possible_edges(held.n_edges, *self.edge_range)
 
+        if cost is not None and coordinates is not None:
+            raise InputError(
+                "Give ", Remedy(cost=...), " or ", Remedy(coordinates=...), ", not both."
+            )
+        self.cost = self.coordinates = None
+        self.great_circle = bool(great_circle) and coordinates is not None
+        if cost is not None:
+            self.cost = checked_costs(cost, self.topology, [sums > 0 for sums in margins])
+        if coordinates is not None:
+            self.coordinates = checked_coordinates(coordinates, self.great_circle, self.topology)
+        self.costs = Costs.of(self.cost, self.coordinates, self.great_circle, self.shape[0])
+        can_fit = self.costs is not None and observed is not None and not self.violation(observed)
+        self.gamma = checked_gamma(gamma, self.costs, can_fit)
+
     @classmethod
     def from_network(
         cls,
@@ -113,12 +154,20 @@ class Model:
         self_loops: bool | None = None,
         fixed: Pairs | None = None,
         keep: Sequence[str] = ("strengths", "edges"),
+        *,
+        cost: Any = None,
+        coordinates: Any = None,
+        gamma: float | None = None,
     ) -> Model:
         """Return the model that keeps this network's strengths and, by default, its edge count.
 
-        `fixed` is keyed by labels. With `self_loops=None`, a directed network may have loops only
-        if it has one already. Rules that the network itself breaks are refused, since its
-        strengths would then include events that no draw can place where they were seen.
+        `keep` may also be ("strengths", "degrees") or ("strengths",). `fixed` is keyed by labels.
+        With `self_loops=None`, a network may have loops only if it has one already. Rules that the
+        network itself breaks are refused, since its strengths would then include events that no
+        draw can place where they were seen.
+
+        `cost` and `coordinates` may be arrays in the network's order, labelled tables or files;
+        see `read_costs` and `read_coordinates`.
         """
         if not isinstance(network, Network):
             raise InputError(
@@ -132,9 +181,9 @@ class Model:
         loops = loops if network.topology.is_one_mode else True
         pairs = checked_pairs(by_position(fixed, network), network)
         require_kept(network, pairs, loops)
-        return cls(
-            **held, family=family, layers=layers, self_loops=loops, fixed=pairs, observed=network
-        )
+        law: dict[str, Any] = {"family": family, "layers": layers, "gamma": gamma}
+        costs = _costs_by_position(cost, coordinates, network)
+        return cls(**held, **law, **costs, self_loops=loops, fixed=pairs, observed=network)
 
     @property
     def description(self) -> Description:
@@ -149,6 +198,21 @@ class Model:
         return type(self)(**self.description | changes)
 
     @property
+    def needs_gamma(self) -> bool:
+        """Whether γ is still to be fitted."""
+        return self.costs is not None and self.gamma is None
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether all networks of the fiber are equally likely."""
+        return self.law.is_uniform and (self.costs is None or self.gamma == 0)
+
+    @property
+    def loop_slope(self) -> float:
+        """The energy of an event on a self-loop. Under ME its two ends can change places."""
+        return math.log(2) * (self.topology.is_symmetric and self.family == "ME")
+
+    @property
     def fixed(self) -> dict[tuple[int, int], int]:
         """The count of each fixed pair, by position."""
         rows, columns, counts = (part.tolist() for part in self.fixed_cells)
@@ -160,8 +224,11 @@ class Model:
         return int(min(self.row_sums.max(), self.column_sums.max()))
 
     def energy(self, network: Network) -> float:
-        """Return −Σ log d(t): the lower, the more probable the network."""
-        return self.law.energy(network.edges.weights)
+        """Return minus the log of a network's weight: the lower, the more probable it is."""
+        edges = network.edges
+        energy = self.law.energy(edges.weights)
+        energy += self.loop_slope * int(edges.weights[edges.rows == edges.columns].sum())
+        return energy + (self.gamma * self.costs.total(network) if self.costs and self.gamma else 0)
 
     def restore(self, free: Edges) -> Network:
         """Return a table of the residual problem as a network, with the fixed pairs."""
@@ -169,18 +236,21 @@ class Model:
 
     def member(self, table: Any) -> Network:
         """Return a Network or a matrix as a network of this fiber, or say why it is none."""
+        from scipy.sparse import coo_array
+
         # Labels say which row is which, if they are the model's; other matrices go by position.
         labelled = isinstance(table, Network) or hasattr(table, "columns")
         if not isinstance(table, Network):
             table = Network.from_matrix(table, "bipartite")
-        rows, columns, weights = table.edges
+        rows, columns, weights = table.topology.as_matrix(table.edges)
         sides = (table.row_labels, self.row_labels), (table.column_labels, self.column_labels)
         if labelled and all(set(given) == set(own) for given, own in sides):
             row_of, column_of = ({label: k for k, label in enumerate(own)} for _, own in sides)
             rows = np.array([row_of[label] for label in table.row_labels])[rows]
             columns = np.array([column_of[label] for label in table.column_labels])[columns]
         if table.shape == self.shape:
-            table = self.nodes.with_edges(Edges(rows, columns, weights))
+            matrix = coo_array((weights, (rows, columns)), self.shape)
+            table = self.nodes.with_edges(Network.from_matrix(matrix, self.kind).edges)
         if fault := self.violation(table):
             raise InputError("That table is not in the model's fiber: ", fault)
         return table
@@ -203,10 +273,15 @@ class Model:
         facts = {
             "Kind": self.kind,
             "Shape": "{:,} × {:,}".format(*self.shape),
-            **self.constraints.facts(),
+            "Edges": "free" if self.n_edges is None else f"{self.n_edges:,}",
+            **({"Degrees": "held"} if self.constraints.holds_degrees else {}),
+            "Total": f"{self.total:,}",
             "Law": str(self.law),
             "Loop rule": self.loop_rule,
         }
+        if self.costs:
+            gamma = "to be fitted" if self.gamma is None else f"= {self.gamma:.4g}"
+            facts["Cost"] = f"{self.costs}, with γ {gamma}"
         if n_pairs := self.fixed_cells.weights.size:
             n_forbidden = int((self.fixed_cells.weights == 0).sum())
             facts["Pairs"] = f"{n_pairs - n_forbidden:,} fixed, {n_forbidden:,} forbidden"
@@ -232,6 +307,23 @@ class Model:
 
     def _repr_html_(self) -> str:
         return facts_card("Model", self.facts(), *self.nodes.notes)
+
+
+def _costs_by_position(cost: Any, coordinates: Any, network: Network) -> dict[str, Any]:
+    """Return a model's arguments for costs. Files and labelled tables go through the reader."""
+
+    def is_labelled(source: Any) -> bool:
+        return (
+            isinstance(source, str | PathLike) or hasattr(source, "read") or hasattr(source, "iloc")
+        )
+
+    great_circle = False
+    if is_labelled(cost):
+        cost = higher_layer("io").read_costs(cost, network)
+    if is_labelled(coordinates):
+        coordinates = higher_layer("io").read_coordinates(coordinates, network)
+        great_circle = "lat" in coordinates.columns
+    return {"cost": cost, "coordinates": coordinates, "great_circle": great_circle}
 
 
 def require_model(model: object) -> None:

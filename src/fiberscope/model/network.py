@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike
 
 from fiberscope.display import facts_card
 from fiberscope.errors import InputError, Remedy
+from fiberscope.lazy import higher_layer
 from fiberscope.limits import MAX_DENSE_CELLS, MAX_EDGES, MAX_WEIGHT, require_at_most
-from fiberscope.model.counts import as_counts, sum_by
+from fiberscope.model.counts import as_counts
 from fiberscope.model.direction import kind_by_labels, require_direction
 from fiberscope.model.edges import Edges
 from fiberscope.model.labels import Labels, checked_labels
-from fiberscope.model.topology import Kind, Topology, checked_kind, is_one_mode
+from fiberscope.model.topology import KINDS, Kind, Topology, checked_kind, is_one_mode
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -26,15 +27,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    """An immutable directed or bipartite count network.
+    """An immutable directed, bipartite or undirected count network.
 
-    Build one with `fiberscope.read`, `from_matrix` or `from_cells`. A directed network is square,
-    with the same labels on both sides.
+    Build one with `fiberscope.read`, `from_matrix` or `from_cells`. A directed or undirected
+    network is square, with the same labels on both sides. An undirected one counts each pair once,
+    and its self-loops add twice to a node's strength and degree, as in NetworkX.
 
     Attributes
     ----------
     edges : Edges
-        The non-zero cells, sorted by row and then by column.
+        The non-zero cells, sorted by row and then by column. If undirected, row ≤ column.
     notes : tuple of str
         How the input was understood, and what was left out. Results repeat these sentences.
     """
@@ -57,7 +59,8 @@ class Network:
         """Build a network from an array, a SciPy sparse matrix or a DataFrame of counts.
 
         Without `kind` the labels decide; a table without labels is directed if it is square. A
-        table that may be undirected, or whose sides share few labels, needs `kind`.
+        table that may be undirected, or whose sides share few labels, needs `kind`. An
+        undirected table is symmetric, or holds one triangle.
 
         Examples
         --------
@@ -84,8 +87,8 @@ class Network:
             if is_one_mode(chosen):
                 if not is_square:
                     raise InputError(
-                        f"A {chosen} network needs a square table, but this one is {n_rows} × "
-                        f"{n_columns}. Label both sides, or give ",
+                        f"A network of kind {chosen!r} needs a square table, but this one is "
+                        f"{n_rows} × {n_columns}. Label both sides, or give ",
                         Remedy(kind="bipartite"),
                         ".",
                     )
@@ -93,6 +96,8 @@ class Network:
                 row_labels = column_labels = checked_labels(given, n_rows, "row")
         rows = checked_labels(row_labels, n_rows, "row")
         columns = checked_labels(column_labels, n_columns, "column")
+        if kind is not None and KINDS[checked_kind(kind)].is_symmetric:
+            return _without_direction(cls.from_cells(*cells, rows, columns, "directed"))
         if kind is not None:
             return cls.from_cells(*cells, rows, columns, kind)
         return of_evident_kind(cells, rows, columns, guess, is_matrix=True)
@@ -109,7 +114,8 @@ class Network:
     ) -> Network:
         """Build a network from positions in two lists of labels. Repeated cells are summed.
 
-        The nodes of a directed network are the row labels, then any further column labels.
+        The nodes of a directed network are the row labels, then any further column labels. In an
+        undirected one, (i, j) and (j, i) are summed too.
         """
         sources = checked_labels(row_labels, len(row_labels), "row")
         targets = checked_labels(column_labels, len(column_labels), "column")
@@ -130,7 +136,8 @@ class Network:
             nodes = {label: k for k, label in enumerate(dict.fromkeys(sources + targets))}
             j = np.array([nodes[label] for label in targets])[j]
             sources = targets = checked_labels(nodes, len(nodes), "node")
-        summed = Edges(i, j, counts).summed(len(targets))
+        pairs = Topology(chosen, sources, targets).canonical(Edges(i, j, counts))
+        summed = pairs.summed(len(targets))
         edges = summed.select(summed.weights > 0)
         require_at_most(edges.rows.size, MAX_EDGES, "edges", "Merge or leave out some nodes.")
         heaviest = edges.weights.max(initial=0)
@@ -143,6 +150,7 @@ class Network:
 
     def with_edges(self, edges: Edges) -> Network:
         """Return a network on the same nodes. The cells must be distinct and positive."""
+        edges = self.topology.canonical(edges)
         order = np.argsort(edges.rows * self.shape[1] + edges.columns, kind="stable")
         return replace(self, edges=edges.select(order).read_only())
 
@@ -163,7 +171,7 @@ class Network:
 
     @property
     def n_edges(self) -> int:
-        """E, the number of non-zero cells."""
+        """E, the number of pairs with a count above 0."""
         return self.edges.weights.size
 
     @property
@@ -177,13 +185,23 @@ class Network:
 
     @property
     def row_sums(self) -> np.ndarray:
-        """Out-strengths."""
-        return sum_by(self.edges.rows, self.edges.weights, self.shape[0])
+        """Out-strengths, or the strengths of an undirected network."""
+        return self.topology.margins(self.edges)[0]
 
     @property
     def column_sums(self) -> np.ndarray:
-        """In-strengths."""
-        return sum_by(self.edges.columns, self.edges.weights, self.shape[1])
+        """In-strengths, or the strengths of an undirected network."""
+        return self.topology.margins(self.edges)[1]
+
+    @property
+    def row_degrees(self) -> np.ndarray:
+        """Out-degrees, or the degrees of an undirected network."""
+        return self.topology.degrees(self.edges)[0]
+
+    @property
+    def column_degrees(self) -> np.ndarray:
+        """In-degrees, or the degrees of an undirected network."""
+        return self.topology.degrees(self.edges)[1]
 
     def counts_at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return the counts in the cells at these positions, 0 where there is no edge."""
@@ -198,14 +216,15 @@ class Network:
         n_rows, n_columns = self.shape
         require_at_most(n_rows * n_columns, MAX_DENSE_CELLS, "cells", "Use to_scipy() instead.")
         table = np.zeros(self.shape, dtype=np.int64)
-        table[self.edges.rows, self.edges.columns] = self.edges.weights
+        rows, columns, weights = self.topology.as_matrix(self.edges)
+        table[rows, columns] = weights
         return table
 
     def to_scipy(self) -> csr_array:
         """Return the counts as a sparse array."""
         from scipy.sparse import csr_array
 
-        rows, columns, weights = self.edges
+        rows, columns, weights = self.topology.as_matrix(self.edges)
         return csr_array((weights, (rows, columns)), shape=self.shape)
 
     def to_pandas(self) -> pd.DataFrame:
@@ -231,15 +250,16 @@ class Network:
         return pd.DataFrame({"source": source, "target": target, "weight": weights})
 
     def to_networkx(self) -> nx.Graph:
-        """Return a DiGraph, or a Graph whose nodes have the attribute `bipartite` (rows are 0).
+        """Return a DiGraph if the network is directed, and otherwise a Graph.
 
-        If the two sides of a bipartite network share labels, its nodes are ("row", label) and
-        ("column", label).
+        The nodes of a bipartite one have the attribute `bipartite` (rows are 0). If its two sides
+        share labels, they are ("row", label) and ("column", label).
         """
         import networkx as nx
 
         sources, targets = self.row_labels, self.column_labels
-        graph: nx.Graph = nx.DiGraph() if self.topology.is_one_mode else nx.Graph()
+        is_directed = self.topology.is_one_mode and not self.topology.is_symmetric
+        graph: nx.Graph = nx.DiGraph() if is_directed else nx.Graph()
         if self.topology.is_one_mode:
             graph.add_nodes_from(sources)
         else:
@@ -251,6 +271,10 @@ class Network:
         cells = zip(*(part.tolist() for part in self.edges), strict=True)
         graph.add_weighted_edges_from((sources[i], targets[j], t) for i, j, t in cells)
         return graph
+
+    def plot(self, *args: Any, **options: Any) -> Any:
+        """Return a HoloViews figure of the network; see `fiberscope.figures.plot_network`."""
+        return higher_layer("figures").plot_network(self, *args, **options)
 
     def facts(self) -> dict[str, str]:
         """Return the main figures as text, for display."""
@@ -297,6 +321,24 @@ def of_evident_kind(
     if is_one_mode(kind):
         require_direction(network.edges, network.row_labels, rows, columns, **evidence)
     return network.with_notes(note)
+
+
+def _without_direction(square: Network) -> Network:
+    """Return the undirected network that a symmetric matrix, or one triangle, holds."""
+    rows, columns, weights = edges = square.edges
+    if (rows < columns).any() and (rows > columns).any():
+        reverse = square.counts_at(columns, rows)
+        for k in np.flatnonzero(reverse != weights)[:1]:
+            one, other = square.row_labels[rows[k]], square.row_labels[columns[k]]
+            raise InputError(
+                f"An undirected table is symmetric or holds one triangle, but ({one!r}, {other!r}) "
+                f"holds {weights[k]:,} and its reverse {reverse[k]:,}. Add the table to its "
+                "transpose if both directions count, or give ",
+                Remedy(kind="directed"),
+                ".",
+            )
+        edges = edges.select(rows <= columns)
+    return replace(square, kind="undirected").with_edges(edges)
 
 
 def _cells_of(counts: Any) -> tuple[tuple[int, int], Edges]:

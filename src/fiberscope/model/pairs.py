@@ -11,6 +11,7 @@ from fiberscope.model.counts import as_counts
 from fiberscope.model.edges import Edges
 from fiberscope.model.labels import LabelIndex
 from fiberscope.model.network import Network
+from fiberscope.model.topology import Topology
 
 Pairs = Mapping[tuple[Any, Any], int] | Iterable[tuple[Any, ...]] | Edges
 
@@ -59,11 +60,14 @@ def checked_pairs(fixed: Pairs | None, nodes: Network) -> Edges:
 
     counts = as_counts(np.fromiter((pair[2] for pair in given), object), place, MAX_WEIGHT)
     cells = nodes.topology.cells(rows, columns)
-    order = np.argsort(cells, kind="stable")
-    repeats = order[1:][np.diff(cells[order]) == 0]
-    if repeats.size:
-        raise InputError(f"{place(repeats[0])} is given twice. Keep one count for each pair.")
-    return Edges(rows, columns, counts).select(order).read_only()
+    order = np.lexsort((rows, cells))
+    is_repeat = np.diff(cells[order], prepend=-1) == 0
+    # An undirected pair may be given once in each direction, if both give the same count.
+    is_reverse = (np.diff(rows[order], prepend=0) != 0) & (np.diff(counts[order], prepend=0) == 0)
+    for k in order[is_repeat & ~is_reverse][:1]:
+        raise InputError(f"{place(k)} is given twice. Keep one count for each pair.")
+    order = order[~is_repeat]
+    return nodes.topology.canonical(Edges(rows, columns, counts)).select(order).read_only()
 
 
 def broken_pair(network: Network, fixed: Edges) -> str | None:
@@ -78,6 +82,6 @@ def broken_pair(network: Network, fixed: Edges) -> str | None:
     return None
 
 
-def pair_name(nodes: Network, row: int, column: int) -> str:
+def pair_name(nodes: Network | Topology, row: int, column: int) -> str:
     """Name a cell by its labels."""
     return f"({nodes.row_labels[row]!r}, {nodes.column_labels[column]!r})"

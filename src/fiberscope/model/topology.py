@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fiberscope.errors import InputError, Message, Remedy
+from fiberscope.model.counts import sum_by
 from fiberscope.model.edges import NO_EDGES, Edges
 from fiberscope.model.labels import Labels, checked_labels
 
-Kind = Literal["directed", "bipartite"]
+Kind = Literal["directed", "bipartite", "undirected"]
 
 
 class Traits(NamedTuple):
@@ -21,11 +22,18 @@ class Traits(NamedTuple):
     is_one_mode: bool  # rows and columns are the same nodes
     axes: tuple[str, str]  # the titles of the rows and of the columns
     strengths: str  # what a null model keeps
+    degrees: str  # and what it may keep besides
+    is_symmetric: bool = False  # (i, j) and (j, i) are one pair, which is listed with i ≤ j
 
 
 KINDS: dict[Kind, Traits] = {
-    "directed": Traits(True, ("Sources", "Targets"), "every node's in- and out-strength"),
-    "bipartite": Traits(False, ("Rows", "Columns"), "every row and column total"),
+    "directed": Traits(
+        True, ("Sources", "Targets"), "every node's in- and out-strength", "its in- and out-degree"
+    ),
+    "bipartite": Traits(
+        False, ("Rows", "Columns"), "every row and column total", "the number of links of each"
+    ),
+    "undirected": Traits(True, ("Nodes", "Nodes"), "every node's strength", "its degree", True),
 }
 NO_UNDIRECTED = (
     "Only directed and bipartite networks are modelled, and a directed null model gives false "
@@ -38,13 +46,6 @@ def checked_kind(kind: object) -> Kind:
     for known in KINDS:
         if kind == known:
             return known
-    if kind == "undirected":
-        raise InputError(
-            f"Undirected networks are not supported. {NO_UNDIRECTED} If the two directions really "
-            "are separate counts, give ",
-            Remedy(kind="directed"),
-            ".",
-        )
     raise InputError(f"kind must be {' or '.join(map(repr, KINDS))}, not {kind!r}.")
 
 
@@ -84,8 +85,8 @@ class Topology:
         chosen = checked_kind(kind or ("directed" if are_same_nodes else "bipartite"))
         if is_one_mode(chosen) and not are_same_nodes:
             raise InputError(
-                f"A {chosen} model needs the same nodes as rows and as columns. Give margins of "
-                "one length and one set of labels, or use ",
+                f"A model of kind {chosen!r} needs the same nodes as rows and as columns. Give "
+                "margins of one length and one set of labels, or use ",
                 Remedy(kind="bipartite"),
                 ".",
             )
@@ -96,8 +97,9 @@ class Topology:
             raise InputError(f"self_loops must be True or False, not {self.self_loops!r}.")
         if not (self.self_loops or self.is_one_mode):
             raise InputError(
-                "self_loops=False applies to directed networks, whose tables are square. To keep "
-                "cells of a bipartite table empty, forbid them with fixed={(row, column): 0}."
+                "self_loops=False applies to networks on one set of nodes, whose tables are "
+                "square. To keep cells of a bipartite table empty, forbid them with "
+                "fixed={(row, column): 0}."
             )
 
     @property
@@ -109,6 +111,10 @@ class Topology:
         return self.traits.is_one_mode
 
     @property
+    def is_symmetric(self) -> bool:
+        return self.traits.is_symmetric
+
+    @property
     def shape(self) -> tuple[int, int]:
         return len(self.row_labels), len(self.column_labels)
 
@@ -116,6 +122,11 @@ class Topology:
     def sides(self) -> dict[str, Labels]:
         """The labels of the two margins, under the word for one entry of each."""
         return {"row": self.row_labels, "column": self.column_labels}
+
+    @property
+    def margin_names(self) -> tuple[str, str]:
+        """The word for one entry of each margin, in a message."""
+        return ("node", "node") if self.is_symmetric else ("row", "column")
 
     @property
     def node_sets(self) -> dict[str, Labels]:
@@ -131,7 +142,26 @@ class Topology:
 
     def cells(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return the one number that stands for each pair: row × n_columns + column."""
+        if self.is_symmetric:
+            rows, columns = np.minimum(rows, columns), np.maximum(rows, columns)
         return rows * self.shape[1] + columns
+
+    def canonical(self, edges: Edges) -> Edges:
+        """Return these cells as the pairs are listed."""
+        return Edges(*self.pairs(self.cells(*edges[:2])), edges[2]) if self.is_symmetric else edges
+
+    def as_matrix(self, edges: Edges) -> Edges:
+        """Return the cells of the matrix that these pairs fill."""
+        return edges.mirrored() if self.is_symmetric else edges
+
+    def margins(self, edges: Edges) -> tuple[np.ndarray, np.ndarray]:
+        """Add up the weights by row and by column. An undirected pair counts at both its ends."""
+        rows, columns = (sum_by(edges[k], edges.weights, self.shape[k]) for k in range(2))
+        return (rows + columns, rows + columns) if self.is_symmetric else (rows, columns)
+
+    def degrees(self, edges: Edges) -> tuple[np.ndarray, np.ndarray]:
+        """Count the occupied cells as `margins` adds them up."""
+        return self.margins(edges._replace(weights=np.sign(edges.weights)))
 
     def pairs(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Undo `cells`."""
@@ -145,7 +175,9 @@ class Topology:
     @property
     def n_free(self) -> int:
         """The number of pairs that are not blocked."""
-        return self.shape[0] * self.shape[1] - self.blocked_cells().size
+        n_rows, n_columns = self.shape
+        n_pairs = n_rows * (n_rows + 1) // 2 if self.is_symmetric else n_rows * n_columns
+        return n_pairs - self.blocked_cells().size
 
     def are_loops(self, edges: Edges) -> np.ndarray:
         """Mark the edges that join a node to itself."""
