@@ -120,14 +120,25 @@ class LimitError(InputError):
 
 
 class StartError(FiberscopeError):
-    """No table with the exact number of edges was found, though one may exist."""
+    """No table of the fiber was found, though one may exist.
 
-    def __init__(self, target: int, closest: int, attempts: int) -> None:
+    If it was the number of edges that could not be met, `target` and `closest` give it.
+    """
+
+    def __init__(self, target: int | None, closest: int | None, attempts: int) -> None:
         super().__init__(target, closest, attempts)
         self.target, self.closest, self.attempts = target, closest, attempts
 
     @property
     def message(self) -> Message:
+        if self.target is None:
+            return Message(
+                f"No table with all the held values was found in {self.attempts} attempts, and "
+                "there may be none. Take the model from an observed network, or pass a table that "
+                "has them as ",
+                Remedy(start=...),
+                ".",
+            )
         return Message(
             f"No table with exactly {self.target:,} edges was found in {self.attempts} attempts; "
             f"the closest had {self.closest:,}. These strengths may not allow that many. Choose "

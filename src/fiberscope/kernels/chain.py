@@ -101,12 +101,18 @@ class Chain(Rungs):
 
     @property
     def n_edges(self) -> int:
-        return int(self.ladder.states.table.header["n_edges"][self._coldest])
+        return int(self._header["n_edges"] - self._header["n_mirrored"])
 
     @property
     def excess(self) -> int:
-        """Δ = E − E_target."""
+        """Δ, as constraint.py defines it."""
+        if self.problem.holds_degrees:
+            return int(self._header["degree_error"]) // 2
         return (self.n_edges - self.problem.n_edges) * self.problem.holds_edges
+
+    @property
+    def _header(self) -> Any:
+        return self.ladder.states.table.header[self._coldest]
 
     @property
     def selection(self) -> Selection:
@@ -199,7 +205,7 @@ class Chain(Rungs):
 
     def _slice(self, due: np.ndarray, work: float, out: Draws) -> int:
         self.gate()
-        if self.n_edges > self.walks["constraint"]["edge_limit"][0]:
+        if self._header["n_edges"] > self.walks["constraint"]["edge_limit"][0]:
             self.park()  # a free-running table has outgrown its memory
         return advance(self.ladder, due, int(min(work, SLICE_WORK)), out)
 
@@ -219,10 +225,11 @@ class Chain(Rungs):
         substep_changes = 4 * BURST + 2 * min(n_links, LARGEST_TRADE)
         # A unit bridge has all the room it could use. A line bridge that runs out is undone.
         headroom = 2 * POTENTIAL_REACH if is_line else 2 * int(bridges["cap"][0])
-        edge_limit = n_edges + headroom + (0 if problem.holds_edges else n_edges // 4)
+        ends = 1 + problem.residual.is_symmetric  # the table's cells for each pair
+        edge_limit = ends * (n_edges + headroom + (0 if problem.holds_edges else n_edges // 4))
         walks["constraint"]["edge_limit"], walks["rules"]["picks_left"] = edge_limit, 0
         bridges["journal_limit"] = 4 * bridges["cap"] + is_line * 16 * substep_changes
-        capacity = min(edge_limit, problem.edge_range[1]) + substep_changes
+        capacity = min(edge_limit, ends * problem.edge_range[1]) + ends * substep_changes
         return State(
             build_tables(problem.residual, self._parked, int(capacity)),
             walks,
@@ -237,6 +244,7 @@ class Chain(Rungs):
             self._short_lines(),
             selection.favourites,
             selection.parts,
+            problem.extension,
         )
 
 

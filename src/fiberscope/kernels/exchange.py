@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fiberscope.compiling import expanded, inlined, outlined
-from fiberscope.kernels.law import log_weight_ratio
+from fiberscope.kernels.law import cell_energy, log_weight_ratio
 from fiberscope.kernels.rng import uniform
 from fiberscope.kernels.state import State
+from fiberscope.kernels.symmetry import cells_in_pair
 from fiberscope.kernels.table import FIRST_EDGE, Table
 
 RUNG = np.dtype(
@@ -54,6 +55,7 @@ def state_at(ladder: Ladder, rung: int) -> State:
         states.short_lines[rung],
         states.favourites,
         states.parts,
+        states.extension,
     )
 
 
@@ -86,9 +88,11 @@ def _offer_swap(ladder: Ladder, rung: int) -> None:
 
 @inlined
 def _energy(state: State) -> float:
-    energy = 0.0
-    for edge in range(FIRST_EDGE, state.table.header.edges_end):
-        energy += log_weight_ratio(
-            state.walk.law, state.log_weights, 0, state.table.edges[edge].weight
-        )
+    table, law, energy = state.table, state.walk.law, 0.0
+    for edge in range(FIRST_EDGE, table.header.edges_end):
+        cell = table.edges[edge]
+        row, column = cell.node[0], cell.node[1]
+        own = log_weight_ratio(law, state.log_weights, 0, cell.weight)
+        own += cell.weight * cell_energy(state.extension, law, table, row, column)
+        energy += own / cells_in_pair(state.extension, table, row, column)
     return energy

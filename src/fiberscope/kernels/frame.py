@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.compiling import hot_loop, inlined, outlined
-from fiberscope.kernels.constraint import excess
+from fiberscope.kernels.constraint import change_pair, excess
 from fiberscope.kernels.exchange import Ladder, pass_turn, state_at
 from fiberscope.kernels.moves.picks import next_pick, rectangle_pick, rule_of
 from fiberscope.kernels.moves.rules import make_move
@@ -23,9 +23,10 @@ from fiberscope.kernels.state import (
     LAND,
     LENGTH_BINS,
     SAMPLE,
+    Extension,
     State,
 )
-from fiberscope.kernels.table import FIRST_EDGE, Table, add_to_cell, cell_tag, find
+from fiberscope.kernels.table import FIRST_EDGE, Table, cell_tag, find
 
 
 class Draws(NamedTuple):
@@ -90,10 +91,12 @@ def _take_steps(state: State, goal: int, work_limit: int) -> None:
         rule, before = U(rule_of(walk, pick) if walk.rules.is_line else 0), excess(state)
         for update in range(BURST if walk.rules.is_line & walk.rules.is_rectangle[rule] else 1):
             staged = walk.bridge.n_changes
-            outcome = _propose(state, rule, rectangle_pick(pick, update), in_fiber)
+            outcome = _propose(state.extension, state, rule, rectangle_pick(pick, update), in_fiber)
             for k in range(staged, walk.bridge.n_changes):
                 change = state.journal[U(k)]
-                add_to_cell(table, change.row, change.column, change.edge, change.amount)
+                change_pair(
+                    state.extension, table, change.row, change.column, change.edge, change.amount
+                )
             tally.outcomes[U(in_bridge | (walk.mode != SAMPLE)), U(outcome)] += 1
 
         walk.drift.gained += max(excess(state) - before, 0)
@@ -113,12 +116,14 @@ def _take_steps(state: State, goal: int, work_limit: int) -> None:
 
 
 @inlined
-def _propose(state: State, rule: np.uint64, pick: np.uint64, in_fiber: bool) -> int:
+def _propose(
+    extension: Extension | None, state: State, rule: np.uint64, pick: np.uint64, in_fiber: bool
+) -> int:
     if state.table.header.n_edges == 0:
         state.walk.work += 1
         return INVALID
     rules = state.walk.rules
-    if not rules.is_line:
+    if extension is None and not rules.is_line:
         return unit_move(state, in_fiber)
     return make_move(state, rules.moves[rule], rules.variants[rule], pick, in_fiber)
 
@@ -181,7 +186,7 @@ def _undo(state: State) -> None:
     for k in range(state.walk.bridge.n_changes - 1, -1, -1):
         change = state.journal[k]
         edge = find(state.table, change.row, change.column)
-        add_to_cell(state.table, change.row, change.column, edge, -change.amount)
+        change_pair(state.extension, state.table, change.row, change.column, edge, -change.amount)
     state.walk.work += state.walk.bridge.n_changes
 
 
@@ -192,8 +197,8 @@ def _append(table: Table, out: Draws, index: int) -> bool:
         return False
     for edge in range(FIRST_EDGE, table.header.edges_end):
         cell = table.edges[edge]
-        out.rows[U(end)], out.weights[U(end)] = cell.node[0], cell.weight
-        out.columns[U(end)] = cell.node[1] - table.header.n_rows
-        end += cell.weight > 0
+        row, column = cell.node[0], cell.node[1] - table.header.n_rows
+        out.rows[U(end)], out.columns[U(end)], out.weights[U(end)] = row, column, cell.weight
+        end += (cell.weight > 0) & ((row <= column) | (table.header.is_symmetric == 0))
     out.starts[index + 1] = end
     return True

@@ -1,4 +1,4 @@
-"""The law in compiled code: ratios of cell weights d(t)."""
+"""The law in compiled code: ratios of cell weights d(t), and the slope that each cell adds."""
 
 import math
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from fiberscope.compiling import inlined, outlined
+from fiberscope.kernels.state import Extension, State
+from fiberscope.kernels.table import Table
 from fiberscope.model import Family
 
 TABULATED_COUNTS = 1 << 16
@@ -24,6 +26,48 @@ def log_weight_ratio(law: Any, log_weights: np.ndarray, new: int, old: int) -> f
     if max(new, old) < log_weights.size:
         return log_weights[np.uint64(new)] - log_weights[np.uint64(old)]
     return _untabulated(law.alpha, law.beta, float(new), float(old))
+
+
+@inlined
+def cell_energy(
+    extension: Extension | None, law: Any, table: Table, row: Any, column: Any
+) -> float:
+    """Return what each event in a cell adds to the energy besides d: its cost, and being a loop."""
+    if extension is None:
+        return 0.0
+    place = np.uint64(column - table.header.n_rows)
+    energy = law.loop_slope * (row == place)
+    if law.gamma == 0:
+        return energy
+    if extension.costs.size:
+        return energy + law.gamma * extension.costs[np.uint64(row), place]
+    squares, points, diameter = 0.0, extension.points, 2 * extension.radius
+    for axis in range(3):
+        squares += (points[np.uint64(row), axis] - points[np.uint64(column), axis]) ** 2
+    chord = math.sqrt(squares)
+    distance = diameter * math.asin(min(chord / diameter, 1.0)) if diameter else chord
+    return energy + law.gamma * distance
+
+
+@inlined
+def slope(extension: Extension | None, state: State, row: Any, column: Any) -> float:
+    """Return the log weight that each event in a cell adds, besides d."""
+    if extension is None:
+        return 0.0
+    law = state.walk.law
+    return -law.power * cell_energy(extension, law, state.table, row, column)
+
+
+@outlined
+def staged_log_ratio(state: State, first: int) -> float:
+    """Return the log of the factor by which the changes staged from `first` on alter the weight."""
+    law, log_ratio = state.walk.law, 0.0
+    for k in range(first, state.walk.bridge.n_changes):
+        change = state.journal[k]
+        old = state.table.edges[change.edge].weight
+        log_ratio += law.power * log_weight_ratio(law, state.log_weights, old + change.amount, old)
+        log_ratio += change.amount * slope(state.extension, state, change.row, change.column)
+    return log_ratio
 
 
 @outlined

@@ -45,13 +45,14 @@ def restore_draws(
 
 @compiled
 def observe(
-    draws: Draws, n_rows: int, n_columns: int, law: Any, log_weights: np.ndarray
+    draws: Draws, n_rows: int, n_columns: int, is_symmetric: bool, law: Any, log_weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return each table's OBSERVABLES, and a signed sketch of its support."""
+    """Return each table's OBSERVABLES, with d alone in the energy, and a sketch of its support."""
     n_draws = draws.starts.size - 1
     values = np.empty((n_draws, len(OBSERVABLES)))
     sketches = np.zeros((n_draws, SKETCH_SIZE), np.float32)
-    row_degrees, column_degrees = np.zeros(n_rows, np.int64), np.zeros(n_columns, np.int64)
+    row_degrees = np.zeros(n_rows, np.int64)
+    column_degrees = row_degrees if is_symmetric else np.zeros(n_columns, np.int64)
     frequency = np.zeros(SMALL_COUNTS, np.int64)
     for draw in range(n_draws):
         first, last = draws.starts[draw], draws.starts[draw + 1]

@@ -31,14 +31,14 @@ class Parts(NamedTuple):
 
 def find_parts(residual: Residual, ceiling: int, table: Edges) -> Parts:
     """Return a model's parts, given any table with its margins."""
-    n_rows, n_columns = residual.shape
+    (n_rows, n_columns), blocked = residual.shape, residual.blocked_matrix
     members = np.zeros(n_rows + n_columns, MEMBER)
-    members["part"] = _components(residual, ceiling, table)
+    members["part"] = _components(residual, ceiling, residual.as_matrix(table))
     row_parts, column_parts = members["part"][:n_rows], members["part"][n_rows:]
     n_parts = int(members["part"].max(initial=0)) + 1
     heights, widths = (np.bincount(side, minlength=n_parts) for side in (row_parts, column_parts))
-    inside = row_parts[residual.blocked_rows] == column_parts[residual.blocked_columns]
-    rows, columns = residual.blocked_rows[inside], residual.blocked_columns[inside]
+    inside = row_parts[blocked.rows] == column_parts[blocked.columns]
+    rows, columns, _ = blocked.select(inside)
     row_options = widths[row_parts] - np.bincount(rows, minlength=n_rows)
     column_options = heights[column_parts] - np.bincount(columns, minlength=n_columns)
     members["options"] = np.append(row_options, column_options)
@@ -65,8 +65,8 @@ def _components(residual: Residual, ceiling: int, table: Edges) -> np.ndarray:
     """Label the strong components by Kosaraju's two searches."""
     n_rows, n_columns = residual.shape
     n_nodes, full = n_rows + n_columns, table.weights == ceiling
-    closed_rows = np.append(residual.blocked_rows, table.rows[full])
-    closed_columns = n_rows + np.append(residual.blocked_columns, table.columns[full])
+    closed_rows, closed_columns, _ = residual.blocked_matrix.joined(table.select(full))
+    closed_columns = n_rows + closed_columns
     if not closed_rows.size:
         return np.zeros(n_nodes, np.int64)
     rows, columns = table.rows, n_rows + table.columns

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fiberscope.kernels.constraint import tabulate_drops
+from fiberscope.kernels.constraint import tabulate_factors
 from fiberscope.kernels.exchange import RUNG, SCAN
-from fiberscope.kernels.moves.rules import RULE_NAMES, write_rules
+from fiberscope.kernels.moves.rules import write_rules
 from fiberscope.kernels.moves.selection import Selection
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.rng import seeded_words
 from fiberscope.kernels.settings import Kernel, LineKernel
-from fiberscope.kernels.state import DRIFT, POTENTIAL_REACH, TALLY
+from fiberscope.kernels.state import DRIFT, LARGEST_CHANGE, POTENTIAL_REACH, TALLY
 from fiberscope.limits import MAX_STEPS
 
 # The potential's slope stops growing here, so that a small σ needs no logarithms to stay in range.
@@ -22,7 +22,7 @@ LARGEST_LOG_DROP = 130  # past this, the product of a line's factors could overf
 COLDEST, HOTTER, ALL = slice(1), slice(1, None), slice(None)
 # What changes as a chain runs. All else follows from these, the problem and the kernel.
 _CHANGING = (
-    *(f"walks.{name}" for name in ("generator", "steps", "work", "law.power")),
+    *(f"walks.{name}" for name in ("generator", "steps", "work", "law.power", "law.gamma")),
     *(f"walks.potential.{name}" for name in ("theta", "stiffness", "reach")),
     *(f"walks.bridge.{name}" for name in ("rho", "cap")),
     *(
@@ -90,6 +90,10 @@ class Rungs:
         return float(self.powers[0])
 
     @property
+    def gamma(self) -> float:
+        return float(self.walks["law"]["gamma"][0])
+
+    @property
     def sigma(self) -> float:
         return float(self.walks["potential"]["stiffness"][0] or 1) ** -0.5
 
@@ -141,7 +145,7 @@ class Rungs:
         """Set 1/σ², and the |Δ| beyond which U is linear. They take effect with `set_law`."""
         potentials = self.walks["potential"][rungs]
         potentials["stiffness"] = stiffness * self.problem.holds_edges
-        potentials["reach"] = min(reach, POTENTIAL_REACH - 1)
+        potentials["reach"] = min(reach, POTENTIAL_REACH - LARGEST_CHANGE)
 
     def set_law(self, theta: ArrayLike, power: ArrayLike) -> None:
         """Set the line kernel's tilt θ, and the power of π that it samples, for each rung."""
@@ -151,13 +155,14 @@ class Rungs:
             potential = walk["potential"]
             steepest = abs(theta) + (potential["reach"] + 1) * potential["stiffness"]
             potential["needs_logs"] = steepest > LARGEST_LOG_DROP or power > 1
-            tabulate_drops(potential)
+            tabulate_factors(potential)
             walk["law"]["is_flat"] = law.name != "B" and (law.is_uniform or power == 0)
-            if given is None:
-                shares = self.selection.shares(law, theta, power, self.is_tempered)
-            else:
-                shares = np.array([given.get(name, 0.0) for name in RULE_NAMES])
-            write_rules(walk["rules"], shares, law, power)
+            case = self.selection.situation_at(theta, power, self.is_tempered)
+            write_rules(walk["rules"], case, given)
+
+    def set_gamma(self, gamma: float) -> None:
+        """Weigh costs by another γ than the model's, which may be still to be fitted."""
+        self.walks["law"]["gamma"] = gamma
 
     def set_scan_steps(self, steps: ArrayLike) -> None:
         """Set how many steps each rung takes in its turn."""

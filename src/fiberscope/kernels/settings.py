@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar, Self
 
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, Remedy
 from fiberscope.kernels.moves.rules import RULE_NAMES
+from fiberscope.kernels.problem import is_extended
 from fiberscope.limits import MAX_BRIDGE_CAP, real_number, whole_number
 from fiberscope.model import Model
 
 LEAST_LINE_CAP, EDGES_PER_SUBSTEP = 20_000, 5
+DEGREE_CAP = 2000  # stray degrees that have not met again by then have drifted far apart
 WIDEST_SIGMA, NARROWEST_SIGMA, NODES_AT_WIDEST = 4.0, 1.0, 1000
 
 
@@ -48,6 +50,8 @@ class _Frame:
 class UnitKernel(_Frame):
     """The reference kernel: one event moves at a time.
 
+    It does not apply to undirected networks, held degrees or costs.
+
     Parameters
     ----------
     rho : float
@@ -67,6 +71,16 @@ class UnitKernel(_Frame):
         super().__post_init__()
         self._keep_within("lam", 0, 100)
 
+    def sized(self, model: Model) -> Self:
+        if is_extended(model):
+            raise InputError(
+                "The unit kernel is defined only for directed and bipartite models without held "
+                "degrees or costs. Use ",
+                Remedy(kernel="line"),
+                ".",
+            )
+        return self
+
 
 @dataclass(frozen=True)
 class LineKernel(_Frame):
@@ -75,8 +89,9 @@ class LineKernel(_Frame):
     Parameters
     ----------
     rho, cap
-        As in `UnitKernel`. By default the cap is 20,000, or a fifth of the edges if that is more.
-        Tempered chains use at most 1,000, and warm-up lowers ρ where most bridges are undone.
+        As in `UnitKernel`. By default the cap is 20,000, or a fifth of the edges if that is more;
+        with degrees held it is 2,000. Tempered chains use at most 1,000, and warm-up lowers ρ where
+        most bridges are undone.
     sigma : float, optional
         σ: off the fiber, a table's weight is multiplied by exp(θΔ − Δ²/2σ²). Warm-up tunes θ.
         By default σ is 4, and falls to 1 between 1,000 and 16,000 nodes on the shorter side.
@@ -117,6 +132,7 @@ class LineKernel(_Frame):
         # A bridge lasts some σ² changes of E, and those grow rarer with the nodes of a sparse
         # table. Both defaults keep it within the cap, past which its work is thrown away.
         cap = min(max(LEAST_LINE_CAP, (model.n_edges or 0) // EDGES_PER_SUBSTEP), MAX_BRIDGE_CAP)
+        cap = DEGREE_CAP if model.constraints.holds_degrees else cap
         sigma = WIDEST_SIGMA * math.sqrt(NODES_AT_WIDEST / max(min(model.shape), NODES_AT_WIDEST))
         sigma = max(round(sigma, 2), NARROWEST_SIGMA)
         return replace(self, cap=self.cap or cap, sigma=self.sigma or sigma)

@@ -25,6 +25,7 @@ SAMPLE, ROAM, LAND, REPAIR = range(4)
 DISTANCE_REACH = 64  # substeps further from the fiber are counted at this distance
 LENGTH_BINS = 64  # longer excursions are counted in the last bin
 POTENTIAL_REACH = 512  # the line kernel's potential is tabulated to here, and linear from before
+LARGEST_CHANGE = 2  # of Δ, between the interior of a line and one of its ends
 FAVOURITES = 8192  # entries in each fixed table of nodes
 SHORT = 7  # the longest line whose two ends and interior fit in one cache line
 LARGEST_TRADE = 2048  # partners of the two nodes together
@@ -54,13 +55,18 @@ NOTE = np.dtype(
     ]
 )
 
-# d(t + 1)/d(t) = (α + βt)/(t + 1), raised to `power`.
+# d(t + 1)/d(t) = (α + βt)/(t + 1). That and each cell's slope are raised to `power`.
 LAW = np.dtype(
-    [("alpha", "f8"), ("beta", "f8"), ("ceiling", "i8"), ("power", "f8"), ("is_flat", "i8")]
+    [
+        *((name, "f8") for name in ("alpha", "beta", "power", "gamma", "loop_slope")),
+        ("ceiling", "i8"),
+        ("is_flat", "i8"),  # d is constant
+    ]
 )
 CONSTRAINT = np.dtype(
     [
         ("holds_edges", "i8"),
+        ("holds_degrees", "i8"),
         ("target", "i8"),
         ("edge_limit", "i8"),  # what the table has room for
         ("leash", "i8"),  # the greatest |Δ| outside SAMPLE, or 0 for any
@@ -73,7 +79,7 @@ POTENTIAL = np.dtype(
         ("stiffness", "f8"),
         ("reach", "i8"),  # the potential is linear beyond this |Δ|
         ("needs_logs", "i8"),
-        ("drops", "f8", 2 * (2 * POTENTIAL_REACH + 1)),
+        ("factors", "f8", (2 * POTENTIAL_REACH + 1, 2 * LARGEST_CHANGE + 1)),
     ]
 )
 # The last two describe the excursion under way.
@@ -131,6 +137,18 @@ LINK = np.dtype([("node", "u4", 2), ("edge", "u4", 2), ("count", "i8", 2)])
 TRAIL = np.dtype([("pick", "u8"), ("edge", "u8"), ("onward", "u8", 2)])
 
 
+class Extension(NamedTuple):
+    """The costs of a model that has any, or is undirected, or holds degrees.
+
+    Other models have None in its place. Numba leaves out what a test of an argument for None rules
+    out, so they neither compile nor run the code for those three.
+    """
+
+    costs: np.ndarray  # float64, by row and column; or empty
+    points: np.ndarray  # float64, three coordinates for each node; or empty
+    radius: float  # of the sphere on which the points lie, or 0
+
+
 class State(NamedTuple):
     table: Table
     walk: Any  # one WALK record
@@ -145,6 +163,7 @@ class State(NamedTuple):
     short_lines: np.ndarray
     favourites: np.ndarray
     parts: Parts
+    extension: Extension | None
 
 
 @inlined

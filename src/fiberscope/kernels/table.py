@@ -21,12 +21,16 @@ ID_MASK = (1 << ID_BITS) - 1
 
 # Index 0 is the row's side and 1 the column's; `place` is the edge's position in that node's list.
 EDGE = np.dtype([("node", "u4", 2), ("place", "u4", 2), ("weight", "i8")])
-NODE = np.dtype([("start", "u4"), ("degree", "u4"), ("room", "u4")])
+# `degree` is the length of the node's list, and `surplus` its edges beyond a held degree.
+NODE = np.dtype([("start", "u4"), ("degree", "u4"), ("room", "u4"), ("surplus", "i4")])
 HEADER = np.dtype(
     [
         ("n_rows", "i8"),
         ("n_columns", "i8"),
-        ("n_edges", "i8"),
+        ("n_edges", "i8"),  # occupied cells
+        ("is_symmetric", "i8"),
+        ("n_mirrored", "i8"),  # occupied cells below the diagonal, if it is
+        ("degree_error", "i8"),  # Σ|surplus|
         ("edges_end", "i8"),  # ids from here on have never been used
         ("free_edge", "i8"),  # head of the chain of released ids
         ("lists_end", "i8"),
@@ -45,11 +49,12 @@ class Table(NamedTuple):
 
 
 def build_tables(residual: Residual, contents: Sequence[Edges], capacity: int) -> Table:
-    """Return tables, stacked on a leading axis, that each have room for `capacity` edges."""
+    """Return tables, stacked on a leading axis, that each have room for `capacity` cells."""
     (n_rows, n_columns), n_tables = residual.shape, len(contents)
     header = np.zeros(n_tables, HEADER)
     header["n_rows"], header["n_columns"], header["edges_end"] = n_rows, n_columns, FIRST_EDGE
-    entries = capacity + residual.blocked_rows.size + 1
+    header["is_symmetric"], blocked = residual.is_symmetric, residual.blocked_matrix
+    entries = capacity + blocked.rows.size + 1
     # Small tables can afford to be nearly free of collisions.
     bits = int(max(2 * entries, min(8 * entries, 1 << 17))).bit_length()
     n_slots = 1 << bits
@@ -64,20 +69,26 @@ def build_tables(residual: Residual, contents: Sequence[Edges], capacity: int) -
         np.zeros((n_tables, 4 * (capacity + n_rows + n_columns)), np.uint32),
         np.zeros((n_tables, n_slots), np.int64),
     )
-    for table, free in zip(map(Table, *tables), contents, strict=True):
+    for table, pairs in zip(map(Table, *tables), contents, strict=True):
+        free = residual.as_matrix(pairs)
+        table.header["n_mirrored"] = free.rows.size - pairs.rows.size
+        if residual.degrees is not None:
+            surplus = residual.degree_surplus(pairs)
+            table.nodes["surplus"][: surplus.size] = surplus
+            table.header["degree_error"] = np.abs(surplus).sum()
         table.edges["weight"][BLOCKED] = -1
         table.nodes["degree"][:n_rows] = np.bincount(free.rows, minlength=n_rows)
         table.nodes["degree"][n_rows:] = np.bincount(free.columns, minlength=n_columns)
-        cells = (*free, residual.blocked_rows, residual.blocked_columns)
+        cells = (*free, blocked.rows, blocked.columns)
         _fill(table, *(np.require(part, np.int64, ["C", "W"]) for part in cells))
     return tables
 
 
 def cells_of(table: Table) -> Edges:
-    """Return the occupied cells, by residual position and in no particular order."""
+    """Return the occupied pairs, by residual position and in no particular order."""
     cells = Edges(*np.empty((3, table.header["n_edges"]), np.int64))
     _copy_cells(table, *cells)
-    return cells
+    return cells.select(cells.rows <= cells.columns) if table.header["is_symmetric"] else cells
 
 
 @hot_loop

@@ -42,7 +42,7 @@ class Costs:
         """Return the costs that a checked table or checked coordinates give, if either is there."""
         if coordinates is None:
             return None if table is None else cls(table, *np.zeros((2, 0, 3)))
-        points = np.pad(coordinates, [(0, 0), (0, 1)])
+        points = np.pad(coordinates, [(0, 0), (0, 3 - coordinates.shape[1])])
         if great_circle:
             lat, lon = np.radians(coordinates).T
             points = np.stack(
@@ -131,16 +131,16 @@ def checked_costs(cost: Any, topology: Topology, needed: list[np.ndarray]) -> np
 
 
 def checked_coordinates(coordinates: Any, great_circle: bool, topology: Topology) -> np.ndarray:
-    """Validate two numbers for each node, in the order of `Topology.node_sets`."""
+    """Validate two or three numbers for each node, in the order of `Topology.node_sets`."""
     labels = [label for side in topology.node_sets.values() for label in side]
     points = _numbers(coordinates, "The coordinates")
-    if points.shape != (len(labels), 2):
+    if points.shape not in [(len(labels), 2), (len(labels), 2 if great_circle else 3)]:
         order = "" if topology.is_one_mode else ", the rows first and then the columns"
         raise InputError(
             f"The coordinates have shape {points.shape}. Give two numbers for each of the "
             f"{len(labels):,} nodes{order}; or a table with the columns node,x,y or node,lat,lon."
         )
-    most = np.array([90, 360] if great_circle else [MAX_COST, MAX_COST])
+    most = np.array([90, 360] if great_circle else [MAX_COST] * points.shape[1])
     beyond = f"Coordinates must lie within ±{most[0]:g} and ±{most[1]:g}, but not those of {{}}."
     for faulty, complaint in (
         (np.isnan(points), "Coordinates are missing for {}. Give them, or leave those nodes out."),

@@ -29,6 +29,16 @@ class Edges(NamedTuple):
         """Return these cells, followed by the other's."""
         return Edges(*map(np.concatenate, zip(self, other, strict=True)))
 
+    @property
+    def support(self) -> Edges:
+        """These cells, with the count 1 in each that is occupied."""
+        return self._replace(weights=np.sign(self.weights))
+
+    def margins(self, shape: tuple[int, int], is_symmetric: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Add up the counts by row and by column. An undirected pair counts at both its ends."""
+        rows, columns = (sum_by(self[k], self.weights, shape[k]) for k in range(2))
+        return (rows + columns, rows + columns) if is_symmetric else (rows, columns)
+
     def mirrored(self) -> Edges:
         """Return these cells, followed by the reverse of each that is off the diagonal."""
         rows, columns, weights = self.select(self.rows != self.columns)

@@ -49,7 +49,7 @@ class Model:
     cost : array, optional
         The cost of one event in each cell.
     coordinates : array, optional
-        Two numbers for each node; in a bipartite model the rows come first. Distance is the cost.
+        x, y and perhaps z for each node, a bipartite model's rows first. Distance is the cost.
     great_circle : bool
         Whether the coordinates are latitude and longitude. Distances are then in km.
     gamma : float, optional

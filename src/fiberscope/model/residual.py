@@ -47,6 +47,16 @@ class Residual(NamedTuple):
         rows, columns = self.blocked_rows, self.blocked_columns
         return self.as_matrix(Edges(rows, columns, np.zeros_like(rows)))
 
+    def margins(self, free: Edges) -> Margins:
+        """Add up a free table's weights by row and by column."""
+        return free.margins(self.shape, self.is_symmetric)
+
+    def degree_surplus(self, free: Edges) -> np.ndarray:
+        """Return each node's edges beyond its held degree: the rows, then any separate columns."""
+        assert self.degrees is not None
+        rows, columns = map(np.subtract, self.margins(free.support), self.degrees)
+        return rows if self.is_symmetric else np.append(rows, columns)
+
     def restore(self, free: Edges) -> Edges:
         """Return the model's whole table, given its free part."""
         moved = Edges(self.row_origin[free.rows], self.column_origin[free.columns], free.weights)

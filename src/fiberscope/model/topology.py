@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fiberscope.errors import InputError, Message, Remedy
-from fiberscope.model.counts import sum_by
 from fiberscope.model.edges import NO_EDGES, Edges
 from fiberscope.model.labels import Labels, checked_labels
 
@@ -155,13 +154,11 @@ class Topology:
         return edges.mirrored() if self.is_symmetric else edges
 
     def margins(self, edges: Edges) -> tuple[np.ndarray, np.ndarray]:
-        """Add up the weights by row and by column. An undirected pair counts at both its ends."""
-        rows, columns = (sum_by(edges[k], edges.weights, self.shape[k]) for k in range(2))
-        return (rows + columns, rows + columns) if self.is_symmetric else (rows, columns)
+        """Return the strengths that these cells give the rows and the columns."""
+        return edges.margins(self.shape, self.is_symmetric)
 
     def degrees(self, edges: Edges) -> tuple[np.ndarray, np.ndarray]:
-        """Count the occupied cells as `margins` adds them up."""
-        return self.margins(edges._replace(weights=np.sign(edges.weights)))
+        return self.margins(edges.support)
 
     def pairs(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Undo `cells`."""

@@ -59,7 +59,8 @@ class Block(NamedTuple):
         require_at_most(self.n_draws * n_cells, MAX_DENSE_CELLS, "cells", "Use networks() instead.")
         dense = np.zeros((self.n_draws, n_cells), dtype=np.int64)
         dense[np.repeat(np.arange(self.n_draws), np.diff(self.starts)), self.cells] = self.weights
-        return dense.reshape(self.n_draws, *model.shape)
+        tables = dense.reshape(self.n_draws, *model.shape)
+        return np.maximum(tables, tables.swapaxes(1, 2)) if model.topology.is_symmetric else tables
 
 
 def merged(blocks: Iterable[Block]) -> Iterator[Block]:

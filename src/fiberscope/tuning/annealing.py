@@ -8,7 +8,7 @@ import numpy as np
 from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.state import LAND, ROAM
 from fiberscope.tuning import constants as tuned
-from fiberscope.tuning.tilt import settle
+from fiberscope.tuning.tilt import settle, stray_tilt
 
 
 def anneal_start(chain: Chain) -> None:
@@ -20,7 +20,8 @@ def anneal_start(chain: Chain) -> None:
     for power in np.geomspace(first, tuned.LAST_POWER, n_powers):
         chain.set_law(chain.theta, float(power))
         settle(chain, tuned.ANNEALING_BLOCKS, tuned.MOST_ANNEALING_BLOCKS)
-    chain.set_law(chain.theta / tuned.LAST_POWER, 1.0)
+    stray = stray_tilt(chain.problem.model)
+    chain.set_law(stray + min(chain.theta - stray, 0 if stray else np.inf) / tuned.LAST_POWER, 1.0)
 
 
 class Level(NamedTuple):

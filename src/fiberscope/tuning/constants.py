@@ -68,6 +68,26 @@ FLAT_THETA_SLACK = 2  # under a uniform law no edge is worth more than this plus
 MOST_UNDONE, LEAST_RHO = 0.5, 0.01  # of substeps; of steps
 RHO_DOWN, RHO_UP = 0.5, 1.1  # waste costs more than a few bridges too few
 
+# Held degrees. Δ is never negative, and θ must outweigh the many places for a stray degree.
+DEGREE_SWEEPS = 4  # in a block, since most moves must leave the degrees alone
+STRAY_TILT_PER_LOG = -2.0  # of the edges: about the θ of the flat law, until the cap limits it
+LEAST_PULL = 0.1  # θ stays below minus this, so that 0 can mean that it was never tuned
+LANDING_TILTS, LANDING_STEPS = (
+    (-1.0, -16.0),
+    40,
+)  # a built table is cooled onto the fiber over these
+
+# Fitting γ.
+GAMMA_BLOCKS, MOST_GAMMA_BLOCKS = 24, 200  # spent once γ is bracketed; spent in all
+GAMMA_TURNS = 3  # changes of direction, after which γ is taken to be bracketed
+FIRST_GAMMA_STRIDE, STRIDE_GROWTH, STRIDE_DECAY = 0.5, 1.3, 0.6
+GAMMA_FORESIGHT = 2  # blocks; the cost lags behind γ, which would otherwise swing ever wider
+GAMMA_TRUST = 0.5  # of γ: the longest step
+# In standard deviations of a draw's mean cost. From the first, one Newton step is accurate. The
+# second is three standard errors of a pilot's estimate.
+PILOT_MISS, SAMPLING_MISS = 1.5, 0.35
+MOST_REFITS = 20  # stages that are repeated for γ alone
+
 # The ladder. Chains cross barriers by themselves while an edge costs less than −STEEP_TILT. Larger
 # tables have more ways across, and a lower θ from their size alone, so the mark moves with size.
 STEEP_TILT, STEEP_TILT_PER_LOG, STEEP_TILT_EDGES = -7.0, -1.5, 30

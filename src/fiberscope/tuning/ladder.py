@@ -14,14 +14,15 @@ from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.rungs import HOTTER
 from fiberscope.model import Model
 from fiberscope.tuning import constants as tuned
+from fiberscope.tuning.tilt import stray_tilt
 
 
 def has_basins(model: Model, theta: float) -> bool:
     """Whether a model on which a chain has tuned this θ can have separate basins."""
     n_edges = model.residual.n_edges
-    if not n_edges or model.law.is_uniform:
+    if not n_edges or model.is_uniform:
         return False
-    return theta < tuned.STEEP_TILT + tuned.STEEP_TILT_PER_LOG * math.log(
+    return theta - stray_tilt(model) < tuned.STEEP_TILT + tuned.STEEP_TILT_PER_LOG * math.log(
         max(n_edges / tuned.STEEP_TILT_EDGES, 1)
     )
 
@@ -31,7 +32,7 @@ def plan_rungs(model: Model, theta: float, effort: int) -> int:
     if not has_basins(model, theta):
         return 1
     n_edges = model.residual.n_edges or 0
-    spread = math.sqrt(n_edges / 2) * math.log(-theta / tuned.HOTTEST_COST)
+    spread = math.sqrt(n_edges / 2) * math.log((stray_tilt(model) - theta) / tuned.HOTTEST_COST)
     n_rungs = 1 + math.ceil(tuned.RUNGS_PER_SPREAD * spread)
     fits = n_rungs <= tuned.MOST_RUNGS and n_rungs**2 * n_edges <= effort * tuned.LARGEST_LADDER
     return n_rungs if fits else 1
@@ -70,8 +71,12 @@ def build_ladder(chain: Chain, n_rungs: int, theta: float) -> None:
     chain.set_counts(0, 0, HOTTER)
     chain.set_sigma(tuned.RUNG_SIGMA, HOTTER)
     chain.set_bridges(chain.rhos, min(chain.kernel.cap or tuned.RUNG_CAP, tuned.RUNG_CAP))
-    powers = np.geomspace(1, tuned.HOTTEST_COST / -theta, n_rungs)
-    chain.set_law([own_theta, *(tuned.FLAT_TILT + powers[1:] * (theta - tuned.FLAT_TILT))], powers)
+    stray = stray_tilt(chain.problem.model)
+    powers, flat = (
+        np.geomspace(1, tuned.HOTTEST_COST / (stray - theta), n_rungs),
+        stray or tuned.FLAT_TILT,
+    )
+    chain.set_law([own_theta, *(flat + powers[1:] * (theta - flat))], powers)
 
 
 def balance_ladder(chain: Chain, n_rungs: int, cold_step_work: float, hot_work: float) -> None:

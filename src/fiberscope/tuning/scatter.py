@@ -13,19 +13,26 @@ def scatter(residual: Residual, n_edges: int, rng: np.random.Generator) -> Edges
 
     Blocked cells are left out. So are a few others, to give room for placing those events.
     """
-    n_pieces = int(SHARE_OF_EDGES * n_edges / 2)
-    row_ends, rows = _shuffled_pieces(residual.row_sums, n_pieces, rng)
-    column_ends, columns = _shuffled_pieces(residual.column_sums, n_pieces, rng)
+    n_pieces, sent, received = int(SHARE_OF_EDGES * n_edges / 2), *residual[:2]
+    if residual.is_symmetric:  # each node sends half of its strength, and receives the rest
+        sent = np.diff(np.cumsum(sent) // 2, prepend=0)
+        received = received - sent
+    row_ends, rows = _shuffled_pieces(sent, n_pieces, rng)
+    column_ends, columns = _shuffled_pieces(received, n_pieces, rng)
     ends = np.union1d(row_ends, column_ends)
     table = Edges(
         rows[np.searchsorted(row_ends, ends)],
         columns[np.searchsorted(column_ends, ends)],
         np.diff(ends, prepend=0),
     )
+    if residual.is_symmetric:
+        table = Edges(np.minimum(*table[:2]), np.maximum(*table[:2]), table.weights)
     width = residual.shape[1]
     blocked = residual.blocked_rows * width + residual.blocked_columns
     is_blocked = np.isin(table.rows * width + table.columns, blocked)
-    return table.select(~is_blocked & (rng.random(ends.size) > SHARE_LEFT_OVER))
+    return table.select(
+        ~is_blocked & (table.weights > 0) & (rng.random(ends.size) > SHARE_LEFT_OVER)
+    )
 
 
 def _shuffled_pieces(

@@ -8,7 +8,7 @@ from fiberscope.errors import StartError
 from fiberscope.kernels.chain import Chain, Gate
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.settings import LEAST_LINE_CAP, Kernel, LineKernel, UnitKernel
-from fiberscope.kernels.state import REPAIR
+from fiberscope.kernels.state import LAND, REPAIR
 from fiberscope.limits import MAX_STEPS
 from fiberscope.model import Edges
 from fiberscope.tuning import constants as tuned
@@ -26,6 +26,7 @@ def started_chain(
     start: Edges | Origin,
     is_warmed: bool,
     gate: Gate,
+    gamma: float | None = None,
 ) -> Chain:
     """Return a chain at its start, with θ tuned and the cost of a step measured.
 
@@ -36,10 +37,12 @@ def started_chain(
     table = start if isinstance(start, Edges) else starting_table(problem, start, start_seed, gate)
     chain = Chain(problem, kernel, table, own_seed)
     chain.gate = gate
+    if gamma is not None:
+        chain.set_gamma(gamma)
     if kernel.has_tilt:
         # The flat law is so far from a weighted one that exact steps would take very long.
         is_flat = not isinstance(start, Edges) and start != "observed"
-        anneals = is_flat and not problem.model.law.is_uniform
+        anneals = is_flat and not problem.model.is_uniform
         if anneals:
             anneal_start(chain)
         settle(chain)
@@ -87,7 +90,7 @@ def starting_table(
     InfeasibleError
         If no table has the margins.
     StartError
-        If none with the exact number of edges was found.
+        If none with the exact number of edges, or the exact degrees, was found.
     """
     observed = problem.observed
     if origin == "observed" and observed is not None:
@@ -118,17 +121,40 @@ def _build(problem: Problem, seed: np.random.SeedSequence, gate: Gate, attempts:
     rng, misses = np.random.default_rng(seed.spawn(1)[0]), []
     for attempt in range(attempts):
         table = construct(problem.model, rng, jitter=tuned.JITTER_PER_ATTEMPT * (attempt + 1))
+        if table is None:
+            continue
         chain = _flat_chain(problem, table, seed, gate)
-        _repair(chain)
-        if chain.excess != 0:
-            misses.append(chain.excess)
-            chain.use(LineKernel())
-            settle(chain, blocks=1)
+        if problem.holds_degrees:
+            _cool_onto_degrees(chain)
+        else:
+            _reach_edge_count(chain, misses)
         if chain.excess == 0:
             return chain.table()
-        misses.append(chain.excess)
+    if problem.holds_degrees or not misses:
+        raise StartError(None, None, attempts)
     target = problem.model.n_edges or 0
     raise StartError(target, target + min(misses, key=abs), attempts)
+
+
+def _cool_onto_degrees(chain: Chain) -> None:
+    """Pull stray degrees back: at once, which spoils nothing, and failing that from a melt."""
+    tilts = np.geomspace(*tuned.LANDING_TILTS, tuned.LANDING_STEPS)
+    for theta in (tilts[-1], *tilts):
+        chain.set_law(theta, 0.0)
+        chain.run(
+            MAX_STEPS, LAND, max(tuned.DEGREE_SWEEPS * sweep_work(chain), tuned.PATIENT_BLOCK)
+        )
+
+
+def _reach_edge_count(chain: Chain, misses: list[int]) -> None:
+    """Move a table to the fiber if possible, and note how far off it stayed."""
+    if chain.problem.extension is None:  # the unit kernel applies
+        _repair(chain)
+    if chain.excess != 0:
+        misses.append(chain.excess)
+        chain.use(LineKernel())
+        settle(chain, blocks=1)
+        misses.append(chain.excess)
 
 
 def _repair(chain: Chain) -> None:

@@ -4,15 +4,17 @@
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.frame import Draws
+from fiberscope.kernels.settings import DEGREE_CAP
 from fiberscope.kernels.state import DISTANCE_REACH, LAND, ROAM
 from fiberscope.limits import MAX_STEPS
+from fiberscope.model import Model
 from fiberscope.tuning import constants as tuned
 
 DISTANCES = np.arange(-DISTANCE_REACH, DISTANCE_REACH + 1)
@@ -31,16 +33,49 @@ def sweep_work(chain: Chain) -> int:
 
 
 def settle(
-    chain: Chain, blocks: int = tuned.FIRST_BLOCKS, most_blocks: int = tuned.MOST_BLOCKS
+    chain: Chain,
+    blocks: int = tuned.FIRST_BLOCKS,
+    most_blocks: int = tuned.MOST_BLOCKS,
+    adjust: Callable[[], bool] | None = None,
 ) -> None:
     """Roam and tune θ until `blocks` sweeps have been spent near the fiber, then land.
 
-    A chain that began on the fiber and does not land is put back there.
+    A chain that began on the fiber and does not land is put back there. `adjust` may change the law
+    after each block, which counts only if it returns True.
     """
-    fewest, most = chain.problem.edge_range
-    if not chain.problem.holds_edges or fewest == most:
-        chain.run(MAX_STEPS, ROAM, blocks * sweep_work(chain))
-        return
+    fewest, most = chain.problem.excess_range
+    if chain.problem.holds_edges and fewest < most and not chain.problem.holds_degrees:
+        return _settle_edges(chain, blocks, most_blocks, adjust or (lambda: True))
+    if not (adjust or chain.problem.holds_degrees):
+        return chain.run(MAX_STEPS, ROAM, blocks * sweep_work(chain))
+    for _ in range(most_blocks):
+        _step_a_block(chain)
+        blocks -= adjust is None or adjust()
+        if blocks <= 0:
+            break
+
+
+def _step_a_block(chain: Chain) -> None:
+    """Take exact steps. Roaming would scatter stray degrees that may never meet again."""
+    if not chain.problem.holds_degrees:
+        return chain.run(MAX_STEPS, ROAM, sweep_work(chain))
+    chain.set_law(chain.theta or stray_tilt(chain.problem.model), chain.power)
+    for _ in range(tuned.DEGREE_SWEEPS):
+        chain.clear_drift()
+        chain.run(MAX_STEPS, work=sweep_work(chain))
+        chain.finish_step()
+        follow(chain)
+
+
+def stray_tilt(model: Model) -> float:
+    """Return the θ that held degrees need even if no table weighs more than another."""
+    if not model.constraints.holds_degrees:
+        return 0.0
+    places = tuned.STRAY_TILT_PER_LOG * math.log(max(model.residual.n_edges or 0, 2))
+    return max(places, -math.log(DEGREE_CAP))
+
+
+def _settle_edges(chain: Chain, blocks: int, most_blocks: int, adjust: Callable[[], bool]) -> None:
     refuge = chain.table() if chain.excess == 0 else None
     is_leashed = refuge is not None and _is_roomy(chain)
     tuner = _LeashedTuner(chain) if is_leashed else _Tuner(chain)
@@ -50,7 +85,7 @@ def settle(
     for _ in range(most_blocks):
         before = chain.tally["distances"].copy()
         _roam_a_block(chain, sweep, leash)
-        blocks -= tuner.update(chain.tally["distances"] - before, _take_drift(chain))
+        blocks -= tuner.update(chain.tally["distances"] - before, _take_drift(chain)) & adjust()
         if blocks <= 0 and tuner.is_landing:
             break
     chain.run(MAX_STEPS, LAND, tuned.LANDING_BLOCKS * sweep, leash)
@@ -80,7 +115,8 @@ def _take_drift(chain: Chain) -> Drift:
 def follow(chain: Chain) -> None:
     """Nudge θ after a stretch of warm-up, to keep up with a table that is still relaxing."""
     tuner = _Tuner(chain)
-    if chain.is_tempered or (chain.theta < tuned.SCARCE_THETA and not tuner.is_roomy):
+    is_scarce = chain.theta < tuned.SCARCE_THETA and not tuner.is_roomy
+    if chain.is_tempered or is_scarce or chain.problem.holds_degrees:
         _follow_scarce_edges(chain)
     drift = _take_drift(chain)
     if tuner.is_roomy and not chain.is_tempered:
@@ -95,18 +131,21 @@ def _follow_scarce_edges(chain: Chain) -> None:
         sums["bridging"] + tuned.PRIOR_SUBSTEPS
     )
     thetas -= np.maximum(tuned.SCARCE_STRIDE, tuned.SCARCE_STRIDE_PER_THETA * abs(thetas)) * error
-    if model.law.is_uniform and not sums["above"][0]:  # no energy lies in wait, so it may hurry
-        thetas = np.maximum(thetas, -math.log(model.total) - tuned.FLAT_THETA_SLACK)
+    if model.is_uniform and not sums["above"][0]:  # no energy lies in wait, so it may hurry
+        steepest = stray_tilt(model) - math.log(max(model.total, 1)) - tuned.FLAT_THETA_SLACK
+        thetas = np.maximum(thetas, steepest)
     # Where no θ brings bridges back, they must leave time for the moves inside the fiber.
     is_wasteful = sums["undone"] > tuned.MOST_UNDONE * (sums["excess_count"] + tuned.PRIOR_SUBSTEPS)
     rhos = chain.rhos * np.where(is_wasteful, tuned.RHO_DOWN, tuned.RHO_UP)
     chain.set_bridges(np.minimum(np.maximum(rhos, tuned.LEAST_RHO), chain.kernel.rho))
-    chain.set_law(np.minimum(thetas, 0), chain.powers)
+    chain.set_law(np.minimum(thetas, -tuned.LEAST_PULL * chain.problem.holds_degrees), chain.powers)
 
 
 def retune(chain: Chain) -> None:
     """Tune θ afresh if the substeps in the tally strayed from the fiber. The table is kept."""
     counts = chain.tally["distances"]
+    if chain.problem.holds_degrees:
+        return  # `follow` has kept it in tune
     if not _Tuner(chain).is_near(counts, float(counts @ DISTANCES / max(counts.sum(), 1))):
         # Roaming does not follow the law, and can leave a deep basin for a shallow one.
         table = chain.table()
@@ -148,9 +187,8 @@ def draw_and_follow(chain: Chain, due: np.ndarray, point_work: int) -> Iterator[
 
 def _is_roomy(chain: Chain) -> bool:
     """Whether Δ has room on both sides, so that the potential alone sets its spread, at about σ."""
-    (fewest, most), target = chain.problem.edge_range, chain.problem.n_edges
-    room = min(target - fewest, most - target)
-    return chain.problem.holds_edges and room > tuned.ROOMY_SIGMAS * chain.sigma
+    fewest, most = chain.problem.excess_range
+    return chain.problem.holds_edges and min(-fewest, most) > tuned.ROOMY_SIGMAS * chain.sigma
 
 
 class _Tuner:
@@ -163,10 +201,9 @@ class _Tuner:
         self.stride, self.streak, self.error = 0.0, 0, 0.0
         self.sigma, self.is_roomy = chain.sigma, _is_roomy(chain)
         problem = chain.problem
-        events = 0 if problem.model.law.is_uniform else problem.residual.row_sums.max(initial=0)
-        self.bound = (tuned.THETA_BOUND + tuned.THETA_BOUND_PER_EVENT * events) * max(
-            chain.power, 1
-        )
+        events = 0 if problem.model.is_uniform else problem.residual.row_sums.max(initial=0)
+        each = tuned.THETA_BOUND_PER_EVENT + (abs(chain.gamma) * problem.largest_cost)
+        self.bound = (tuned.THETA_BOUND + each * events) * max(chain.power, 1)
 
     def is_near(self, counts: np.ndarray, mean: float) -> bool:
         """Whether these substeps both left the fiber and stayed within easy reach of it."""

@@ -8,6 +8,9 @@ allowed cell of that edge's row, which will gain them, and so on until a row clo
 It stays inside one part of the model, and among nodes above a random floor of strength, so that
 light nodes cannot hide a cycle of heavy ones. The move is undone by the same walk backwards, and
 all but the walk's first and last choices have the same chance in both directions.
+
+In an undirected network the walk may meet a node once as a row and once as a column, and so pass a
+pair twice. Such closed walks join all its tables, loops and odd cycles included.
 """
 
 import math
@@ -16,8 +19,8 @@ from typing import Any
 import numpy as np
 
 from fiberscope.compiling import inlined, outlined
-from fiberscope.kernels.constraint import excess, excess_change, log_drop
-from fiberscope.kernels.law import log_weight_ratio
+from fiberscope.kernels.constraint import excess, log_factor, staged_excess
+from fiberscope.kernels.law import staged_log_ratio
 from fiberscope.kernels.rng import below, uniform
 from fiberscope.kernels.state import (
     ACCEPTED,
@@ -25,9 +28,11 @@ from fiberscope.kernels.state import (
     LARGEST_TRADE,
     REJECTED,
     VETOED,
+    Extension,
     State,
     stage,
 )
+from fiberscope.kernels.symmetry import is_symmetric
 from fiberscope.kernels.table import BLOCKED, EMPTY, degree, edge_at, find
 
 LOSING, GAINING = range(2)  # the two cells of a link, which share its row
@@ -37,7 +42,7 @@ FEW_MISSES = 4  # after which it is worth asking whether a column has any edge t
 @outlined
 def cycle_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> int:
     """Propose to shift events around a cycle, and return the outcome."""
-    walk, links, parts = state.walk, state.links, state.parts
+    walk, links, parts, extension = state.walk, state.links, state.parts, state.extension
     walk.work += 6
     if parts.anchors[-1] == 0:
         return INVALID
@@ -51,8 +56,14 @@ def cycle_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
     ahead = behind = walk.law.ceiling  # how far the cycle can turn each way
     for i in range(k):
         losing, gaining = links[i].count[LOSING], links[i].count[GAINING]
-        ahead = min(ahead, losing, walk.law.ceiling - gaining)
-        behind = min(behind, gaining, walk.law.ceiling - losing)
+        falls, rises = (
+            _passes(extension, state, k, i, LOSING),
+            _passes(extension, state, k, i, GAINING),
+        )
+        if min(falls, rises) == 0:
+            return INVALID
+        ahead = min(ahead, losing // falls, (walk.law.ceiling - gaining) // rises)
+        behind = min(behind, gaining // rises, (walk.law.ceiling - losing) // falls)
     if ahead == 0:
         return INVALID
     # A whole turn moves edges; shifts of every scale explore an interior however long and peaked.
@@ -62,34 +73,70 @@ def cycle_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
         else min(int((ahead + 1) ** uniform(walk.generator)), ahead)
     )
 
-    log_ratio, edge_change = 0.0, 0
+    first = walk.bridge.n_changes
     for i in range(k):
         for side in range(2):
-            old = links[i].count[side]
-            new = old + shift * (2 * side - 1)
-            log_ratio += walk.law.power * log_weight_ratio(walk.law, state.log_weights, new, old)
-            edge_change += excess_change(old, new)
-    if in_fiber and edge_change != 0:
-        return VETOED
-    for level in range(min(edge_change, 0), max(edge_change, 0)):
-        log_ratio += log_drop(walk.potential, excess(state) + level + 1) * (
-            1 if edge_change < 0 else -1
-        )
-    odds = _chance_of_shift(shift, behind + shift) / _chance_of_shift(shift, ahead)
-    if walk.rules.corrected:
-        first, last, choices = links[0], links[k - 1], _count_leads(state, anchor, floor)
-        after = choices - (first.count[LOSING] == shift) + (last.count[GAINING] == 0)
-        odds *= choices / after
-        odds *= _count_partners(state, first.node[0], floor) - 1
-        odds /= _count_partners(state, last.node[0], floor) - 1
-    if uniform(walk.generator) >= odds * math.exp(log_ratio):
-        return REJECTED
+            row, column = _cell(links, k, i, side)
+            passes = _passes(extension, state, k, i, side)
+            if passes == 1 or row + state.table.header.n_rows < column:  # a pair is staged once
+                stage(state, row, column, links[i].edge[side], passes * shift * (2 * side - 1))
+    change = staged_excess(extension, state, first)
+    outcome = VETOED
+    if not (in_fiber and change != 0):
+        log_ratio = staged_log_ratio(state, first)
+        log_ratio += log_factor(walk.potential, excess(state), change)
+        odds = _chance_of_shift(shift, behind + shift) / _chance_of_shift(shift, ahead)
+        if walk.rules.corrected:
+            odds *= _odds_of_return(state, k, floor, first, shift)
+        outcome = ACCEPTED if uniform(walk.generator) < odds * math.exp(log_ratio) else REJECTED
+    if outcome != ACCEPTED:
+        walk.bridge.n_changes = first
+    return outcome
 
-    for i in range(k):
-        row, following = links[i].node[0], links[(i + 1) % k]
-        stage(state, row, links[i].node[1], links[i].edge[LOSING], -shift)
-        stage(state, row, following.node[1], links[i].edge[GAINING], shift)
-    return ACCEPTED
+
+@inlined
+def _cell(links: np.ndarray, k: int, i: int, side: int) -> tuple[Any, Any]:
+    return links[i].node[0], links[(i + side) % k].node[1]
+
+
+@outlined
+def _passes(extension: Extension | None, state: State, k: int, i: int, side: int) -> int:
+    """Return how often the cycle passes a cell's pair, or 0 if it does so in both senses."""
+    if extension is not None and state.table.header.is_symmetric:
+        (row, column), n_rows = _cell(state.links, k, i, side), state.table.header.n_rows
+        for other in range(2 * k):
+            mirror = _cell(state.links, k, other >> 1, other & 1)
+            is_mirror = mirror[0] + n_rows == column and mirror[1] == row + n_rows
+            if is_mirror and other != 2 * i + side:
+                return 2 * ((other & 1) == side)
+    return 1
+
+
+@inlined
+def _odds_of_return(state: State, k: int, floor: int, first: int, shift: int) -> float:
+    """Return the chance of the walk that undoes the staged changes, over this walk's."""
+    links, table = state.links, state.table
+    odds = (_count_partners(state, links[0].node[0], floor) - 1) / (
+        _count_partners(state, links[k - 1].node[0], floor) - 1
+    )
+    # Past the anchor, only mirror images can change the choices that a column offers.
+    has_mirrors, n_rows = is_symmetric(state.extension, table), table.header.n_rows
+    for i in range(k if has_mirrors else 1):
+        column = links[i].node[1]
+        before = after = _count_leads(state, column, floor)
+        for staged in range(first, state.walk.bridge.n_changes):
+            change = state.journal[staged]
+            old = table.edges[change.edge].weight
+            step = int(old + change.amount > 0) - int(old > 0)
+            if change.column == column:
+                after += step * _leads_on(state, change.row, column, floor)
+            elif has_mirrors and change.row + n_rows == column:
+                after += step * _leads_on(state, change.column - n_rows, column, floor)
+        if i > 0:  # neither walk turns back along the edge that it came by
+            before -= links[i - 1].count[GAINING] > 0
+            after -= links[i].count[LOSING] > shift * _passes(state.extension, state, k, i, LOSING)
+        odds *= before / after
+    return odds
 
 
 @inlined
@@ -98,18 +145,18 @@ def _chance_of_shift(shift: int, most: int) -> float:
 
 
 @inlined
-def _leads_on(state: State, edge: Any, part: int, floor: int) -> bool:
-    member = state.parts.members[state.table.edges[edge].node[0]]
-    return member.part == part and member.strength >= floor
+def _leads_on(state: State, row: Any, column: Any, floor: int) -> bool:
+    members = state.parts.members
+    return members[row].part == members[column].part and members[row].strength >= floor
 
 
 @inlined
 def _count_leads(state: State, column: Any, floor: int) -> int:
     """Return how many of a column's edges the walk may take."""
-    table, part, count = state.table, state.parts.members[column].part, 0
+    table, count = state.table, 0
     state.walk.work += degree(table, column) // 4
     for place in range(degree(table, column)):
-        count += _leads_on(state, edge_at(table, column, place), part, floor)
+        count += _leads_on(state, table.edges[edge_at(table, column, place)].node[0], column, floor)
     return count
 
 
@@ -131,13 +178,13 @@ def _count_partners(state: State, row: Any, floor: int) -> int:
 def _walk_cycle(state: State, anchor: Any, floor: int) -> int:
     """Put the rows of a cycle in `links`; return their number, or 0 if the walk failed."""
     table, walk, links, parts = state.table, state.walk, state.links, state.parts
-    column, part, arrival = anchor, parts.members[anchor].part, EMPTY
+    column, arrival = anchor, EMPTY
     for k in range(min(table.header.n_rows, table.header.n_columns, LARGEST_TRADE)):
         walk.work += 4 + k // 8
         misses = 0
         while True:
             edge = edge_at(table, column, below(walk.generator, degree(table, column)))
-            if edge != arrival and _leads_on(state, edge, part, floor):
+            if edge != arrival and _leads_on(state, table.edges[edge].node[0], column, floor):
                 break
             walk.work, misses = walk.work + 1, misses + 1
             if misses == FEW_MISSES and _count_leads(state, column, floor) == (arrival != EMPTY):

@@ -3,11 +3,11 @@
 import numpy as np
 
 from fiberscope.compiling import inlined
-from fiberscope.kernels.constraint import excess
+from fiberscope.kernels.constraint import line_excesses
+from fiberscope.kernels.law import slope
 from fiberscope.kernels.moves.line import (
     Chances,
-    empty_cells,
-    keeping_edges,
+    keeping_excess,
     line_through,
     next_position,
 )
@@ -21,13 +21,14 @@ from fiberscope.kernels.state import (
     State,
     stage_rectangle,
 )
+from fiberscope.kernels.symmetry import cells_in_pair, is_symmetric
 from fiberscope.kernels.table import degree, find, picked_edge
 
 
 @inlined
 def rectangle_move(state: State, way: int, pick: np.uint64, in_fiber: bool) -> int:
     """Choose a rectangle in one of four ways, update its line, and return the outcome."""
-    table, walk = state.table, state.walk
+    table, walk, extension = state.table, state.walk, state.extension
     edges = table.edges
     walk.work += 7
     if way in (HUB, TWIN):
@@ -52,13 +53,22 @@ def rectangle_move(state: State, way: int, pick: np.uint64, in_fiber: bool) -> i
         b, d, ab, cd, ad, cb = d, b, ad, cb, ab, cd
     x, y = edges[U(ab)].weight, edges[U(cd)].weight
     u, v = edges[U(ad)].weight, edges[U(cb)].weight
-    line = line_through(x, y, u, v)
-    if (a == c) | (b == d) | (min(line.position, min(u, v)) < 0) | (line.length == 0):
+    if (a == c) | (b == d) | (min(min(x, y), min(u, v)) < 0) | (min(x, y) + min(u, v) == 0):
         return INVALID
+    n_ab, n_cd = cells_in_pair(extension, table, a, b), cells_in_pair(extension, table, c, d)
+    n_ad, n_cb = cells_in_pair(extension, table, a, d), cells_in_pair(extension, table, c, b)
+    # With two loops the other two cells are one pair, and with one a path's chances differ.
+    if is_symmetric(extension, table) and 8 - (n_ab + n_cd + n_ad + n_cb) > (way != PATH):
+        return INVALID
+    rising = slope(extension, state, a, b) + slope(extension, state, c, d)
+    falling = slope(extension, state, a, d) + slope(extension, state, c, b)
+    line = line_through((x, y, u, v), rising - falling)
+    excesses = line_excesses(extension, state, (a, b, c, d), (x, y, u, v))
 
-    empty = empty_cells(line, line.position)
+    # The occupied cells in the interior of the line, and at its ends.
+    empty = n_ab * (x == 0) + n_cd * (y == 0) + n_ad * (u == 0) + n_cb * (v == 0)
     m = float(table.header.n_edges + empty)
-    m_low, m_high = m - empty_cells(line, 0), m - empty_cells(line, line.length)
+    m_low, m_high = m - n_ab * (x <= y) - n_cd * (y <= x), m - n_ad * (u <= v) - n_cb * (v <= u)
     chances = Chances(1.0, 1.0, 1.0)
     if way == PAIR and walk.rules.corrected:
         # (fully occupied diagonals)/m², over a common denominator
@@ -80,11 +90,11 @@ def rectangle_move(state: State, way: int, pick: np.uint64, in_fiber: bool) -> i
             (k_a * k_d * (u < v) + k_c * k_b * (v < u)) * m * m_low,
         )
     if in_fiber:
-        chances = keeping_edges(walk, line, chances)
+        chances = keeping_excess(walk, line, excesses, chances)
         if (empty > 0) & (chances.low * chances.high == 0):
             return VETOED
 
-    position = next_position(state, line, chances, excess(state) + empty)
+    position = next_position(state, line, chances, excesses)
     if position == line.position:
         return REJECTED
     stage_rectangle(state, (a, b, c, d), (ab, cd, ad, cb), position - line.position)

@@ -5,7 +5,7 @@ Each number here is a share of the work, or a cost, fitted to effective draws pe
 would be as exact.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,22 +16,27 @@ from fiberscope.kernels.moves.cycle import cycle_move
 from fiberscope.kernels.moves.rectangle import rectangle_move
 from fiberscope.kernels.moves.trade import trade_move
 from fiberscope.kernels.state import BURST, State
-from fiberscope.model import Family
 
 
 class Situation(NamedTuple):
     """What the shares depend on. selection.py works it out."""
 
-    is_w: bool
+    family: str
     holds_edges: bool
+    holds_degrees: bool
+    has_costs: bool
     density: float  # the share of the cells that are occupied
     partners: float  # of two trading nodes together
     is_confined: bool  # some node is barred from most partners
     is_cramped: bool  # blocked or full cells, in a table that is tiny or mostly blocked
     is_forest: bool  # so few edges that some sums must coincide
     has_slow_twins: bool  # small and heavy under W, where nodes of equal strength cling together
+    power: float = 1.0
     is_steep: bool = False  # θ says that edges are costly, or the rung is a hot one
     is_pooled: bool = False  # steep under ME itself, where one rectangle cannot supply a new edge
+
+
+BESIDE_REWIRING = 0.2  # most rectangles would change a degree
 
 
 def _rectangle_cost(case: Situation) -> float:
@@ -46,13 +51,17 @@ class Rule(NamedTuple):
     share: Callable[[Situation], float]  # of the work
     cost: Callable[[Situation], float] = _rectangle_cost  # of a substep, in units of `work`
     variant: int = 0
-    supports: Callable[[Family, float], bool] = lambda law, power: True
-    fallback: int = 0  # the variant under a law that it does not support
+    supports: Callable[[Situation], bool] = lambda case: True
+    fallback: str = ""  # the rule that takes its substeps where it does not apply
 
 
 def _by_law(free: float, w: float, other: float) -> Callable[[Situation], float]:
     # Free edges come and go, which paths seldom bring about. Under W the hubs' cells vary most.
-    return lambda case: free if not case.holds_edges else w if case.is_w else other
+    def share(case: Situation) -> float:
+        own = free if not case.holds_edges else w if case.family == "W" else other
+        return own * (BESIDE_REWIRING if case.holds_degrees else 1)
+
+    return share
 
 
 def _pair_share(case: Situation) -> float:
@@ -61,6 +70,8 @@ def _pair_share(case: Situation) -> float:
 
 def _trade_share(case: Situation) -> float:
     # Trades pay from a tenth filled. Where the pool runs, it does most of their job.
+    if case.holds_degrees:
+        return 0
     return float(np.interp(case.density, [0.1, 0.35], [0, 2])) / (3 if case.is_pooled else 1)
 
 
@@ -71,6 +82,11 @@ def _subset_share(case: Situation) -> float:
 def _cycle_share(case: Situation) -> float:
     # Never 0, since only cycles are sure to reach every table.
     return 0.4 if case.is_cramped else 0.1 if case.is_confined else 0.002
+
+
+def has_pool(case: Situation) -> bool:
+    """Whether the weight of a pool has its closed form."""
+    return case.family == "ME" and case.power == 1 and not (case.has_costs or case.holds_degrees)
 
 
 RULES = (
@@ -84,6 +100,8 @@ RULES = (
         _trade_share,
         lambda case: 5 + case.partners * (1.5 + trade.PASSES),
         variant=trade.MATCH,
+        supports=lambda case: not case.holds_degrees,
+        fallback="rewire",
     ),
     Rule(
         "pool",
@@ -91,26 +109,39 @@ RULES = (
         lambda case: 1.5 * case.is_pooled,
         lambda case: 5 + case.partners * 7,
         variant=trade.POOL,
-        supports=lambda law, power: law.name == "ME" and power == 1,  # its closed form
-        fallback=trade.MATCH,
+        supports=has_pool,
+        fallback="trade",
     ),
     Rule("subset", trade_move, _subset_share, lambda case: 25 + case.partners, trade.SUBSET),
     Rule("cycle", cycle_move, _cycle_share, lambda case: 16),
+    Rule(
+        "rewire",
+        trade_move,
+        lambda case: 1.0 * case.holds_degrees,
+        lambda case: 5 + case.partners * 2.5,
+        variant=trade.REWIRE,
+        supports=lambda case: case.holds_degrees,
+        fallback="trade",
+    ),
 )
 RULE_NAMES = tuple(rule.name for rule in RULES)
 _MOVES = list(dict.fromkeys(rule.move for rule in RULES))
 
 
-def write_rules(record: Any, shares: np.ndarray, law: Family, power: float) -> None:
-    """Fill a rung's RULE_CHOICE record, from each rule's share of the substeps."""
-    bounds, n_rules = shares.cumsum(), len(RULES)
+def write_rules(record: Any, case: Situation, given: Mapping[str, float] | None) -> None:
+    """Fill a rung's RULE_CHOICE record. A user may have given each rule's share of the substeps."""
+    n_rules, shares = len(RULES), np.zeros(len(RULES))
+    for rule in RULES:
+        share = rule.share(case) / rule.cost(case) if given is None else given.get(rule.name, 0)
+        while not rule.supports(case):
+            rule = RULES[RULE_NAMES.index(rule.fallback)]
+        shares[RULE_NAMES.index(rule.name)] += share
+    bounds = shares.cumsum()
     record["bounds"] = 1.0
     record["bounds"][:n_rules] = bounds / bounds[-1]
     record["moves"][:n_rules] = [_MOVES.index(rule.move) for rule in RULES]
     record["is_rectangle"][:n_rules] = [rule.move is rectangle_move for rule in RULES]
-    record["variants"][:n_rules] = [
-        rule.variant if rule.supports(law, power) else rule.fallback for rule in RULES
-    ]
+    record["variants"][:n_rules] = [rule.variant for rule in RULES]
 
 
 def _dispatcher(first: int) -> Callable[[State, int, int, np.uint64, bool], int]:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.kernels.moves.rules import RULES, Situation
+from fiberscope.kernels.moves.rules import Situation, has_pool
 from fiberscope.kernels.parts import Parts, find_parts
 from fiberscope.kernels.state import FAVOURITES
-from fiberscope.model import Edges, Family, Residual
+from fiberscope.model import Edges, Model, Residual
 
 # Below this θ, a new edge under ME is too heavy for one rectangle to supply. Size alone lowers θ
 # too, so past a small table's edges the mark moves with their logarithm.
@@ -31,33 +31,36 @@ class Selection(NamedTuple):
     situation: Situation
     heavy_theta: float
 
-    def shares(self, law: Family, theta: float, power: float, on_ladder: bool) -> np.ndarray:
-        """Return each rule's share of the substeps."""
-        is_heavy = theta < self.heavy_theta and power == 1
-        is_pooled = is_heavy and law.name == "ME"
-        is_steep = is_pooled or (on_ladder and not is_heavy)
-        case = self.situation._replace(is_steep=is_steep, is_pooled=is_pooled)
-        return np.array([rule.share(case) / rule.cost(case) for rule in RULES])
+    def situation_at(self, theta: float, power: float, on_ladder: bool) -> Situation:
+        """Return the situation of a rung."""
+        case = self.situation._replace(power=power)
+        is_heavy = theta < self.heavy_theta and power == 1 and not case.holds_degrees
+        is_steep = case.family == "ME" if is_heavy else on_ladder
+        return case._replace(is_steep=is_steep, is_pooled=is_heavy and has_pool(case))
 
 
-def plan_selection(residual: Residual, law: Family, table: Edges) -> Selection:
+def plan_selection(model: Model, table: Edges) -> Selection:
     """Return the selection, which is the same for every table with the margins."""
-    (n_rows, n_columns), total = residual.shape, residual.row_sums.sum()
+    residual, law = model.residual, model.law
+    (n_rows, n_columns), total = residual.shape, residual.total
     parts, n_cells = find_parts(residual, law.ceiling, table), max(n_rows * n_columns, 1)
-    n_edges = residual.n_edges or min(total, n_cells) / 2
-    options, blocked_share = parts.members["options"], residual.blocked_rows.size / n_cells
+    ends = 1 + residual.is_symmetric  # the cells of the matrix that a pair fills
+    n_edges = residual.n_edges or min(total, n_cells / ends) / 2
+    options, blocked_share = parts.members["options"], ends * residual.blocked_rows.size / n_cells
     is_confined = (options > 1) & (2 * options < np.repeat((n_columns, n_rows), residual.shape))
-    is_restricted = blocked_share > 0 or law.name == "B"
+    is_restricted = blocked_share > 0 or law.name == "B" or ends > 1 or model.costs is not None
     is_small_and_heavy = n_edges < SMALL_TABLE_EDGES and total > TWIN_WEIGHT * n_edges
     situation = Situation(
-        is_w=law.name == "W",
-        holds_edges=residual.n_edges is not None,
-        density=n_edges / n_cells,
-        partners=_partners(residual.row_sums, n_edges, n_columns)
-        + _partners(residual.column_sums, n_edges, n_rows),
+        family=law.name,
+        holds_edges=model.constraints.holds_edges,
+        holds_degrees=model.constraints.holds_degrees,
+        has_costs=model.costs is not None,
+        density=ends * n_edges / n_cells,
+        partners=_partners(residual.row_sums, ends * n_edges, n_columns)
+        + _partners(residual.column_sums, ends * n_edges, n_rows),
         is_confined=is_confined.any(),
         is_cramped=is_restricted and (min(residual.shape) <= TINY_SIDE or 2 * blocked_share > 1),
-        is_forest=n_edges < min(n_rows + n_columns, total),
+        is_forest=n_edges < min((n_rows + n_columns) / ends, total),
         has_slow_twins=law.name == "W" and is_small_and_heavy,
     )
     heavy_theta = HEAVY_THETA + HEAVY_THETA_PER_LOG * math.log(max(n_edges / SMALL_TABLE_EDGES, 1))
@@ -109,4 +112,6 @@ def _twins(residual: Residual) -> tuple[np.ndarray, np.ndarray]:
     strengths, wanted = residual.column_sums[columns], residual.row_sums[rows]
     first, last = np.searchsorted(strengths, wanted), np.searchsorted(strengths, wanted, "right")
     among_equals = np.arange(FAVOURITES) % np.maximum(last - first, 1)
-    return rows, columns[np.minimum(first + among_equals, columns.size - 1)]
+    places = np.minimum(first + among_equals, columns.size - 1)
+    places += residual.is_symmetric & (columns[places] == rows)  # a node is not its own twin
+    return rows, columns[places % columns.size]

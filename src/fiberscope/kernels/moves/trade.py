@@ -3,36 +3,36 @@
 As in Strona and others' Curveball, the two nodes' partners stay the same set, so no choice needs a
 Hastings term. Each pass matches the partners at random and updates the line of each match. A
 sequence of matches is as likely as its reverse, which makes the whole trade reversible.
+In an undirected network, the pairs among the two nodes themselves are left alone.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
 from fiberscope.compiling import inlined, outlined
-from fiberscope.kernels.constraint import excess
-from fiberscope.kernels.moves.line import (
-    Chances,
-    empty_cells,
-    keeping_edges,
-    line_through,
-    next_position,
-)
+from fiberscope.kernels.constraint import excess, log_factor, staged_excess
+from fiberscope.kernels.law import slope, staged_log_ratio
+from fiberscope.kernels.moves.line import shift_between
 from fiberscope.kernels.moves.picks import traders
 from fiberscope.kernels.moves.pool import deal_pool
+from fiberscope.kernels.moves.rewire import neighbours, rewire_partners
 from fiberscope.kernels.moves.subset import exchange_subsets
-from fiberscope.kernels.rng import U, below, random_word
+from fiberscope.kernels.rng import U, below, random_word, uniform
 from fiberscope.kernels.state import (
     ACCEPTED,
     INVALID,
     LARGEST_TRADE,
     REJECTED,
+    Extension,
     State,
     stage,
 )
-from fiberscope.kernels.table import BLOCKED, EMPTY, FIRST_EDGE, degree, edge_at, find
+from fiberscope.kernels.symmetry import is_symmetric, owner
+from fiberscope.kernels.table import BLOCKED, EMPTY, FIRST_EDGE, Table, degree, edge_at, find
 
-MATCH, POOL, SUBSET = range(3)  # how the partners are dealt again
+MATCH, POOL, SUBSET, REWIRE = range(4)  # how the partners are dealt again
 PASSES = 2
 
 
@@ -42,7 +42,7 @@ def trade_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
     table, walk, links = state.table, state.walk, state.links
     bits = random_word(walk.generator)
     side = int(bits >> U(63) > 0)
-    nodes = traders(state, variant == SUBSET, side, bits)
+    nodes = _choose_nodes(state.extension, state, variant, side, bits, pick)
     walk.work += 5
     if (
         nodes[0] == nodes[1]
@@ -59,7 +59,11 @@ def trade_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
     elif variant == SUBSET:
         exchange_subsets(state, n_links)
     else:
-        _match_partners(state, n_links, in_fiber)
+        _note_slopes(state.extension, state, nodes, n_links)
+        if variant == REWIRE:
+            rewire_partners(state.extension, state, n_links)
+        else:
+            _match_partners(state, n_links, in_fiber)
 
     staged = walk.bridge.n_changes
     for k in range(n_links):
@@ -68,32 +72,52 @@ def trade_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
         for which in range(2):
             row, column = min(nodes[which], link.node[0]), max(nodes[which], link.node[0])
             stage(state, row, column, link.edge[which], shift * (1 - 2 * which))
+    if variant == SUBSET and not _bears_rest_of_law(state.extension, state, staged, in_fiber):
+        walk.bridge.n_changes = staged
     return ACCEPTED if walk.bridge.n_changes > staged else REJECTED
 
 
 @inlined
+def _choose_nodes(
+    extension: Extension | None, state: State, variant: int, side: int, bits: Any, pick: Any
+) -> tuple[Any, Any]:
+    if extension is not None and variant == REWIRE:
+        return neighbours(state.table, state.walk.generator, side, pick)
+    return traders(state, variant == SUBSET, side, bits)
+
+
+@inlined
+def _note_slopes(extension: Extension | None, state: State, nodes: Any, n_links: int) -> None:
+    """Put in `ways` the log weight gained when an event of each partner goes to the first node."""
+    if extension is not None:
+        for k in range(n_links):
+            partner = state.links[k].node[0]
+            first = slope(extension, state, min(nodes[0], partner), max(nodes[0], partner))
+            second = slope(extension, state, min(nodes[1], partner), max(nodes[1], partner))
+            state.ways[k] = first - second
+
+
+@inlined
+def _bears_rest_of_law(
+    extension: Extension | None, state: State, first: int, in_fiber: bool
+) -> bool:
+    """Put an exchange of whole edges to a Metropolis test, since it ignored costs and degrees."""
+    if extension is None:
+        return True
+    change = staged_excess(extension, state, first)
+    log_ratio = log_factor(state.walk.potential, excess(state), change)
+    log_ratio += staged_log_ratio(state, first)
+    return not (in_fiber and change != 0) and uniform(state.walk.generator) < math.exp(log_ratio)
+
+
+@inlined
 def _match_partners(state: State, n_links: int, in_fiber: bool) -> None:
-    walk, links = state.walk, state.links
-    walk.work += n_links * (3 + 2 * PASSES) // 2
+    state.walk.work += n_links * (3 + 2 * PASSES) // 2
     delta = excess(state)
     for _ in range(PASSES):
         for k in range(0, n_links - 1, 2):
-            left = links[_take(state, k, n_links)].count
-            right = links[_take(state, k + 1, n_links)].count
-            line = line_through(left[0], right[1], right[0], left[1])
-            if line.length == 0:
-                continue
-            chances = Chances(1.0, 1.0, 1.0)
-            if in_fiber:
-                chances = keeping_edges(walk, line, chances)
-            full_excess = delta + empty_cells(line, line.position)
-            position = next_position(state, line, chances, full_excess)
-            delta = full_excess - empty_cells(line, position)
-            shift = position - line.position
-            left[0] += shift
-            right[1] += shift
-            right[0] -= shift
-            left[1] -= shift
+            left, right = _take(state, k, n_links), _take(state, k + 1, n_links)
+            delta = shift_between(state, left, right, delta, in_fiber)
 
 
 @inlined
@@ -121,6 +145,15 @@ def _gather(state: State, side: int, nodes: Any) -> int:
             link.count[which] = table.edges[edge].weight
             link.count[1 - which] = table.edges[facing].weight
             state.order[U(n_links)] = np.uint32(n_links)
+            if is_symmetric(state.extension, table) and _is_either(table, partner, nodes):
+                n_blocked += 1
+                continue
             n_links += (facing == EMPTY) | ((facing >= FIRST_EDGE) & (which == 0))
             n_blocked += facing == BLOCKED
     return n_links if n_links + n_blocked <= LARGEST_TRADE else 0
+
+
+@inlined
+def _is_either(table: Table, partner: Any, nodes: Any) -> bool:
+    own = owner(table, partner)
+    return (own == owner(table, nodes[0])) | (own == owner(table, nodes[1]))
