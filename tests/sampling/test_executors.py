@@ -67,7 +67,7 @@ def test_the_job_is_sent_and_prepared_once(local, monkeypatch):
 
 
 def test_a_new_worker_asks_for_the_job(local):
-    executor = Inline(forgets_at=11)
+    executor = Inline(forgets_at=12)
     assert_same_run(fs.sample(small_model(), executor=executor, **OPTIONS), local)
     assert sum(executor.with_job) == 5
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from fiberscope.diagnostics.entries import entry_figures, worst_beyond_chance
 from fiberscope.diagnostics.mixing import MIXED_RHAT, is_constant
 
 if TYPE_CHECKING:
@@ -25,7 +26,11 @@ MIN_ROUND_TRIPS = 5  # per chain
 
 
 class Diagnosis(NamedTuple):
-    """One observable. R̂ and ESS are NaN if it is constant."""
+    """One observable. R̂ and ESS are NaN if it is constant.
+
+    A Series has the mean and sd of all its values, and the R̂ and ESS of its worst entries, less
+    what the worst of so many owes to chance.
+    """
 
     name: str
     mean: float
@@ -120,7 +125,7 @@ def assess(
     cells: CellCheck | None = None,
 ) -> Convergence:
     """Judge a run from each observable's (chain, point) trace and each chain's attractor."""
-    chains, points = next(iter(trace.values())).shape
+    chains, points = next(iter(trace.values())).shape[:2]
     if points < 8:
         return Convergence(None, "There are too few draws to judge yet.")
     rows = tuple(_diagnose(name, values) for name, values in trace.items())
@@ -135,25 +140,36 @@ def assess(
 
 
 def _diagnose(name: str, values: np.ndarray) -> Diagnosis:
+    defined, (chains, points) = values[np.isfinite(values)], values.shape[:2]
+    mean = float(defined.mean()) if defined.size else math.nan
+    if values.ndim == 3:
+        figures = entry_figures(values)
+        varies = not np.isnan(figures.ess).all()
+    else:
+        varies = defined.size > 0 and not (defined.size == values.size and is_constant(defined))
+    if not varies:
+        return Diagnosis(name, mean, 0.0, math.nan, math.nan, True, True)
+    if values.ndim == 3:
+        rhat, ess = worst_beyond_chance(figures, chains, points)
+    else:
+        rhat, ess = _rhat_and_ess(values, defined)
+    passes = rhat < MIXED_RHAT and ess >= MIN_ESS * chains
+    return Diagnosis(name, mean, float(defined.std()), rhat, ess, False, passes)
+
+
+def _rhat_and_ess(values: np.ndarray, defined: np.ndarray) -> tuple[float, float]:
     from arviz_stats.base import array_stats
 
-    finite = np.isfinite(values)
-    defined = values[finite]
-    mean = float(defined.mean()) if defined.size else math.nan
-    if not defined.size or (finite.all() and is_constant(defined)):
-        return Diagnosis(name, mean, 0.0, math.nan, math.nan, True, True)
     # Both measures use ranks alone, so an undefined value can stand below all others.
-    values = np.where(finite, values, defined.min() - abs(defined).max() - 1)
+    values = np.where(np.isfinite(values), values, defined.min() - abs(defined).max() - 1)
     chains, points = values.shape
     if chains == 1:
         values = values[0, points % 2 :].reshape(2, -1)
     with np.errstate(divide="ignore", invalid="ignore"):
         rhat = float(array_stats.rhat(values, method="rank"))
         ess = float(array_stats.ess(values, method="bulk"))
-    if not rhat < 1e6:  # chains that are each constant, at different values
-        rhat = math.inf
-    passes = rhat < MIXED_RHAT and ess >= MIN_ESS * chains
-    return Diagnosis(name, mean, float(defined.std()), rhat, ess, False, passes)
+    # R̂ is huge for chains that are each constant, at different values.
+    return rhat if rhat < 1e6 else math.inf, ess
 
 
 def _conclude(found: Convergence, stillness: Stillness | None) -> tuple[bool, str]:
@@ -176,8 +192,8 @@ def _conclude(found: Convergence, stillness: Stillness | None) -> tuple[bool, st
         else "one chain cannot be cross-checked"
     )
     return True, (
-        f"Converged: R̂ is at most {found.max_rhat:.3f}, ESS is at least {found.min_ess:,.0f}, "
-        f"{travels}and {together}."
+        f"Converged: R̂ is at most {found.max_rhat:.3f}, ESS is at least {found.min_ess:,.0f} over "
+        f"the {found.chains * found.points:,} points checked, {travels}and {together}."
     )
 
 

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
 from fiberscope.diagnostics.convergence import Diagnosis
-from fiberscope.diagnostics.mixing import is_constant
-from fiberscope.inference.pvalues import p_values, tail_counts
 from fiberscope.inference.statistics import Statistic
+from fiberscope.inference.summary import COLUMNS, FIGURES, summarise
 from fiberscope.inference.wording import counted, digits_to_resolve, figure, fixed, probability
-from fiberscope.model import Network
-from fiberscope.sampling.tasks import evaluate
 from fiberscope.tuning.constants import INDEPENDENT_SHARE
 
 Status = Literal["higher", "lower", "consistent", "constant", "undefined"]
-P_VALUES, QUANTILES = ("p_lower", "p_upper", "p_two_sided"), ("q025", "median", "q975")
-FIGURES = ("observed", "mean", "sd", "ses", *P_VALUES, "ess", "rhat", *QUANTILES)
-COLUMNS = (*FIGURES, "n", "status")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,33 +61,17 @@ class Finding:
         draw_points: np.ndarray,
         diagnosis: Diagnosis,
         alpha: float,
-        unlikely: Callable[[], Iterable[Network]] = tuple,
+        unlikely: Callable[[], np.ndarray],
     ) -> Finding:
         """Compare an observed value with the values at the draws of a (chain, point) trace.
 
-        `unlikely` gives other networks of the fiber, and is called only if all of those tie.
+        `unlikely` is as in `summarise`.
         """
+        value, rhat, ess = np.array([[observed], [diagnosis.rhat], [diagnosis.ess]])
+        columns = summarise(value, trace[:, :, None], draw_points, rhat, ess, alpha, unlikely)
+        row = {name: column.item() for name, column in columns.items() if name != "n"}
         draws = trace[:, draw_points].ravel()
-        # Among networks that have a value, the observed one is still exchangeable with the rest.
-        null = draws[~np.isnan(draws)]
-        found = cls(statistic, observed, null, draws.size, alpha)
-        if not null.size:
-            return found
-        found = replace(found, ess=diagnosis.ess, rhat=diagnosis.rhat, **_spread(null))
-        if math.isnan(observed):
-            return found
-        at_most, at_least = tail_counts(observed, null)
-        lower, upper, both = map(float, p_values(at_most, at_least, null.size))
-        found = replace(found, p_lower=lower, p_upper=upper, p_two_sided=both)
-        # A few draws can tie by chance, so constancy is judged on the whole trace.
-        seen = trace[~np.isnan(trace)]
-        if _all_tie(observed, seen):
-            others = np.array([evaluate(statistic.title, statistic, each) for each in unlikely()])
-            is_held = _all_tie(observed, others[~np.isnan(others)])
-            return replace(found, status="constant" if is_held else "consistent", sd=0.0)
-        ses = (observed - found.mean) / found.sd if found.sd else math.nan
-        status: Status = "consistent" if both > alpha else "higher" if upper < lower else "lower"
-        return replace(found, status=status, ses=ses)
+        return cls(statistic, null=draws[~np.isnan(draws)], n_draws=draws.size, alpha=alpha, **row)
 
     @property
     def n(self) -> int:
@@ -156,21 +134,7 @@ class Finding:
 
     def shown(self) -> dict[str, str]:
         """Return the figures as text, by heading."""
-        digits = digits_to_resolve(self.mean, self.sd or self.observed - self.mean)
-        middle = f"{figure(self.q025, digits)} to {figure(self.q975, digits)}"
-        return {
-            "Result": self.status,
-            "Observed": figure(self.observed, digits),
-            "Null mean": figure(self.mean, digits),
-            "Null sd": figure(self.sd, 3),
-            "Middle 95%": middle if self.n else figure(math.nan),
-            "SES": fixed(self.ses, "+.2f"),
-            "p lower": probability(self.p_lower),
-            "p upper": probability(self.p_upper),
-            "p two-sided": probability(self.p_two_sided),
-            "ESS": fixed(self.ess, ",.0f"),
-            "R̂": fixed(self.rhat, ".3f"),
-        }
+        return shown_figures(self.row())
 
     def row(self) -> dict[str, Any]:
         """Return the table's row."""
@@ -182,16 +146,21 @@ class Finding:
         return {"title": self.statistic.title, **self.row(), **missing, "sentence": self.sentence}
 
 
-def _all_tie(observed: float, values: np.ndarray) -> bool:
-    return tail_counts(observed, values) == (values.size, values.size)
-
-
-def _spread(null: np.ndarray) -> dict[str, Any]:
-    # Quantiles that are values of the statistic suit discrete and infinite values alike.
-    quantiles = np.quantile(null, [0.025, 0.5, 0.975], method="inverted_cdf").tolist()
-    spread = dict(zip(QUANTILES, quantiles, strict=True))
-    if np.isfinite(null).all():
-        spread["mean"] = float(null.mean())
-        if null.size > 1:
-            spread["sd"] = 0.0 if is_constant(null) else float(null.std(ddof=1))
-    return spread
+def shown_figures(row: Mapping[Any, Any]) -> dict[str, str]:
+    """Return a row of `COLUMNS` as text, by heading."""
+    observed, mean, is_constant = row["observed"], row["mean"], row["status"] == "constant"
+    digits = digits_to_resolve(mean, 0 if is_constant else row["sd"] or observed - mean)
+    middle = f"{figure(row['q025'], digits)} to {figure(row['q975'], digits)}"
+    return {
+        "Result": row["status"],
+        "Observed": figure(observed, digits),
+        "Null mean": figure(observed if is_constant else mean, digits),
+        "Null sd": figure(row["sd"], 3),
+        "Middle 95%": middle if row["n"] else figure(math.nan),
+        "SES": fixed(row["ses"], "+.2f"),
+        "p lower": probability(row["p_lower"]),
+        "p upper": probability(row["p_upper"]),
+        "p two-sided": probability(row["p_two_sided"]),
+        "ESS": fixed(row["ess"], ",.0f"),
+        "R̂": fixed(row["rhat"], ".3f"),
+    }

@@ -1,6 +1,7 @@
 """The paragraph that says how a test was made, ready for a paper."""
 
 from fiberscope.display import WARNING
+from fiberscope.inference.pvalues import draws_worth
 from fiberscope.inference.wording import counted
 from fiberscope.model import Model
 from fiberscope.sampling import Run
@@ -22,6 +23,44 @@ def describe_null(model: Model) -> str:
     )
 
 
+def assumption(model: Model) -> str:
+    """Say what the law takes chance to be, in words that need no formula."""
+    if model.family == "ME":
+        claim = (
+            "each event, such as one visit, finds its pair independently of the others, so a pair "
+            "that has met is no likelier to meet again"
+        )
+    elif model.family == "W":
+        likely = "every table of counts is equally likely, which means that " * model.law.is_uniform
+        claim = (
+            f"{likely}events come in clumps: a pair that has met is likelier to meet again, so "
+            "very heavy links arise by chance"
+        )
+    elif model.law.is_uniform:
+        claim = (
+            "a pair is either linked or not, and every table of zeros and ones is equally likely"
+        )
+    else:
+        claim = (
+            f"each pair has {model.layers:,} chances of an event, such as so many surveys, "
+            "and each chance gives at most one"
+        )
+    return f"{model.law} assumes that {claim}."
+
+
+def model_notes(run: Run) -> tuple[str, ...]:
+    """Return what could mislead a reader who knows only the null model's name."""
+    model, notes = run.model, []
+    is_binary = model.observed is not None and model.observed.total == model.observed.n_edges > 0
+    if is_binary and not model.constraints.holds_edges and model.law.ceiling > 1:
+        notes.append(
+            "The observed table holds only zeros and ones, but this null model keeps the strengths "
+            "alone, so its draws have counts above 1 and fewer links. For presence and absence, "
+            "keep the degrees too."
+        )
+    return tuple(notes)
+
+
 def _weighting(model: Model) -> str:
     layers, proportional = model.layers, "a network's probability is proportional to the product of"
     if model.family == "ME":
@@ -32,7 +71,7 @@ def _weighting(model: Model) -> str:
     return f"{proportional} C({top}, t) over its counts t"
 
 
-def describe_test(run: Run, alpha: float, tests_cells: bool) -> str:
+def describe_test(run: Run, alpha: float, tests_cells: bool, tests_entries: bool) -> str:
     """Return the methods paragraph."""
     model, n_draws = run.model, run.chains * run.draws
     size = ", ".join(counted(len(each), word) for word, each in model.topology.node_sets.items())
@@ -44,6 +83,8 @@ def describe_test(run: Run, alpha: float, tests_cells: bool) -> str:
         f"{run.version} (seed {run.seed}).",
         *(note.removeprefix(WARNING) for note in model.nodes.notes),
         describe_null(model),
+        assumption(model),
+        *model_notes(run),
         f"Each of {run.chains} chains of the {run.kernel.name} kernel ({parameters}) gave "
         f"{counted(run.draws, 'draw')}, {counted(run.thin, 'step')} apart, after "
         f"{counted(run.warmup, 'step')} of warm-up.",
@@ -56,9 +97,18 @@ def describe_test(run: Run, alpha: float, tests_cells: bool) -> str:
         "adjustment for the number of statistics. The standardised effect size (SES) is "
         "(observed − null mean)/null sd.",
     ]
-    if tests_cells:
+    families = ["all allowed cells, the empty ones included"] * tests_cells
+    families += ["the entries of each statistic that has several"] * tests_entries
+    if families and draws_worth(run) < n_draws:
         sentences.append(
-            "The two-sided p-values of cells were adjusted by the method of Benjamini and Hochberg "
-            "(1995) over all allowed cells, the empty ones included."
+            f"False discoveries were controlled over {', and over '.join(families)}, by the method "
+            "of Benjamini and Hochberg (1995), with the correlated draws counted at their ESS."
+        )
+    elif families:
+        sentences.append(
+            f"False discoveries were controlled over {', and over '.join(families)}, by pooling: "
+            "each value was scored for how far into either tail it lies, and q is the mean number "
+            "of scores at least as high in a network, the observed one counted among the draws, "
+            "over that number in the observed network. No q is below its own two-sided p-value."
         )
     return " ".join(sentences)

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from functools import cache
+from functools import cache, partial
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from fiberscope import io
 from fiberscope.errors import AmbiguousError, InputError
 from fiberscope.files import PathLike
 from fiberscope.inference.findings import Finding
+from fiberscope.inference.profiles import Profile
 from fiberscope.inference.pvalues import require_convergence
 from fiberscope.inference.report import CellTest, NullResult
 from fiberscope.inference.statistics import Choices, resolve
@@ -20,9 +23,9 @@ from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, whole_number
 from fiberscope.model import Model, Network
 from fiberscope.sampling import Sampler, Sink
+from fiberscope.sampling.measuring import entries_of, evaluate, measure
 from fiberscope.sampling.sample import run_to_end
 from fiberscope.sampling.stillness import unlikely_networks
-from fiberscope.sampling.tasks import evaluate
 
 
 def null_test(
@@ -35,6 +38,7 @@ def null_test(
     net : Network, or anything that `read` takes
     statistics : names or functions of a Network, optional
         One, a list, or a mapping from your own names. By default, six that suit the network's kind.
+        One that returns a pandas Series is tested entry by entry, in `result.tables`.
     family, layers, self_loops, fixed, keep
         The null model, as in `Model.from_network`. `fixed` may also be a file for `read_pairs`.
     draws, chains, seed, kernel, warmup, thin, effort, workers, executor, sinks, progress
@@ -77,7 +81,7 @@ class NullTest:
     network : Network
     model : Model
     statistics : dict of Statistic
-    observed : dict of float
+    observed : dict of float or Series
     sampler : Sampler
     """
 
@@ -151,20 +155,39 @@ class NullTest:
         run = self.sampler.result()
         require_convergence(run, self._is_automatic)
         diagnoses = {row.name: row for row in run.convergence.observables}
-        findings, unlikely = {}, cache(lambda: list(unlikely_networks(self.model, run.seed)))
-        for name, statistic in self.statistics.items():
-            trace, diagnosis = run.trace[_traced(name)], diagnoses[_traced(name)]
-            findings[name] = Finding.of(
-                statistic,
-                self.observed[name],
-                trace,
-                run.draw_points,
-                diagnosis,
-                self.alpha,
-                unlikely,
+        networks = cache(lambda: list(unlikely_networks(run.model, run.seed)))
+        entries, findings, profiles = entries_of(self.observed), {}, {}
+
+        def unlikely_values(name: str) -> np.ndarray:
+            return np.array(
+                [measure({name: self.statistics[name]}, entries, n) for n in networks()]
             )
+
+        for name, statistic in self.statistics.items():
+            observed, trace = self.observed[name], run.trace[_traced(name)]
+            unlikely = partial(unlikely_values, name)
+            if name in entries:
+                # A statistic may list the same entries in another order at each call.
+                observed = observed.iloc[_places(run.entries[_traced(name)], observed, name)]
+                entries = {**entries, name: observed.index}
+                profiles[name] = Profile.of(statistic, observed, trace, run, self.alpha, unlikely)
+            else:
+                diagnosis = diagnoses[_traced(name)]
+                findings[name] = Finding.of(
+                    statistic, observed, trace, run.draw_points, diagnosis, self.alpha, unlikely
+                )
         cells = CellTest(run, self._tally, self.alpha) if self._tally else None
-        return NullResult(self.network, run, findings, cells, self.alpha)
+        return NullResult(self.network, run, findings, cells, self.alpha, profiles)
+
+
+def _places(labels: Sequence[Any], observed: Any, name: str) -> np.ndarray:
+    places = observed.index.get_indexer_for(list(labels))
+    if (places < 0).any():
+        raise InputError(
+            f"The statistic {name!r} gave different labels for the same network. If it uses random "
+            "numbers, give it a fixed seed."
+        )
+    return places
 
 
 def as_network(net: Any, reading: dict[str, Any]) -> Network:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+import numpy as np
+
 from fiberscope.errors import ConvergenceError, FiberscopeError
 from fiberscope.inference.cells import BareCells
-from fiberscope.inference.findings import COLUMNS, Finding
-from fiberscope.inference.methods import describe_test
+from fiberscope.inference.findings import Finding
+from fiberscope.inference.methods import assumption, describe_test, model_notes
+from fiberscope.inference.profiles import Profile
 from fiberscope.inference.pvalues import require_convergence
 from fiberscope.inference.statistics import Statistic
-from fiberscope.inference.wording import in_words
+from fiberscope.inference.summary import COLUMNS
+from fiberscope.inference.wording import counted, in_words
 from fiberscope.model import Model, Network
 from fiberscope.sampling import Run
 
@@ -30,6 +34,7 @@ class BareResult:
     findings: dict[str, Finding]
     cells: BareCells | None
     alpha: float
+    profiles: dict[str, Profile] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         require_convergence(self.run)
@@ -40,7 +45,7 @@ class BareResult:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """One row per statistic.
+        """One row per statistic that is a single number.
 
         The columns are observed, mean, sd, ses, p_lower, p_upper, p_two_sided, ess, rhat, the
         quantiles q025, median and q975, n (the draws with a value) and status.
@@ -48,17 +53,32 @@ class BareResult:
         import pandas as pd
 
         rows = [finding.row() for finding in self.findings.values()]
-        return pd.DataFrame(rows, pd.Index(self.findings, name="statistic"))
+        return pd.DataFrame(rows, pd.Index(self.findings, name="statistic"), list(COLUMNS))
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """For each statistic that is a Series, a row per entry: the columns of `table`, and q."""
+        return {name: profile.table for name, profile in self.profiles.items()}
+
+    @property
+    def assumption(self) -> str:
+        """What the law assumes, in one plain sentence."""
+        return assumption(self.model)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What else a reader must know about this null model."""
+        return model_notes(self.run)
 
     @property
     def sentences(self) -> dict[str, str]:
         """What each statistic shows, in words."""
-        return {name: finding.sentence for name, finding in self.findings.items()}
+        return {name: each.sentence for name, each in (self.findings | self.profiles).items()}
 
     @property
     def methods(self) -> str:
         """A paragraph with all that it takes to repeat the test."""
-        return describe_test(self.run, self.alpha, self.cells is not None)
+        return describe_test(self.run, self.alpha, self.cells is not None, bool(self.profiles))
 
     @property
     def setting(self) -> str:
@@ -73,6 +93,9 @@ class BareResult:
         """Return everything but the null values and the full cell table, for strict JSON."""
         return {
             "statistics": {name: finding.to_dict() for name, finding in self.findings.items()},
+            "tables": {name: profile.to_dict() for name, profile in self.profiles.items()},
+            "assumption": self.assumption,
+            "notes": self.notes,
             "cells": None if self.cells is None else self.cells.to_dict(),
             "alpha": self.alpha,
             "methods": self.methods,
@@ -89,7 +112,7 @@ class BareComparison(Generic[Result]):
 
     network: Network
     statistics: dict[str, Statistic]
-    observed: dict[str, float]
+    observed: dict[str, Any]
     outcomes: Mapping[str, Result | FiberscopeError]
 
     @property
@@ -114,10 +137,55 @@ class BareComparison(Generic[Result]):
             if isinstance(outcome, BareResult)
             else {"observed": observed, "n": 0, "status": failure_status(outcome)}
             for statistic, observed in self.observed.items()
+            if isinstance(observed, float)
             for null, outcome in self.outcomes.items()
         }
-        index = pd.MultiIndex.from_tuples(rows, names=["statistic", "null"])
+        index = pd.MultiIndex.from_tuples(list(rows), names=["statistic", "null"])
         return pd.DataFrame(list(rows.values()), index, list(COLUMNS))
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables of `NullResult.tables`, by entry and by each null model with a result."""
+        import pandas as pd
+
+        tables = {}
+        for name in next((result.profiles for result in self.results.values()), ()):
+            parts = {null: result.tables[name] for null, result in self.results.items()}
+            joined = pd.concat(parts, names=["null"])
+            by_entry = np.arange(len(joined)).reshape(len(parts), -1).T.ravel()
+            tables[name] = joined.iloc[by_entry].reorder_levels(
+                [*range(1, joined.index.nlevels), 0]
+            )
+        return tables
+
+    @property
+    def disagreement(self) -> str | None:
+        """On which statistics the null models' verdicts differ, or None if they agree on all."""
+        opposite, differing = [], []
+        for name, statistic in self.statistics.items():
+            statuses = self._statuses(name)
+            if _reversed(statuses).any():
+                opposite.append(statistic.title)
+            elif _differ(statuses).any():
+                differing.append(statistic.title)
+        if not (opposite or differing):
+            return None
+        parts = [f"they point in opposite directions for {in_words(opposite)}"] if opposite else []
+        if differing:
+            parts.append(f"only some of them find a difference in {in_words(differing)}")
+        return (
+            f"{in_words(self.results)} disagree: {'; '.join(parts)}. Such a finding rests on what "
+            "the null model assumes. Choose the one that fits how the data arose, not the one "
+            "whose answer you prefer, and report the others too."
+        )
+
+    def _statuses(self, name: str) -> np.ndarray:
+        """Return a statistic's status by (null model, entry)."""
+        rows = [
+            each.tables[name]["status"] if name in each.profiles else [each.findings[name].status]
+            for each in self.results.values()
+        ]
+        return np.array(rows, str, ndmin=2)
 
     @property
     def sentences(self) -> dict[str, str]:
@@ -125,22 +193,23 @@ class BareComparison(Generic[Result]):
         return {name: self._sentence(name) for name in self.statistics}
 
     def _sentence(self, name: str) -> str:
-        statistic = self.statistics[name]
-        claims = {
-            "higher": f"the network is {statistic.higher} than expected",
-            "lower": f"the network is {statistic.lower} than expected",
-            "consistent": "there is no significant difference",
-            "constant": "it is constant",
-            "undefined": "it is undefined",
-        }
-        nulls_by_status: dict[str, list[str]] = {}
-        for null, result in self.results.items():
-            nulls_by_status.setdefault(result.findings[name].status, []).append(null)
-        parts = [
-            f"under {in_words(nulls)}, {claims[status]}"
-            for status, nulls in nulls_by_status.items()
-        ]
-        verdict = " depends on the null model" if len(parts) > 1 else ""
+        statistic, statuses = self.statistics[name], self._statuses(name)
+        if isinstance(self.observed[name], float):
+            claims = {
+                "higher": f"the network is {statistic.higher} than expected",
+                "lower": f"the network is {statistic.lower} than expected",
+                "consistent": "there is no significant difference",
+                "constant": "it is constant",
+                "undefined": "it is undefined",
+            }
+            found = [claims[status] for status in statuses.ravel()]
+        else:
+            found = [_tally(row, statistic.entry or "entry") for row in statuses if self.results]
+        nulls_by_claim: dict[str, list[str]] = {}
+        for null, claim in zip(self.results, found, strict=True):
+            nulls_by_claim.setdefault(claim, []).append(null)
+        parts = [f"under {in_words(nulls)}, {claim}" for claim, nulls in nulls_by_claim.items()]
+        verdict = " depends on the null model" if (statuses != statuses[0]).any() else ""
         if self.failures:
             parts.append(f"{in_words(self.failures)} gave no result")
         return f"{statistic.title}{verdict}: {'; '.join(parts)}."
@@ -153,7 +222,24 @@ class BareComparison(Generic[Result]):
             else {"converged": False, "error": str(outcome)}
             for name, outcome in self.outcomes.items()
         }
-        return {"nulls": nulls, "sentences": self.sentences}
+        return {"nulls": nulls, "sentences": self.sentences, "disagreement": self.disagreement}
+
+
+def _reversed(statuses: np.ndarray) -> np.ndarray:
+    return (statuses == "higher").any(axis=0) & (statuses == "lower").any(axis=0)
+
+
+def _differ(statuses: np.ndarray) -> np.ndarray:
+    """A null model that cannot test a statistic has no verdict to disagree with."""
+    is_found = np.isin(statuses, ("higher", "lower"))
+    return is_found.any(axis=0) & (statuses == "consistent").any(axis=0)
+
+
+def _tally(statuses: np.ndarray, noun: str) -> str:
+    higher, lower = (int((statuses == side).sum()) for side in ("higher", "lower"))
+    if not (higher or lower):
+        return f"no {noun} differs significantly"
+    return f"it is higher in {counted(higher, noun)} and lower in {lower:,}"
 
 
 def network_line(network: Network) -> str:

@@ -19,7 +19,8 @@ def digits_to_resolve(value: float, difference: float) -> int:
     """Return enough significant digits for a difference of this size to show in the value."""
     if not (value and difference and math.isfinite(value / difference)):
         return 4
-    return min(13, max(4, 2 + math.ceil(math.log10(abs(value / difference)))))
+    digits = 2 + math.ceil(math.log10(abs(value / difference)))
+    return digits if 4 < digits <= 14 else 4  # a still smaller difference is only rounding
 
 
 def fixed(value: float, layout: str) -> str:
@@ -40,4 +41,5 @@ def in_words(names: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Write '1 cell' or '1,200 cells'."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"

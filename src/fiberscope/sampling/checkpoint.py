@@ -21,9 +21,9 @@ from fiberscope.kernels.chain import Chain
 from fiberscope.limits import MAX_DRAWS, MAX_STEPS, whole_number
 from fiberscope.model import Edges
 from fiberscope.sampling.job import Job, checked_seed
-from fiberscope.sampling.state import RunState
+from fiberscope.sampling.measuring import Entries, measure
+from fiberscope.sampling.state import RunState, planned_entries
 from fiberscope.sampling.stillness import FORCED
-from fiberscope.sampling.tasks import evaluate
 from fiberscope.sampling.trace import StageTrace
 from fiberscope.sampling.workers import Workers
 from fiberscope.storage.blocks import Block, Sink
@@ -113,9 +113,13 @@ class Checkpoint:
         self, workers: Workers, sinks: Sequence[Sink], gate: Callable[[], None]
     ) -> RunState:
         journal, model = self._journal, self._job.model
+        entry, entries = journal.read(STATE), planned_entries(self._job, workers)
+        saved, labels = entry.facts.get("entries", {}), _label_digests(entries)
+        for name in self._job.statistics:
+            if saved.get(name) != labels.get(name):
+                raise self._another_function(name)
         with journal.reading():
-            entry = journal.read(STATE)
-            state = _state_of(self._job, entry, (*sinks, self))
+            state = _state_of(self._job, entry, (*sinks, self), entries)
             self._log_end = int(entry.facts["log_end"])
         for sink in sinks:
             sink.restart()
@@ -142,24 +146,31 @@ class Checkpoint:
         """A function can be edited and keep its name, so measure the last saved tables again."""
         if not self._job.statistics or state.stage.is_warmup or not state.position:
             return
-        repeats = workers.run(_measure_twice, self._job, [(chain,) for chain in state.chains])
+        calls = [(chain, state.entries) for chain in state.chains]
+        repeats = state.record.by_name(np.array(workers.run(_measure_twice, self._job, calls)))
         for name in self._job.statistics:
-            now = np.array([values[name] for values in repeats]).T
-            is_random = not np.array_equal(now[0], now[1], equal_nan=True)
+            now, again = repeats[name].swapaxes(0, 1)
+            is_random = not np.array_equal(now, again, equal_nan=True)
             then = state.record.trace[name][:, -1]
-            if not is_random and not np.allclose(now[0], then, 1e-9, 0, equal_nan=True):
-                raise FileRefused(
-                    f"The checkpoint {self._path} was made with another function as the statistic "
-                    f"{name!r}. {REMEDY}"
-                )
+            if not is_random and not np.allclose(now, then, 1e-9, 0, equal_nan=True):
+                raise self._another_function(name)
+
+    def _another_function(self, name: str) -> FileRefused:
+        return FileRefused(
+            f"The checkpoint {self._path} was made with another function as the statistic "
+            f"{name!r}. {REMEDY}"
+        )
 
 
-def _measure_twice(job: Job, chain: Chain, gate: object = None) -> dict[str, list[float]]:
-    network = chain.network()
-    return {
-        name: [evaluate(name, statistic, network) for _ in range(2)]
-        for name, statistic in job.statistics.items()
-    }
+def _measure_twice(job: Job, chain: Chain, entries: Entries, gate: object = None) -> list[Any]:
+    """Return two rows of the trace, with only the statistics filled in."""
+    network, skipped = chain.network(), np.zeros(len(job.columns) - len(job.statistics))
+    return [np.append(skipped, measure(job.statistics, entries, network)) for _ in range(2)]
+
+
+def _label_digests(entries: Entries) -> dict[str, str]:
+    texts = {name: ascii(labels.tolist()) for name, labels in entries.items()}
+    return {name: hashlib.sha256(text.encode()).hexdigest()[:16] for name, text in texts.items()}
 
 
 def _is_begun(path: Path) -> bool:
@@ -215,18 +226,20 @@ def _entry_of(state: RunState, log_end: int) -> Entry:
         "check": state.check and state.check.to_dict(),
         **{name: getattr(state, name) for name in ("position", "warmup_steps", "is_over")},
         "stillness": state.stillness,
+        "entries": _label_digests(state.entries),
     }
     return Entry(facts, arrays)
 
 
-def _state_of(job: Job, entry: Entry, sinks: Sequence[Sink]) -> RunState:
+def _state_of(job: Job, entry: Entry, sinks: Sequence[Sink], entries: Entries) -> RunState:
     """Return the state that an entry describes, with its trace still empty."""
     facts, arrays = entry
 
     def group(prefix: str) -> dict[str, np.ndarray]:
         return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
 
-    state = RunState(job, [_checked_chain(job, group(f"{k} ")) for k in range(job.chains)], sinks)
+    chains = [_checked_chain(job, group(f"{k} ")) for k in range(job.chains)]
+    state = RunState(job, chains, sinks, entries)
     state.stage = stage = Stage(**facts["stage"] | {"pace": Pace(**facts["stage"]["pace"])})
     for name in ("thin", "park_every", "per_draw"):
         whole_number(name, getattr(stage, name), 1, MAX_STEPS)
@@ -238,7 +251,7 @@ def _state_of(job: Job, entry: Entry, sinks: Sequence[Sink]) -> RunState:
     stillness = facts["stillness"] and Stillness(*facts["stillness"])
     state.stillness = FORCED if stillness == FORCED else stillness
     cells = _checked_cells(group("compared "), "", job.model.shape, job.model.total)
-    state.record = record = StageTrace(job, stage, cells)
+    state.record = record = StageTrace(job, stage, cells, entries)
     record.sketches = arrays["sketches"].reshape(job.chains, -1, SKETCH_SIZE)
     record.cell_counts[:] = arrays["cell_counts"]
     record.batch_sizes[:] = np.bincount(stage.batch_of(0, state.position), minlength=BATCHES)

@@ -1,7 +1,7 @@
 """What a sampler has been asked to do, checked once."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,11 +12,10 @@ from fiberscope.kernels import Kernel, LineKernel, as_kernel
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.kernels.problem import Problem
 from fiberscope.limits import LARGEST_SEED, MAX_CHAINS, MAX_DRAWS, MAX_STEPS, whole_number
-from fiberscope.model import Edges, Model, Network
+from fiberscope.model import Edges, Model
 from fiberscope.model.model import require_model
+from fiberscope.sampling.measuring import Statistics
 from fiberscope.tuning.schedule import Request
-
-Statistics = Mapping[str, Callable[[Network], float]]
 
 
 @dataclass(frozen=True)

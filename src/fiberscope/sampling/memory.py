@@ -16,6 +16,7 @@ from fiberscope.storage.blocks import storage_types
 USABLE_SHARE = 0.8
 CHAIN_BYTES_PER_EDGE = 120  # benchmarks/scale.py measures it
 CHECK_COPIES = 12  # of one observable's trace, which R̂ and ESS hold while they rank it
+ENTRY_COPIES = 3  # of the trace of a Series, while it is tested or saved
 CGROUP_ROOT, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # The folder, limit file, usage file and reclaimable cache of cgroups v2 and v1.
 _CGROUP_LAYOUTS = {

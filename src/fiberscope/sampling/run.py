@@ -33,6 +33,9 @@ class Run(RunData):
         Draws per chain, steps before the first, and steps between them.
     trace : dict of ndarray
         Each observable and statistic by (chain, point). It has at least 250 points per chain.
+        A statistic that returns a Series has a third axis, for its entries.
+    entries : dict of tuple
+        The labels of those entries.
     draw_points : ndarray
         Which points of the trace are the draws.
     counters : Counters
@@ -56,6 +59,7 @@ class Run(RunData):
             record.verdicts(record.labels(), check.converged),
             state.counters,
             blocks,
+            entries={name: tuple(labels) for name, labels in state.entries.items()},
         )
 
     def networks(self, chain: int | None = None) -> Networks:
@@ -80,12 +84,7 @@ class Run(RunData):
         """Return the observables at the draws, as the `posterior` group of an ArviZ data tree."""
         import xarray as xr
 
-        values, attributes = self.posterior()
-        posterior = xr.Dataset(
-            {name: (("chain", "draw"), series) for name, series in values.items()},
-            {"chain": np.arange(self.chains), "draw": np.arange(self.draws)},
-            attributes,
-        )
+        posterior = xr.Dataset(*self.posterior())
         return xr.DataTree.from_dict({"posterior": posterior})
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:

@@ -12,7 +12,7 @@ from fiberscope.kernels import Kernel
 from fiberscope.model import Model
 from fiberscope.sampling.advice import advice_for
 from fiberscope.sampling.handle import Handle, Result
-from fiberscope.sampling.job import Statistics
+from fiberscope.sampling.measuring import Statistics
 from fiberscope.sampling.run import Run
 from fiberscope.sampling.sampler import Sampler
 from fiberscope.storage.blocks import Sink
@@ -60,7 +60,8 @@ def sample(
     effort : int
         Multiplies the step budget of automatic tuning.
     statistics : mapping, optional
-        Functions of a Network, by name, to add to the trace and to the convergence check.
+        Functions of a Network, by name, to add to the trace and to the convergence check. Each
+        returns a number, or a pandas Series.
     keep : bool
         Whether the run keeps its draws. Without them its memory does not grow with the networks.
     sinks : sequence of Sink

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fiberscope.diagnostics.convergence import Convergence, Stillness, assess
+from fiberscope.diagnostics.convergence import MIN_POINTS, Convergence, Stillness, assess
 from fiberscope.diagnostics.mixing import is_constant
 from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.counters import Counters
@@ -13,14 +13,27 @@ from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.model.feasibility import is_forced
 from fiberscope.sampling.cell_check import cells_to_compare, check_cells
 from fiberscope.sampling.job import Job
+from fiberscope.sampling.measuring import Entries
+from fiberscope.sampling.memory import ENTRY_COPIES, require_memory
 from fiberscope.sampling.stillness import FORCED, explain_stillness
-from fiberscope.sampling.tasks import Segment, run_segment, start_chain
-from fiberscope.sampling.trace import StageTrace
+from fiberscope.sampling.tasks import Segment, find_entries, run_segment, start_chain
+from fiberscope.sampling.trace import ENDLESS_WINDOW, StageTrace
 from fiberscope.sampling.workers import Workers
 from fiberscope.storage.blocks import Sink
 from fiberscope.tuning.ladder import enough_rungs, plan_rungs
 from fiberscope.tuning.schedule import first_stage, next_stage
 from fiberscope.tuning.stage import Pace, Stage
+
+
+def planned_entries(job: Job, workers: Workers, first: Chain | None = None) -> Entries:
+    """Return the labels of the statistics that are Series, if there is room for their trace."""
+    if not job.statistics:
+        return {}
+    (entries,) = workers.run(find_entries, job, [(first,)])
+    if n_entries := sum(map(len, entries.values())):
+        n_points = job.chains * max(job.request.draws or ENDLESS_WINDOW, MIN_POINTS)
+        require_memory(job.model, n_points, ENTRY_COPIES * n_entries, keep=False)
+    return entries
 
 
 class RunState:
@@ -39,9 +52,11 @@ class RunState:
     record: StageTrace
     warmup_steps: int
 
-    def __init__(self, job: Job, chains: list[Chain], sinks: Sequence[Sink]) -> None:
+    def __init__(
+        self, job: Job, chains: list[Chain], sinks: Sequence[Sink], entries: Entries
+    ) -> None:
         """A state is in no stage until `begin`, or a checkpoint, puts it in one."""
-        self.job, self.chains, self.sinks = job, chains, sinks
+        self.job, self.chains, self.sinks, self.entries = job, chains, sinks, entries
         self.check: Convergence | None = None
         self.stillness: Stillness | None = None
         self.is_over = False
@@ -49,7 +64,8 @@ class RunState:
     @classmethod
     def begin(cls, job: Job, workers: Workers, sinks: Sequence[Sink]) -> "RunState":
         """Start the chains."""
-        state = cls(job, workers.run(start_chain, job, [(k,) for k in range(job.chains)]), sinks)
+        chains = workers.run(start_chain, job, [(k,) for k in range(job.chains)])
+        state = cls(job, chains, sinks, planned_entries(job, workers, chains[0]))
         table = state.chains[0].table()
         forced = is_forced(job.problem.residual, job.model.law.ceiling, table)
         if forced:
@@ -79,7 +95,9 @@ class RunState:
         last = min((first // stage.park_every + 1) * stage.park_every, stage.points)
         if workers.is_local:
             last = min(last, first + points)
-        calls = [(chain, stage, self.record.cells, first, last) for chain in self.chains]
+        calls = [
+            (chain, stage, self.record.cells, first, last, self.entries) for chain in self.chains
+        ]
         return workers.run(run_segment, self.job, calls)
 
     def absorb(self, segments: list[Segment]) -> None:
@@ -108,7 +126,7 @@ class RunState:
             self.record.is_window = True
             return
         cells = cells_to_compare(self.chains)
-        self.record = StageTrace(self.job, stage, cells)
+        self.record = StageTrace(self.job, stage, cells, self.entries)
         self.warmup_steps = self.chains[0].steps
         for sink in self.sinks:
             sink.restart()

@@ -2,17 +2,16 @@
 
 import copy
 import time
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.errors import InputError
 from fiberscope.kernels.chain import Chain, Gate, open_gate
 from fiberscope.kernels.observe import count_cells
-from fiberscope.model import Edges, Model, Network
+from fiberscope.model import Edges, Model
 from fiberscope.sampling.job import Job, plan_job
+from fiberscope.sampling.measuring import Entries, entries_of, evaluate, measure
 from fiberscope.storage.blocks import Block
 from fiberscope.tuning.ladder import balance_ladder, build_ladder
 from fiberscope.tuning.stage import BATCHES, Pace, Stage
@@ -42,6 +41,14 @@ def start_chain(job: Job, index: int, gate: Gate = open_gate) -> Chain:
     return started_chain(job.problem, job.kernel, seed, start, job.request.warmup != 0, gate)
 
 
+def find_entries(job: Job, chain: Chain | None, gate: Gate = open_gate) -> Entries:
+    """Return the labels of each Series: in the observed network, or at the first chain's start."""
+    network = job.model.observed or (chain or start_chain(job, 0, gate)).network()
+    return entries_of(
+        {k: evaluate(k, statistic, network) for k, statistic in job.statistics.items()}
+    )
+
+
 def run_segment(
     job: Job,
     chain: Chain,
@@ -49,6 +56,7 @@ def run_segment(
     cells: Edges,
     first: int,
     last: int,
+    entries: Entries | None = None,
     gate: Gate = open_gate,
 ) -> Segment:
     """Record the points first … last − 1 of a stage, and count how `cells` vary in them."""
@@ -72,7 +80,10 @@ def run_segment(
             count_cells(tables, own, cells, job.model.shape[1], counts)
         block = Block.pack(job.model, tables)
         if job.statistics and not stage.is_warmup:
-            measured = [_measure(job, network, gate) for network in block.networks(job.model)]
+            measured = []
+            for network in block.networks(job.model):
+                gate()
+                measured.append(measure(job.statistics, entries or {}, network))
             observed = np.hstack([observed, measured])
         values.append(observed)
         sketches = [*sketches[-SKETCH_WINDOW:], sketched[-SKETCH_WINDOW:]]
@@ -97,24 +108,6 @@ def _tune_for(stage: Stage, chain: Chain) -> None:
     chain.clear_tally()
     chain.clear_drift()
     chain.begin_stage()
-
-
-def _measure(job: Job, network: Network, gate: Gate) -> list[float]:
-    gate()
-    return [evaluate(name, statistic, network) for name, statistic in job.statistics.items()]
-
-
-def evaluate(name: str, statistic: Callable[[Network], float], network: Network) -> float:
-    """Return a statistic of a network as a float, or say what went wrong in it."""
-    try:
-        value = statistic(network)
-    except Exception as error:
-        raise InputError(
-            f"The statistic {name!r} failed: {type(error).__name__}: {error}"
-        ) from error
-    if np.ndim(value) != 0 or np.asarray(value).dtype.kind not in "biuf":
-        raise InputError(f"The statistic {name!r} must return one number, not {value!r:.80}.")
-    return float(value)
 
 
 @cache

@@ -7,6 +7,7 @@ from fiberscope.diagnostics.verdicts import Verdicts, judge
 from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.model import Edges
 from fiberscope.sampling.job import Job
+from fiberscope.sampling.measuring import Entries
 from fiberscope.sampling.tasks import SKETCH_WINDOW, Segment
 from fiberscope.tuning.stage import BATCHES, Stage
 
@@ -20,9 +21,14 @@ class StageTrace:
     that have been handed out stay valid.
     """
 
-    def __init__(self, job: Job, stage: Stage, cells: Edges) -> None:
-        self.columns = OBSERVABLES if stage.is_warmup else job.columns
-        self.values = np.empty((job.chains, stage.points, len(self.columns)))
+    def __init__(self, job: Job, stage: Stage, cells: Edges, entries: Entries) -> None:
+        self._places: dict[str, int | slice] = {}
+        width = 0
+        for name in OBSERVABLES if stage.is_warmup else job.columns:
+            size = entries[name].size if name in entries else 1
+            self._places[name] = slice(width, width + size) if name in entries else width
+            width += size
+        self.values = np.empty((job.chains, stage.points, width))
         self.filled = 0
         self.sketches = np.empty((job.chains, 0, SKETCH_SIZE), np.float32)
         self.lowest = np.full(job.chains, np.inf)
@@ -51,8 +57,12 @@ class StageTrace:
 
     @property
     def trace(self) -> dict[str, np.ndarray]:
-        """Each observable, by (chain, point)."""
-        return {name: self.values[:, : self.filled, k] for k, name in enumerate(self.columns)}
+        """Each observable, by (chain, point), or by (chain, point, entry) if it is a Series."""
+        return self.by_name(self.values[:, : self.filled])
+
+    def by_name(self, values: np.ndarray) -> dict[str, np.ndarray]:
+        """Split the last axis of some values of the trace into its observables."""
+        return {name: values[..., place] for name, place in self._places.items()}
 
     def labels(self, catalog: AttractorCatalog | None = None) -> tuple[int | None, ...]:
         """Return each chain's attractor."""

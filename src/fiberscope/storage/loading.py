@@ -104,6 +104,10 @@ def _read_run(file: Any, path: str, is_lazy: bool) -> RunData:
     _, chains, points = trace.shape
     draw_points = integers(_variable(file, "run/draw_point")[:], 0, points - 1, "the draw points")
     require("energy" in saved["observables"] and draw_points.ndim == 1, "the trace is malformed")
+    entries = {name: decode_labels(labels) for name, labels in saved.get("entries", {}).items()}
+    ends = np.cumsum([len(entries.get(name, [name])) for name in saved["observables"]])
+    require(ends[-1] == len(trace) and "energy" not in entries, "the trace is malformed")
+    parts = zip(saved["observables"], np.split(trace, ends[:-1]), strict=True)
     blocks: Sequence[Sequence[Block]] | None = None
     if saved["has_networks"]:
         blocks = _stored_draws(file, path, model, (chains, draw_points.size))
@@ -114,13 +118,14 @@ def _read_run(file: Any, path: str, is_lazy: bool) -> RunData:
         whole_number("seed", int(saved["seed"]), 0, LARGEST_SEED),
         whole_number("warmup", saved["warmup"], 0, 2**63),
         whole_number("thin", saved["thin"], 1, MAX_STEPS),
-        dict(zip(saved["observables"], trace, strict=True)),
+        {name: np.moveaxis(part, 0, 2) if name in entries else part[0] for name, part in parts},
         draw_points,
         Convergence.from_dict(saved["convergence"]),
         Verdicts.from_dict(saved["verdicts"]),
         Counters.from_dict(saved["counters"]),
         blocks,
         str(saved["version"]),
+        entries,
     )
 
 

@@ -91,7 +91,9 @@ def _write(run: RunData, stream: Any, gate: Callable[[], object]) -> None:
         group = file.create_group("run")
         text = json.dumps(_describe(run), allow_nan=False).encode()
         _put(group, "description", ("byte",), np.frombuffer(text, np.uint8))
-        trace = np.stack(list(run.trace.values()))
+        trace = np.concatenate(
+            [np.moveaxis(np.atleast_3d(each), 2, 0) for each in run.trace.values()]
+        )
         _put(group, "trace", ("observable", "chain", "point"), trace)
         _put(group, "draw_point", ("draw",), run.draw_points)
         _write_model(file.create_group("model"), run.model)
@@ -107,6 +109,7 @@ def _describe(run: RunData) -> dict[str, Any]:
         "thin": int(run.thin),
         "kernel": run.kernel.to_dict(),
         "observables": list(run.trace),
+        "entries": {name: encode_labels(labels) for name, labels in run.entries.items()},
         "convergence": run.convergence.to_dict(),
         "verdicts": run.verdicts.to_dict(),
         "counters": run.counters.to_dict(),
@@ -126,12 +129,10 @@ def _describe_model(model: Model) -> dict[str, Any]:
 
 
 def _write_posterior(group: Any, run: RunData) -> None:
-    values, attributes = run.posterior()
+    values, axes, attributes = run.posterior()
     group.attrs.update(attributes)
-    _put(group, "chain", ("chain",), np.arange(run.chains))
-    _put(group, "draw", ("draw",), np.arange(run.draws))
-    for name, series in values.items():
-        _put(group, name, ("chain", "draw"), series)
+    for name, (dimensions, series) in (axes | values).items():
+        _put(group, name, dimensions, series)
 
 
 def _write_model(group: Any, model: Model) -> None:
@@ -168,4 +169,9 @@ def _put(group: Any, name: str, dimensions: Iterable[str], values: np.ndarray) -
     for dimension, size in zip(dimensions, values.shape, strict=True):
         if dimension not in group.dimensions:
             group.dimensions[dimension] = size
-    group.create_variable(name, dimensions, data=values, fletcher32=True)
+    if values.dtype == object:  # HDF5 has no checksum for text of varying length
+        from h5py import string_dtype
+
+        group.create_variable(name, dimensions, string_dtype(), data=values)
+    else:
+        group.create_variable(name, dimensions, data=values, fletcher32=True)

@@ -27,6 +27,8 @@ class Statistic:
         The kinds of network that it applies to.
     higher, lower : str
         They complete "The network is … than the null model expects", as "more nested" does.
+    entry : str or None
+        For a built-in statistic that returns a Series, what each entry is: "node", for example.
     """
 
     name: str
@@ -36,15 +38,18 @@ class Statistic:
     meaning: str
     higher: str
     lower: str
+    entry: str | None = None
 
-    def __call__(self, network: Network) -> float:
+    def __call__(self, network: Network) -> Any:
         value = self.function(network)
+        if hasattr(value, "iloc") and value.ndim == 1:
+            return value
         try:
             return float(value)
         except (TypeError, ValueError):
             raise InputError(
                 f"The statistic {self.name!r} returned a {type(value).__name__}, not one number. "
-                "Make it return a single number, or NaN where it is undefined."
+                "Make it return a single number (NaN where it is undefined), or a pandas Series."
             ) from None
 
     def require_kind(self, kind: str) -> None:
