@@ -2,14 +2,21 @@
 
 from fiberscope.display import WARNING
 from fiberscope.inference.pvalues import draws_worth
-from fiberscope.inference.wording import counted
+from fiberscope.inference.wording import counted, figure
 from fiberscope.model import Model
 from fiberscope.sampling import Run
 
 
+MEAN_COST = "mean_cost"  # in the trace of a model with costs
+
+
 def null_name(model: Model) -> str:
     """Return a short name for a null model."""
-    return f"{model.law}{'' if model.constraints.holds_edges else ', strengths only'}"
+    held = model.constraints
+    kept = (
+        ", degrees held" if held.holds_degrees else "" if held.holds_edges else ", strengths only"
+    )
+    return f"{model.law}{kept}{', with costs' if model.costs else ''}"
 
 
 def describe_null(model: Model) -> str:
@@ -17,9 +24,14 @@ def describe_null(model: Model) -> str:
     pairs = ""
     if "Pairs" in model.facts():
         pairs = f" Some pairs were held at given counts ({model.facts()['Pairs']})."
+    loops = (
+        " Each event on a self-loop halves that." if model.loop_slope and model.self_loops else ""
+    )
+    costs = f" Each event is then weighed by exp(−γ × {model.costs})." if model.costs else ""
     return (
         f"The null model keeps {model.constraints.in_words(model.topology)}; "
         f"{model.loop_rule}.{pairs} Its law is {model.law}, under which {_weighting(model)}."
+        f"{loops}{costs}"
     )
 
 
@@ -45,10 +57,10 @@ def assumption(model: Model) -> str:
             f"each pair has {model.layers:,} chances of an event, such as so many surveys, "
             "and each chance gives at most one"
         )
-    return f"{model.law} assumes that {claim}."
+    return f"{model.law} assumes that{', cost aside,' if model.costs else ''} {claim}."
 
 
-def model_notes(run: Run) -> tuple[str, ...]:
+def model_notes(run: Run, gamma_is_fitted: bool) -> tuple[str, ...]:
     """Return what could mislead a reader who knows only the null model's name."""
     model, notes = run.model, []
     is_binary = model.observed is not None and model.observed.total == model.observed.n_edges > 0
@@ -57,6 +69,16 @@ def model_notes(run: Run) -> tuple[str, ...]:
             "The observed table holds only zeros and ones, but this null model keeps the strengths "
             "alone, so its draws have counts above 1 and fewer links. For presence and absence, "
             "keep the degrees too."
+        )
+    if model.costs and model.observed and model.gamma is not None:
+        observed, drawn = model.costs.mean(model.observed), float(run.trace[MEAN_COST].mean())
+        origin = "fitted to the observed mean cost" if gamma_is_fitted else "given"
+        notes.append(
+            f"The cost of an event is {model.costs}, and γ = {figure(model.gamma)} was {origin}. "
+            f"The mean cost is {figure(observed)} in the observed network and {figure(drawn)} in "
+            "the draws."
+            + " Because γ was fitted to this same network, the p-values are approximate."
+            * gamma_is_fitted
         )
     return tuple(notes)
 
@@ -71,7 +93,9 @@ def _weighting(model: Model) -> str:
     return f"{proportional} C({top}, t) over its counts t"
 
 
-def describe_test(run: Run, alpha: float, tests_cells: bool, tests_entries: bool) -> str:
+def describe_test(
+    run: Run, notes: tuple[str, ...], alpha: float, tests_cells: bool, tests_entries: bool
+) -> str:
     """Return the methods paragraph."""
     model, n_draws = run.model, run.chains * run.draws
     size = ", ".join(counted(len(each), word) for word, each in model.topology.node_sets.items())
@@ -84,7 +108,7 @@ def describe_test(run: Run, alpha: float, tests_cells: bool, tests_entries: bool
         *(note.removeprefix(WARNING) for note in model.nodes.notes),
         describe_null(model),
         assumption(model),
-        *model_notes(run),
+        *notes,
         f"Each of {run.chains} chains of the {run.kernel.name} kernel ({parameters}) gave "
         f"{counted(run.draws, 'draw')}, {counted(run.thin, 'step')} apart, after "
         f"{counted(run.warmup, 'step')} of warm-up.",

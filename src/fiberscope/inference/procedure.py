@@ -12,6 +12,7 @@ from fiberscope import io
 from fiberscope.errors import AmbiguousError, InputError
 from fiberscope.files import PathLike
 from fiberscope.inference.findings import Finding
+from fiberscope.inference.methods import MEAN_COST
 from fiberscope.inference.profiles import Profile
 from fiberscope.inference.pvalues import require_convergence
 from fiberscope.inference.report import CellTest, NullResult
@@ -39,7 +40,7 @@ def null_test(
     statistics : names or functions of a Network, optional
         One, a list, or a mapping from your own names. By default, six that suit the network's kind.
         One that returns a pandas Series is tested entry by entry, in `result.tables`.
-    family, layers, self_loops, fixed, keep
+    family, layers, self_loops, fixed, keep, cost, coordinates, gamma
         The null model, as in `Model.from_network`. `fixed` may also be a file for `read_pairs`.
     draws, chains, seed, kernel, warmup, thin, effort, workers, executor, sinks, progress
         As in `sample`; `draws` counts per chain. A test needs two chains or more.
@@ -95,6 +96,9 @@ class NullTest:
         self_loops: bool | None = None,
         fixed: Any = None,
         keep: Sequence[str] = ("strengths", "edges"),
+        cost: Any = None,
+        coordinates: Any = None,
+        gamma: float | None = None,
         draws: int = 250,
         chains: int = 4,
         seed: int | None = None,
@@ -117,9 +121,19 @@ class NullTest:
         _check_options(keep, draws, chains, alpha)
         self.alpha, self._is_automatic = float(alpha), warmup is None and thin is None
         self.network = network = as_network(net, reading)
-        self.statistics = resolve(statistics, network.kind)
         pairs = as_pairs(fixed, network)
-        self.model = Model.from_network(network, family, layers, self_loops, pairs, keep)
+        self.model = Model.from_network(
+            network,
+            family,
+            layers,
+            self_loops,
+            pairs,
+            keep,
+            cost=cost,
+            coordinates=coordinates,
+            gamma=gamma,
+        )
+        self.statistics = resolve(statistics, network.kind, self.model.constraints.holds_degrees)
         self._tally = CellTally(network) if cells else None
         self.sampler = Sampler(
             self.model,
@@ -177,7 +191,9 @@ class NullTest:
                     statistic, observed, trace, run.draw_points, diagnosis, self.alpha, unlikely
                 )
         cells = CellTest(run, self._tally, self.alpha) if self._tally else None
-        return NullResult(self.network, run, findings, cells, self.alpha, profiles)
+        return NullResult(
+            self.network, run, findings, cells, self.alpha, profiles, self.model.needs_gamma
+        )
 
 
 def _places(labels: Sequence[Any], observed: Any, name: str) -> np.ndarray:
@@ -221,14 +237,14 @@ def as_pairs(fixed: Any, network: Network) -> Any:
 
 def _traced(name: str) -> str:
     """Return a statistic's name in the trace, where the sampler's own observables come first."""
-    return f"{name} (statistic)" if name in OBSERVABLES else name
+    return f"{name} (statistic)" if name in (*OBSERVABLES, MEAN_COST) else name
 
 
 def _check_options(keep: object, draws: object, chains: object, alpha: object) -> None:
     if isinstance(keep, bool):
         raise InputError(
-            "In a test, keep says what the null model keeps: ('strengths', 'edges') or "
-            f"('strengths',). For the draws, use keep_draws={keep}."
+            "In a test, keep says what the null model keeps, such as ('strengths', 'edges'). "
+            f"For the draws, use keep_draws={keep}."
         )
     whole_number("draws", draws, 1, MAX_DRAWS)
     if whole_number("chains", chains, 1, MAX_CHAINS) == 1:

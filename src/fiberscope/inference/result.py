@@ -35,6 +35,7 @@ class BareResult:
     cells: BareCells | None
     alpha: float
     profiles: dict[str, Profile] = field(default_factory=dict)
+    gamma_is_fitted: bool = False
 
     def __post_init__(self) -> None:
         require_convergence(self.run)
@@ -68,7 +69,7 @@ class BareResult:
     @property
     def notes(self) -> tuple[str, ...]:
         """What else a reader must know about this null model."""
-        return model_notes(self.run)
+        return model_notes(self.run, self.gamma_is_fitted)
 
     @property
     def sentences(self) -> dict[str, str]:
@@ -78,7 +79,9 @@ class BareResult:
     @property
     def methods(self) -> str:
         """A paragraph with all that it takes to repeat the test."""
-        return describe_test(self.run, self.alpha, self.cells is not None, bool(self.profiles))
+        return describe_test(
+            self.run, self.notes, self.alpha, self.cells is not None, bool(self.profiles)
+        )
 
     @property
     def setting(self) -> str:

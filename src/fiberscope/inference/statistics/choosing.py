@@ -44,7 +44,7 @@ _OTHER_SPELLINGS = {
 }
 
 
-def resolve(statistics: Choices, kind: str) -> dict[str, Statistic]:
+def resolve(statistics: Choices, kind: str, holds_degrees: bool = False) -> dict[str, Statistic]:
     """Return the chosen statistics under distinct names, in the order given.
 
     Parameters
@@ -52,7 +52,9 @@ def resolve(statistics: Choices, kind: str) -> dict[str, Statistic]:
     statistics : str, callable, iterable or mapping, or None
         Names of built-in statistics, functions of a `Network`, or a mapping from your own names to
         either. One string may hold several names, with commas. None gives the kind's defaults.
-    kind : {"directed", "bipartite"}
+    kind : {"directed", "bipartite", "undirected"}
+    holds_degrees : bool
+        Whether the defaults are for a null model that holds the degrees.
 
     Examples
     --------
