@@ -8,8 +8,7 @@ from fiberscope.diagnostics.convergence import MIN_ESS, CellCheck
 from fiberscope.kernels import LineKernel
 from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.problem import Problem
-from fiberscope.model import Edges
-from fiberscope.model.counts import sum_by
+from fiberscope.model import NO_EDGES, Edges
 from fiberscope.model.pairs import pair_name
 from fiberscope.sampling.trace import StageTrace
 from fiberscope.storage.blocks import Block
@@ -101,28 +100,33 @@ def _are_frozen(
 
 
 def _changing_share(cells: Edges, chain: Chain, rng: np.random.Generator) -> np.ndarray:
-    model, residual = chain.problem.model, chain.problem.residual
-    rows, row_of = np.unique(np.searchsorted(residual.row_origin, cells.rows), return_inverse=True)
-    columns, column_of = np.unique(
-        np.searchsorted(residual.column_origin, cells.columns), return_inverse=True
-    )
+    model = chain.problem.model
+    rows, columns = np.unique(cells.rows), np.unique(cells.columns)
+    if model.topology.is_symmetric:
+        rows = columns = np.union1d(rows, columns)
+    row_of, column_of = rows.searchsorted(cells.rows), columns.searchsorted(cells.columns)
 
     def inside(table: Edges) -> Edges:
         kept = table.select(np.isin(table.rows, rows) & np.isin(table.columns, columns))
         return Edges(rows.searchsorted(kept.rows), columns.searchsorted(kept.columns), kept.weights)
 
-    table = inside(chain.table())
+    residual = model.residual._replace(fixed_edges=NO_EDGES)
+    table = inside(residual.restore(chain.table()))
     if not table.weights.size:
         return np.full(row_of.size, np.nan)
-    blocked = inside(Edges(residual.blocked_rows, residual.blocked_columns, residual.blocked_rows))
+    blocked = inside(residual.restore(residual.blocked_matrix))
+    shape, is_symmetric = (rows.size, columns.size), residual.is_symmetric
+    degrees = table.support.margins(shape, is_symmetric) if residual.degrees else (None, None)
     part = model.replace(
-        row_sums=sum_by(table.rows, table.weights, rows.size),
-        column_sums=sum_by(table.columns, table.weights, columns.size),
+        **dict(zip(("row_sums", "column_sums"), table.margins(shape, is_symmetric), strict=True)),
+        **dict(zip(("row_degrees", "column_degrees"), degrees, strict=True)),
         n_edges=None if model.n_edges is None else table.weights.size,
         self_loops=True,
-        **dict.fromkeys(("observed", "row_labels", "column_labels")),
-        fixed=dict.fromkeys(zip(blocked.rows.tolist(), blocked.columns.tolist(), strict=True), 0),
-        kind="bipartite",
+        **dict.fromkeys(("observed", "row_labels", "column_labels", "coordinates")),
+        fixed=blocked,
+        kind=model.kind if is_symmetric else "bipartite",
+        cost=model.costs and model.costs.at(*np.meshgrid(rows, columns, indexing="ij")),
+        gamma=model.costs and chain.gamma,
     )
     free = part.residual.free_part(part.nodes.with_edges(table))
     seed = np.random.SeedSequence(rng.integers(2**63))

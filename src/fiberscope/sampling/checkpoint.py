@@ -286,5 +286,5 @@ def _checked_chain(job: Job, arrays: dict[str, np.ndarray]) -> Chain:
     require(sorted(arrays["rungs.replica"]) == list(range(n_rungs)), "a chain's ladder is invalid")
     thetas, powers = arrays["walks.potential.theta"], arrays["walks.law.power"]
     is_valid = np.isfinite(thetas).all() and powers[0] == 1 and (powers.clip(0, 1) == powers).all()
-    require(is_valid, "a chain's law is invalid")
+    require(is_valid and np.isfinite(arrays["walks.law.gamma"]).all(), "a chain's law is invalid")
     return Chain.from_arrays(job.problem, job.kernel, arrays)

@@ -9,7 +9,6 @@ import numpy as np
 
 from fiberscope.errors import InputError
 from fiberscope.kernels import Kernel, LineKernel, as_kernel
-from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.kernels.problem import Problem
 from fiberscope.limits import LARGEST_SEED, MAX_CHAINS, MAX_DRAWS, MAX_STEPS, whole_number
 from fiberscope.model import Edges, Model
@@ -37,7 +36,7 @@ class Job:
     @property
     def columns(self) -> tuple[str, ...]:
         """The names in a sampling stage's trace."""
-        return (*OBSERVABLES, *self.statistics)
+        return (*self.problem.observables, *self.statistics)
 
     @property
     def may_temper(self) -> bool:
@@ -72,10 +71,11 @@ def plan_job(
     for name in statistics:
         if not isinstance(name, str):
             raise InputError(f"The name of a statistic must be text, not {name!r}.")
-    if taken := set(statistics) & set(OBSERVABLES):
+    problem = Problem(model)
+    if taken := set(statistics) & set(problem.observables):
         raise InputError(f"The name {taken.pop()!r} belongs to a built-in observable. Use another.")
     return Job(
-        Problem(model),
+        problem,
         as_kernel(kernel).sized(model),
         checked_seed(seed),
         chains,

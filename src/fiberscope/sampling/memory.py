@@ -28,7 +28,8 @@ _CGROUP_LAYOUTS = {
 def require_chain_memory(model: Model, chains: int, noun: str) -> None:
     """Refuse more chains, or walks, than there is working memory for."""
     n_edges = model.n_edges or _spread_edges(model)
-    entries = n_edges + model.residual.blocked_rows.size // 4 + sum(model.shape) // 4
+    cells = (n_edges + model.residual.blocked_rows.size // 4) * (1 + model.topology.is_symmetric)
+    entries = cells + sum(model.shape) // 4
     needed, available = chains * CHAIN_BYTES_PER_EDGE * entries, available_memory()
     if needed > available:
         raise LimitError(
@@ -97,11 +98,11 @@ def _spread_edges(model: Model) -> int:
     fewest, most = model.edge_range
     if not model.total:
         return most
-    shares = np.sort(model.column_sums) / model.total
+    shares = np.sort(model.column_sums) / model.column_sums.sum()
     rows = model.row_sums[model.row_sums > 0]
     n_light = np.searchsorted(shares, 1 / rows)
     bound = (rows * np.append(0, shares.cumsum())[n_light] + shares.size - n_light).sum()
-    return int(np.clip(np.ceil(bound), fewest, most))
+    return int(np.clip(np.ceil(bound / (1 + model.topology.is_symmetric)), fewest, most))
 
 
 def available_memory() -> int:

@@ -10,7 +10,6 @@ import numpy as np
 from fiberscope.diagnostics.attractors import AttractorCatalog
 from fiberscope.diagnostics.convergence import Convergence
 from fiberscope.kernels.counters import Counters
-from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.sampling.occupancy import OccupancyGrid
 from fiberscope.sampling.snapshot import BridgeRates, ReplicaPaths, Traces
 from fiberscope.sampling.state import RunState
@@ -27,7 +26,7 @@ class Monitor:
     """Lives on the sampler's own thread, and keeps a bounded history."""
 
     def __init__(self, state: RunState) -> None:
-        self._state = state
+        self._state, self._names = state, state.job.problem.observables
         self._points: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY)
         self._bridges: deque[list[int]] = deque(maxlen=HISTORY)
         self._rungs: deque[tuple[int, np.ndarray]] = deque(maxlen=HISTORY)
@@ -73,7 +72,7 @@ class Monitor:
         steps = segments[0].steps
         wanted = POINTS_PER_WARMUP_ROUND if stage.is_warmup else POINTS_PER_ROUND
         for k in np.unique(np.linspace(steps.size, 0, wanted, endpoint=False).clip(1).astype(int)):
-            values = np.array([segment.values[k - 1, : len(OBSERVABLES)] for segment in segments])
+            values = np.array([segment.values[k - 1, : len(self._names)] for segment in segments])
             self._points.append((int(steps[k - 1]), values))
         for segment in segments:
             self._grid.add(segment.latest)
@@ -111,7 +110,7 @@ class Monitor:
 
     def _traces(self) -> Traces:
         steps, values = (np.array(part) for part in zip(*self._points, strict=True))
-        series = {name: values[:, :, k].T for k, name in enumerate(OBSERVABLES)}
+        series = {name: values[:, :, k].T for k, name in enumerate(self._names)}
         state = self._state
         return Traces(steps, series, None if state.stage.is_warmup else state.warmup_steps)
 

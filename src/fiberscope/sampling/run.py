@@ -48,7 +48,7 @@ class Run(RunData):
         job, stage, record, check = state.job, state.stage, state.record, state.check
         assert check is not None
         return cls(
-            job.model,
+            state.model,
             job.kernel,
             job.seed,
             state.warmup_steps,

@@ -117,7 +117,7 @@ class Sampler(Handle[Snapshot, Run]):
             if workers.is_local:
                 if not self.watch:
                     _import_check_library()
-                precompile()
+                precompile(job.model)
             thread.stop_if_closed()
             thread.latest = replace(thread.latest, phase="starting")
             store = outputs.open_store(job.chains, files)
@@ -182,5 +182,6 @@ def _snapshot_of(state: RunState, rounds: int, figures: dict[str, Any]) -> Snaps
         steps=state.chains[0].steps,
         draws=state.n_draws,
         thin=None if stage.is_warmup else stage.thin,
+        gamma=state.gamma,
         **figures,
     )

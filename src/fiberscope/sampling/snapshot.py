@@ -51,6 +51,8 @@ class Snapshot:
         The finished share of the present stage, if it has an end.
     steps, draws : int
         Per chain. `draws` falls to 0 when a failed attempt becomes warm-up.
+    gamma : float or None
+        With costs: the given γ, or the present stage's if it is being fitted.
     substeps : int
         Over all chains and stages.
     cpu_seconds : float
@@ -73,6 +75,7 @@ class Snapshot:
     steps: int = 0
     draws: int = 0
     thin: int | None = None
+    gamma: float | None = None
     substeps: int = 0
     cpu_seconds: float = 0.0
     ess_per_second: float | None = None

@@ -10,18 +10,22 @@ from fiberscope.diagnostics.mixing import is_constant
 from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.counters import Counters
 from fiberscope.kernels.observe import OBSERVABLES
+from fiberscope.kernels.problem import MEAN_COST
+from fiberscope.model import Model
 from fiberscope.model.feasibility import is_forced
 from fiberscope.sampling.cell_check import cells_to_compare, check_cells
 from fiberscope.sampling.job import Job
 from fiberscope.sampling.measuring import Entries
 from fiberscope.sampling.memory import ENTRY_COPIES, require_memory
 from fiberscope.sampling.stillness import FORCED, explain_stillness
-from fiberscope.sampling.tasks import Segment, find_entries, run_segment, start_chain
+from fiberscope.sampling.tasks import Segment, find_entries, first_gamma, run_segment, start_chain
 from fiberscope.sampling.trace import ENDLESS_WINDOW, StageTrace
 from fiberscope.sampling.workers import Workers
 from fiberscope.storage.blocks import Sink
+from fiberscope.tuning.constants import SAMPLING_MISS
+from fiberscope.tuning.gamma import Fit, refit
 from fiberscope.tuning.ladder import enough_rungs, plan_rungs
-from fiberscope.tuning.schedule import first_stage, next_stage
+from fiberscope.tuning.schedule import first_stage, next_stage, refitting_stage
 from fiberscope.tuning.stage import Pace, Stage
 
 
@@ -64,14 +68,25 @@ class RunState:
     @classmethod
     def begin(cls, job: Job, workers: Workers, sinks: Sequence[Sink]) -> "RunState":
         """Start the chains."""
-        chains = workers.run(start_chain, job, [(k,) for k in range(job.chains)])
+        (gamma,) = workers.run(first_gamma, job, [()]) if job.model.needs_gamma else [None]
+        chains = workers.run(start_chain, job, [(k, gamma) for k in range(job.chains)])
         state = cls(job, chains, sinks, planned_entries(job, workers, chains[0]))
         table = state.chains[0].table()
         forced = is_forced(job.problem.residual, job.model.law.ceiling, table)
         if forced:
             state.stillness = FORCED
-        state._enter(first_stage(job.request, state._pace(forced), forced))
+        state._enter(first_stage(job.request, state._pace(gamma, forced), forced))
         return state
+
+    @property
+    def gamma(self) -> float | None:
+        return self.stage.pace.gamma if self.job.model.needs_gamma else self.job.model.gamma
+
+    @property
+    def model(self) -> Model:
+        """The model that the present stage samples."""
+        model = self.job.model
+        return model.replace(gamma=self.gamma) if model.needs_gamma else model
 
     @property
     def is_parked(self) -> bool:
@@ -112,9 +127,10 @@ class RunState:
         if self.position < self.stage.points:
             return
         self.check = self.assess(self.record.labels())
-        following = next_stage(
-            self.job.request, self._pace(before=self.stage), self.stage, self.check
-        )
+        fit = self._fit()
+        pace = self._pace(fit and fit.gamma, before=self.stage)
+        following = fit and refitting_stage(pace, self.stage, fit.miss)
+        following = following or next_stage(self.job.request, pace, self.stage, self.check)
         if following is None:
             self.is_over = True
         else:
@@ -138,20 +154,32 @@ class RunState:
         record, chains = self.record, self.chains
         is_still = all(is_constant(record.trace[name].ravel()) for name in OBSERVABLES)
         if is_still and self.stillness is not FORCED:
-            self.stillness = explain_stillness(self.job.model, chains[0].network())
+            self.stillness = explain_stillness(self.model, chains[0].network())
         stillness = self.stillness if is_still else None
         trips = self.counters.round_trips if chains[0].is_tempered else None
         cells = None
         if stillness is None:
             cells = check_cells(record, chains, None if self.stage.is_warmup else self.job.seed)
-        return assess(record.trace, labels, stillness, trips, cells)
+        check, fit = assess(record.trace, labels, stillness, trips, cells), self._fit()
+        if check.converged and fit and fit.miss > SAMPLING_MISS:
+            sentence = (
+                "Not converged: no γ was found under which the mean cost is the observed one."
+            )
+            return replace(check, converged=False, sentence=sentence)
+        return check
 
-    def _pace(self, forced: bool = False, before: Stage | None = None) -> Pace:
+    def _fit(self) -> Fit | None:
+        gamma = self.stage.pace.gamma
+        return None if gamma is None else refit(self.job.model, gamma, self.record.trace[MEAN_COST])
+
+    def _pace(self, gamma: float | None, forced: bool = False, before: Stage | None = None) -> Pace:
         job, chains = self.job, self.chains
         step_work = float(np.mean([chain.step_work for chain in self.chains]))
-        pace = Pace(step_work, job.model.n_edges or chains[0].table().weights.size)
+        n_edges = job.model.n_edges or chains[0].table().weights.size
+        pace = Pace(step_work, n_edges, gamma=gamma, refits=before.pace.refits if before else 0)
         if before and before.pace.rungs > 1:
-            return replace(before.pace, step_work=step_work, rungs=enough_rungs(chains))
+            rungs = enough_rungs(chains)
+            return replace(before.pace, step_work=step_work, rungs=rungs, gamma=gamma)
         if forced or not job.may_temper or (before and not before.is_warmup):
             return pace
         # θ belongs to a chain's basin, and one steep basin shows that the model has them.

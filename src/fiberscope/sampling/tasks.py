@@ -9,10 +9,12 @@ import numpy as np
 
 from fiberscope.kernels.chain import Chain, Gate, open_gate
 from fiberscope.kernels.observe import count_cells
+from fiberscope.kernels.problem import is_extended
 from fiberscope.model import Edges, Model
 from fiberscope.sampling.job import Job, plan_job
 from fiberscope.sampling.measuring import Entries, entries_of, evaluate, measure
 from fiberscope.storage.blocks import Block
+from fiberscope.tuning.gamma import guess_gamma
 from fiberscope.tuning.ladder import balance_ladder, build_ladder
 from fiberscope.tuning.stage import BATCHES, Pace, Stage
 from fiberscope.tuning.starts import origin_of, started_chain
@@ -35,15 +37,20 @@ class Segment(NamedTuple):
     cpu_seconds: float
 
 
-def start_chain(job: Job, index: int, gate: Gate = open_gate) -> Chain:
+def first_gamma(job: Job, gate: Gate = open_gate) -> float:
+    return guess_gamma(job.problem, job.seed, gate)
+
+
+def start_chain(job: Job, index: int, gamma: float | None = None, gate: Gate = open_gate) -> Chain:
     seed = np.random.SeedSequence(job.seed, spawn_key=(index,))
     start = job.starts[index] if job.starts else origin_of(job.problem, index)
-    return started_chain(job.problem, job.kernel, seed, start, job.request.warmup != 0, gate)
+    is_warmed = job.request.warmup != 0
+    return started_chain(job.problem, job.kernel, seed, start, is_warmed, gate, gamma)
 
 
 def find_entries(job: Job, chain: Chain | None, gate: Gate = open_gate) -> Entries:
     """Return the labels of each Series: in the observed network, or at the first chain's start."""
-    network = job.model.observed or (chain or start_chain(job, 0, gate)).network()
+    network = job.model.observed or (chain or start_chain(job, 0, gate=gate)).network()
     return entries_of(
         {k: evaluate(k, statistic, network) for k, statistic in job.statistics.items()}
     )
@@ -74,7 +81,7 @@ def run_segment(
     sketches: list[np.ndarray] = []
     is_tuned = stage.is_warmup and job.kernel.has_tilt
     for tables in draw_and_follow(chain, due, stage.point_work) if is_tuned else chain.draw(due):
-        observed, sketched = job.problem.observe(tables)
+        observed, sketched = job.problem.observe(tables, chain.gamma)
         if cells.weights.size:
             own = batches[done : done + len(observed)]
             count_cells(tables, own, cells, job.model.shape[1], counts)
@@ -99,6 +106,8 @@ def run_segment(
 
 def _tune_for(stage: Stage, chain: Chain) -> None:
     pace = stage.pace
+    if pace.gamma is not None:
+        chain.set_gamma(pace.gamma)
     if pace.rungs > 1:
         if not chain.is_tempered:
             build_ladder(chain, pace.rungs, pace.steepest_tilt)
@@ -110,10 +119,14 @@ def _tune_for(stage: Stage, chain: Chain) -> None:
     chain.begin_stage()
 
 
+def precompile(model: Model | None = None) -> None:
+    """Compile the kernels that a model needs, or load them from the cache on disk."""
+    _run_tiny_chain(model is not None and is_extended(model))
+
+
 @cache
-def precompile() -> None:
-    """Compile the kernels, or load them from the cache on disk, by running a tiny chain."""
-    model = Model([1, 1], [1, 1], self_loops=False)
-    job = plan_job(model, chains=1, seed=0, kernel="unit", start=[[0, 1], [1, 0]])
+def _run_tiny_chain(extended: bool) -> None:
+    model = Model([1, 1], [1, 1], self_loops=False, kind="undirected" if extended else None)
+    job = plan_job(model, chains=1, seed=0, start=[[0, 1], [1, 0]], warmup=0)
     chain = start_chain(job, 0)
     run_segment(job, chain, Stage("pilot", Pace(1, 1), 1, 1), chain.table(), 0, 1)

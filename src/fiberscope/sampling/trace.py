@@ -4,7 +4,6 @@ import numpy as np
 
 from fiberscope.diagnostics.attractors import SKETCH_SIZE, AttractorCatalog
 from fiberscope.diagnostics.verdicts import Verdicts, judge
-from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.model import Edges
 from fiberscope.sampling.job import Job
 from fiberscope.sampling.measuring import Entries
@@ -24,7 +23,7 @@ class StageTrace:
     def __init__(self, job: Job, stage: Stage, cells: Edges, entries: Entries) -> None:
         self._places: dict[str, int | slice] = {}
         width = 0
-        for name in OBSERVABLES if stage.is_warmup else job.columns:
+        for name in job.problem.observables if stage.is_warmup else job.columns:
             size = entries[name].size if name in entries else 1
             self._places[name] = slice(width, width + size) if name in entries else width
             width += size

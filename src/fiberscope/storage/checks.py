@@ -53,10 +53,21 @@ def checked_block(model: Model, edges: Edges, sizes: np.ndarray) -> Block:
     require(model.n_edges is None or (sizes == model.n_edges).all(), "a draw has the wrong size")
     require(model.self_loops or (rows != columns).all(), "a draw has a forbidden self-loop")
 
+    is_symmetric, held = model.topology.is_symmetric, model.constraints
+    require(not is_symmetric or (rows <= columns).all(), "a draw lists a pair backwards")
+
+    # All draws together are the blocks of one large table.
     draw = np.repeat(np.arange(sizes.size), sizes)
-    for nodes, sums in ((rows, model.row_sums), (columns, model.column_sums)):
-        found = np.bincount(draw * sums.size + nodes, weights, sizes.size * sums.size)
-        require((found.reshape(-1, sums.size) == sums).all(), "a draw has the wrong strengths")
+    whole = Edges(draw * n_rows + rows, draw * n_columns + columns, weights)
+    shape = sizes.size * n_rows, sizes.size * n_columns
+    for table, wanted, name in (
+        (whole, held.margins, "strengths"),
+        (whole.support, held.degrees, "degrees"),
+    ):
+        for found, sums in (
+            zip(table.margins(shape, is_symmetric), wanted, strict=True) if wanted else ()
+        ):
+            require((found.reshape(-1, sums.size) == sums).all(), f"a draw has the wrong {name}")
     cells = rows * n_columns + columns
     require(np.diff(np.sort(draw * (n_rows * n_columns) + cells)).all(), "a draw repeats a pair")
 

@@ -83,7 +83,8 @@ class _CostHolder:
 
 
 def _observed_cost(model: Model) -> float:
-    assert model.costs is not None and model.observed is not None
+    assert model.costs is not None
+    assert model.observed is not None
     return model.costs.mean(model.observed)
 
 

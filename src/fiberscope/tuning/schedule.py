@@ -86,10 +86,21 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
         longer_stage = sampling(*_lengthened(pace, stage.thin, factor))
         return replace(longer_stage, retunes=not check.converged)
     if request.draws is None:
+        pace = replace(pace, gamma=stage.pace.gamma)
         return Stage("endless", pace, MAX_STEPS, stage.thin, draws=MAX_STEPS)
     if check.converged and stage.draws < request.draws:
         return _sampling(request, pace, stage.thin)
     return None
+
+
+def refitting_stage(pace: Pace, stage: Stage, miss: float) -> Stage | None:
+    """Return the stage again with the next γ, if its mean cost missed by too many deviations."""
+    allowed = {"pilot": tuned.PILOT_MISS, "sampling": tuned.SAMPLING_MISS}.get(stage.purpose)
+    if allowed is None or miss <= allowed or pace.refits >= tuned.MOST_REFITS:
+        return None
+    if pace.rungs != stage.pace.rungs:
+        return None
+    return replace(stage, pace=replace(stage.pace, gamma=pace.gamma, refits=pace.refits + 1))
 
 
 def _cell_thin(request: Request, stage: Stage, check: Convergence) -> float:
@@ -141,7 +152,7 @@ def _thin_budget(request: Request, pace: Pace) -> float:
 
 
 def _after_given_warmup(request: Request, pace: Pace) -> Stage:
-    if request.thin and request.warmup is not None:
+    if request.thin and request.warmup is not None and pace.gamma is None:
         return _sampling(request, pace.spaced(request.thin), request.thin)
     thin = replace(pace, hot_work=0).steps_for(
         tuned.SWEEP_WORK_PER_EDGE * pace.n_edges + tuned.FIRST_PILOT_OVERHEAD

@@ -13,13 +13,15 @@ BATCHES, ENDLESS_PERIOD = 8, 2048
 
 @dataclass(frozen=True)
 class Pace:
-    """What the chains have shown about the cost of a step, and the ladder that they need."""
+    """What the chains have shown about the cost of a step, the ladder that they need, and γ."""
 
     step_work: float  # on the coldest rung
     n_edges: int
     rungs: int = 1
     steepest_tilt: float = 0.0  # the θ that the ladder was planned for
     hot_work: float = 0.0  # of the other rungs, as a multiple of the coldest's
+    gamma: float | None = None  # if it is being fitted
+    refits: int = 0  # stages that were repeated because it was off
 
     def steps_for(self, work: float) -> int:
         return max(1, round(work / (self.step_work * (1 + self.hot_work))))
