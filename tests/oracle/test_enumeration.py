@@ -10,7 +10,7 @@ from scipy.stats import hypergeom, random_table
 
 from fiberscope.errors import InfeasibleError, InputError, LimitError
 from fiberscope.model import Model, Network
-from fiberscope.oracle import enumerate_fiber, enumeration, possible_edge_counts
+from fiberscope.oracle import enumerate_fiber, free_cells, possible_edge_counts
 
 
 def exact_law(model, tables):
@@ -59,7 +59,7 @@ def test_each_search_matches_brute_force_at_every_edge_count(search, model):
     everything = brute_force(model)
     edges = np.count_nonzero(everything, axis=(1, 2))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(enumeration, "search_by_cells", getattr(enumeration, search))
+        patch.setattr(free_cells, "search_by_cells", getattr(free_cells, search))
         assert possible_edge_counts(model) == sorted(set(edges))
         for n_edges in [None, *range(model.edge_range[0], model.edge_range[1] + 1)]:
             fiber = enumerate_fiber(model.replace(n_edges=n_edges))
@@ -99,8 +99,8 @@ def test_both_searches_list_the_same_heavier_tables(n_edges, monkeypatch):
     model = Model([12, 9, 7, 3], [11, 9, 6, 5], n_edges)
     everything = enumerate_fiber(model.replace(n_edges=None)).tables
     expected = everything[np.count_nonzero(everything, axis=(1, 2)) == n_edges]
-    for search in (enumeration.search_by_cells, enumeration.search_by_supports):
-        monkeypatch.setattr(enumeration, "search_by_cells", search)
+    for search in (free_cells.search_by_cells, free_cells.search_by_supports):
+        monkeypatch.setattr(free_cells, "search_by_cells", search)
         fiber = enumerate_fiber(model)
         assert sorted(fiber.index_of(expected)) == list(range(len(fiber)))
 

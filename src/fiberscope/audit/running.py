@@ -20,6 +20,7 @@ from fiberscope.oracle import (
     analyse,
     enumerate_fiber,
 )
+from fiberscope.oracle.transitions import why_no_matrices
 from fiberscope.sampling import Sampler, Snapshot
 from fiberscope.sampling.handle import RunThread
 from fiberscope.sampling.sample import run_to_end
@@ -34,6 +35,11 @@ LINE_NOTE = (
     "The exact matrices describe the unit kernel at its default settings. The line kernel is "
     "judged by its draws alone."
 )
+
+
+def default_kernel(model: Model) -> str:
+    """Return the kernel of which the oracle can say the most."""
+    return "line" if why_no_matrices(model) else "unit"
 
 
 class Reading(NamedTuple):
@@ -63,7 +69,8 @@ class Audit(Sampler):
     Parameters
     ----------
     model : Model or Fiber
-    kernel : "unit", "line", UnitKernel or LineKernel
+    kernel : "unit", "line", UnitKernel or LineKernel, optional
+        By default the unit kernel where it applies, and otherwise the line kernel.
     start : state, matrix or Network, optional
         By default the most probable table.
     thin : int, optional
@@ -90,7 +97,7 @@ class Audit(Sampler):
     def __init__(
         self,
         model: Model | Fiber,
-        kernel: Any = "unit",
+        kernel: Any = None,
         *,
         start: Any = None,
         thin: int | None = None,
@@ -101,7 +108,7 @@ class Audit(Sampler):
         self.fiber = fiber = model if isinstance(model, Fiber) else enumerate_fiber(model)
         fiber.require_tables()
         self.start_state = fiber.state_of(fiber.probabilities.argmax() if start is None else start)
-        kernel = as_kernel(kernel)
+        kernel = as_kernel(default_kernel(fiber.model) if kernel is None else kernel)
         unit = kernel if isinstance(kernel, UnitKernel) else UnitKernel()
         self.analysis: Analysis = analyse(fiber, unit.rho, unit.lam, unit.cap)
         self._exact = exact = self.analysis.transitions if unit is kernel else None

@@ -4,6 +4,7 @@ from fiberscope.oracle.analysis import Analysis, Check, Residuals, analyse, resi
 from fiberscope.oracle.comparison import Comparison, Estimate, History, Verdict
 from fiberscope.oracle.enumeration import MAX_TABLES, enumerate_fiber, possible_edge_counts
 from fiberscope.oracle.fiber import Fiber
+from fiberscope.oracle.trades import Trades
 from fiberscope.oracle.transitions import BridgeOdds, Transitions
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Fiber",
     "History",
     "Residuals",
+    "Trades",
     "Transitions",
     "Verdict",
     "analyse",

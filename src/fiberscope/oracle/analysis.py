@@ -1,5 +1,6 @@
 """Everything exact about one tiny model and one setting of the unit kernel."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from fiberscope.model import Model
 from fiberscope.oracle.comparison import Comparison
 from fiberscope.oracle.enumeration import enumerate_fiber
 from fiberscope.oracle.fiber import Fiber
-from fiberscope.oracle.transitions import Transitions, checked_settings
+from fiberscope.oracle.trades import Trades
+from fiberscope.oracle.transitions import Transitions, checked_settings, why_no_matrices
 
 TOLERANCE = 1e-10
 
@@ -49,7 +51,10 @@ class Analysis:
     ----------
     fiber : Fiber
     transitions : Transitions or None
-        None if the fiber is empty or too large for them; `message` then says which.
+        None if the fiber is empty or too large for them, or if the unit kernel does not apply to
+        the model; `message` then says which.
+    trades : Trades or None
+        What is known of connectivity where the unit kernel does not apply, within its limit.
     residuals : dict of str to Residuals
         For the local, auxiliary, bridge and mixture matrices.
     checks : list of Check
@@ -60,9 +65,16 @@ class Analysis:
         self.fiber, self.model, self.message = fiber, fiber.model, fiber.message
         self.rho, self.lam, self.cap = rho, lam, cap
         self.transitions: Transitions | None = None
+        self.trades: Trades | None = None
         self.residuals: dict[str, Residuals] = {}
         self.checks: list[Check] = []
         if not len(fiber):
+            return
+        if reason := why_no_matrices(self.model):
+            self.message += f" Its probabilities are exact. {reason}"
+            with suppress(LimitError):
+                self.trades = Trades(fiber)
+                self.message += f" {self.trades.sentence}"
             return
         try:
             self.transitions = exact = Transitions(fiber, rho, lam, cap)
@@ -99,6 +111,8 @@ class Analysis:
     def facts(self) -> dict[str, str]:
         """Return the main results as text, for display."""
         facts = self.model.facts() | {"Tables": f"{len(self.fiber):,}"}
+        if self.trades:
+            facts["Classes by trades"] = f"{self.trades.classes.max() + 1:,}"
         if exact := self.transitions:
             facts["Kernel"] = f"ρ = {self.rho:g}, λ = {self.lam:g}, cap {self.cap:,}"
             facts["Classes"] = (
@@ -115,9 +129,11 @@ class Analysis:
         """Return plain values for JSON, listing the `max_tables` most probable tables."""
         fiber, exact = self.fiber, self.transitions
         listed = np.sort(np.argsort(-fiber.probabilities, kind="stable")[:max_tables])
+        settings = {"rho": self.rho, "lam": self.lam, "cap": self.cap}
         summary = {
             "model": self.model.facts(),
-            "kernel": {"rho": self.rho, "lam": self.lam, "cap": self.cap},
+            "kernel": None if why_no_matrices(self.model) else settings,
+            "gamma": self.model.gamma,
             "message": self.message,
             "n_tables": len(fiber),
             "states": listed.tolist(),
@@ -127,6 +143,7 @@ class Analysis:
             "passed": self.passed,
             "checks": [check._asdict() for check in self.checks],
             "transitions": None,
+            "trade_classes": self.trades and self.trades.classes[listed].tolist(),
         }
         if exact:
             summary["transitions"] = {

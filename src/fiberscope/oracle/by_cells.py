@@ -1,6 +1,6 @@
 """The search for light tables: try each count in each cell, pruning on margins and on E.
 
-Both searches share a calling convention. `room` is the most that each cell may hold, `n_edges` is
+The searches share a calling convention. `room` is the most that each cell may hold, `n_edges` is
 negative when free, and cell k of table n goes to `out[n, place[k]]` while `out` has rows left.
 They stop after `most` + 1 tables or when `budget` is spent, and return (tables, work, finished).
 Work is counted, not timed, in units of very roughly a nanosecond.

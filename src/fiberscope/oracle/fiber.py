@@ -12,7 +12,8 @@ from fiberscope.errors import InfeasibleError, InputError
 from fiberscope.limits import whole_number
 from fiberscope.model import Model, Network
 from fiberscope.model.counts import read_only
-from fiberscope.oracle.weights import log_weights
+from fiberscope.oracle.gamma import exact_gamma
+from fiberscope.oracle.weights import costs_beyond, log_weights
 
 
 class Fiber:
@@ -21,8 +22,11 @@ class Fiber:
     Attributes
     ----------
     model : Model
+        With the exact γ, if that was left to be fitted.
     tables : ndarray of int64, (n, rows, columns)
-        Fixed pairs included.
+        Fixed pairs included. Those of an undirected model are symmetric.
+    mean_costs : ndarray of float, (n,), or None
+        Each table's cost per event, if the model has costs.
     probabilities, log_probabilities, energies : ndarray of float, (n,)
     message : str
         The size of the fiber in words or, if it is empty, the values of E that are possible.
@@ -33,15 +37,30 @@ class Fiber:
         self._flat = tables.reshape(len(tables), model.shape[0] * model.shape[1])
         self.tables = read_only(tables.view())
         self.message = message or f"The fiber has {len(self):,} table{'s' * (len(self) != 1)}."
-        whole, rest = log_weights(model, self._flat)
-        self.energies = read_only(0.0 - whole - rest)
+        whole, rest = log_weights(model, tables)
+        energies, self.mean_costs = 0.0 - whole - rest, None
         if len(self):
             rest += whole - whole.max()
+            if model.costs is not None:
+                self._add_costs(rest, energies)
             rest -= rest.max()
+        self.energies = read_only(energies)
         weights = np.exp(rest)
         total = weights.sum() or 1.0
         self.probabilities = read_only(weights / total)
         self.log_probabilities = read_only(rest - np.log(total))
+
+    def _add_costs(self, log_weights: np.ndarray, energies: np.ndarray) -> None:
+        """Weigh the tables by their costs, in place. Differences keep more digits than totals."""
+        model, gamma = self.model, self.model.gamma
+        base = self.tables[0] if model.observed is None else model.observed.to_numpy()
+        total, excess = costs_beyond(model, self.tables, base)
+        if gamma is None:
+            gamma = exact_gamma(log_weights, excess, total)
+            self.model = model.replace(gamma=gamma)
+        log_weights -= gamma * excess
+        energies += gamma * (total + excess)
+        self.mean_costs = read_only((total + excess) / max(model.total, 1))
 
     def __len__(self) -> int:
         return len(self.tables)
@@ -66,10 +85,7 @@ class Fiber:
         self.require_tables()
         if np.isscalar(table):
             return whole_number("The state", table, 0, len(self) - 1)
-        rows, columns, counts = self.model.member(table).edges
-        dense = np.zeros(self.model.shape, dtype=np.int64)
-        dense[rows, columns] = counts
-        return int(self.index_of(dense))
+        return int(self.index_of(self.model.member(table).to_numpy()))
 
     def network(self, state: int) -> Network:
         """Return one table as a Network with the model's labels."""

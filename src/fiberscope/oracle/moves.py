@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.limits import require_at_most
-from fiberscope.oracle.enumeration import FreeCells
 from fiberscope.oracle.fiber import Fiber
+from fiberscope.oracle.free_cells import FreeCells
 from fiberscope.oracle.weights import step_ratio
 
 MAX_PICKS = 3_000_000

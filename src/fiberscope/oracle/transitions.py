@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, diags_array, triu
 
-from fiberscope.errors import LimitError
+from fiberscope.errors import InputError, LimitError
 from fiberscope.limits import MAX_BRIDGE_CAP, MAX_STEPS, real_number, require_at_most, whole_number
 from fiberscope.model import Model
 from fiberscope.oracle.connectivity import find_links
@@ -73,6 +73,8 @@ class Transitions:
     ) -> None:
         self.rho, self.lam, self.cap = checked_settings(rho, lam, cap)
         self.fiber = fiber if isinstance(fiber, Fiber) else enumerate_fiber(fiber, MAX_STATES)
+        if reason := why_no_matrices(self.fiber.model):
+            raise InputError(f"{reason} Use `Trades` for the classes, and `Comparison` for draws.")
         self.fiber.require_tables()
         n, held = len(self.fiber), self.fiber.model.constraints
         require_at_most(n, MAX_STATES, "tables for a transition matrix", SHRINK)
@@ -184,6 +186,17 @@ class Transitions:
             f"<Transitions on {len(self.fiber):,} tables: "
             f"rho={self.rho:g}, lam={self.lam:g}, cap={self.cap}>"
         )
+
+
+def why_no_matrices(model: Model) -> str:
+    """Say what about a model the unit kernel does not cover; nothing if it applies."""
+    features = {
+        "undirected networks": model.topology.is_symmetric,
+        "held degrees": model.constraints.holds_degrees,
+        "costs": model.costs is not None,
+    }
+    found = " or ".join(name for name, is_there in features.items() if is_there)
+    return found and f"The exact matrices are the unit kernel's, which does not apply to {found}."
 
 
 def checked_settings(rho: float, lam: float, cap: int) -> tuple[float, float, int]:

@@ -6,7 +6,7 @@ probability. So a logarithm is held as a whole part, which adds exactly, and a s
 
 from decimal import Context, Decimal, localcontext
 from functools import lru_cache
-from math import factorial
+from math import factorial, log, prod
 
 import numpy as np
 
@@ -26,7 +26,32 @@ def step_ratio(model: Model, counts: np.ndarray) -> np.ndarray:
 
 
 def log_weights(model: Model, tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return Σ log d(t) for each flattened table, as a whole part and a remainder."""
+    """Return each table's log weight without its cost, as a whole part and a remainder."""
+    if not model.topology.is_symmetric:
+        return _log_products(model, tables.reshape(len(tables), prod(model.shape)))
+    rows, columns = np.triu_indices(model.shape[0])
+    whole, rest = _log_products(model, np.ascontiguousarray(tables[:, rows, columns]))
+    if model.family == "ME" and len(tables):
+        # The two ends of each event on a loop can swap, which gives the same network.
+        on_loops = np.trace(tables, axis1=1, axis2=2)
+        shared, part = divmod(-int(on_loops[0]) * log(2), 1)
+        whole, rest = whole + int(shared), rest + part - (on_loops - on_loops[0]) * log(2)
+    return whole, rest
+
+
+def costs_beyond(model: Model, tables: np.ndarray, base: np.ndarray) -> tuple[float, np.ndarray]:
+    """Return the total cost of one table, and how much more each of the others costs."""
+    assert model.costs is not None
+    is_used = tables.any(axis=0) | (base > 0)
+    rows, columns = np.nonzero(np.triu(is_used) if model.topology.is_symmetric else is_used)
+    costs, excess = np.asarray(model.costs.at(rows, columns), float), np.zeros(len(tables))
+    for row, column, cost in zip(rows, columns, costs, strict=True):
+        excess += cost * (tables[:, row, column] - base[row, column])
+    return float(costs @ base[rows, columns]), excess
+
+
+def _log_products(model: Model, tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return Σ log d(t) over each row of counts."""
     if (largest := int(tables.max(initial=0))) <= _SMALL_COUNT:
         positions, (whole, rest) = tables, _log_run(model, 0, largest)
     else:
