@@ -132,13 +132,8 @@ def test_graph_weights():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (nx.Graph([(0, 1)]), "undirected"),
-        (graphml_of(nx.Graph([(0, 1)])), "undirected"),
-        (gml_of(nx.Graph([(0, 1)])), "undirected"),
         (f"{PAJEK}1 4 6\n".encode(), "undirected"),
-        (b"%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 3\n", "undirected"),
         (nx.DiGraph([(0, 1), (1, 0)]), "symmetric"),
-        (np.ones((2, 2)), "symmetric"),
         (nx.DiGraph([(0, 1, {"weight": 2}), (1, 2)]), r"\(1, 2\) is missing"),
         (nx.DiGraph([(0, 1, {"p": 2, "q": 3})]), "weight="),
         (PAJEK.replace("2 3 5", "2 9 5").encode(), "Line 11"),

@@ -375,39 +375,14 @@ def test_shared_labels_do_not_make_a_web_directed():
 
 
 ONCE = "a,b,4\na,c,2\nb,c,5\nc,d,1\n"
-UPPER = FLOWS.where(np.triu(np.ones((4, 4), dtype=bool), 1))
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        ONCE,
-        f"from,to,weight\n{ONCE}",
-        "Source,Target,Type,Id,Weight\na,b,Undirected,0,4\nb,a,Undirected,1,2\n",
-        "Source,Target,Type,Id,Weight\na,b,Directed,0,4\nb,c,Undirected,1,2\n",
-        "bird1,bird2\na,b\nb,a\na,b\nb,c\nc,a\n",
-        UPPER.to_csv(),
-        UPPER.T.fillna(0).to_csv(),
-        UPPER.fillna(0)[::-1].to_csv(),
-        UPPER.T.fillna(0).iloc[1:, :-1].to_csv(),
-        UPPER.fillna(0),
-        UPPER.fillna(0).to_numpy(),
-        coo_array(UPPER.fillna(0).to_numpy()),
-    ],
-    ids=lambda data: repr(data)[:40],
-)
-def test_what_may_be_undirected_is_not_taken_as_directed(data):
-    with pytest.raises(fs.AmbiguousError, match=r"undirected.*kind='directed'"):
-        read(data)
-    assert read(data, kind="directed", missing_as_zero=True).kind == "directed"
 
 
 @pytest.mark.parametrize(
     ("name", "first", "second"), [("Type", "Undirected", ""), ("directed", "FALSE", "FALSE")]
 )
 def test_other_declarations_of_undirected_edges_count(name, first, second):
-    with pytest.raises(fs.AmbiguousError, match="declares undirected"):
-        read(f"Source,Target,Weight,{name}\na,b,2,{first}\nb,a,3,{second}\nc,a,1,{first}\n")
+    network = read(f"Source,Target,Weight,{name}\na,b,2,{first}\nb,a,3,{second}\nc,a,1,{first}\n")
+    assert (network.kind, network.n_edges, network.total) == ("undirected", 2, 6)
 
 
 def test_direction_can_be_declared():

@@ -76,11 +76,18 @@ def cases(draw):
     np.add.at(table, tuple(rng.choice(pairs, 6 if shape == (5, 5) else 7).T), 1)
     if kind == "undirected":
         table, cost = np.maximum(table, table.T), cost + cost.T
-    fixed = {(i, j): int(table[i, j]) for i, j in rng.choice(pairs, draw(st.integers(0, 2))).tolist()}
+    fixed = {
+        (i, j): int(table[i, j]) for i, j in rng.choice(pairs, draw(st.integers(0, 2))).tolist()
+    }
     family = draw(st.sampled_from(["ME", "B", "W"]))
     layers = {"ME": 1, "B": int(table.max()), "W": draw(st.sampled_from([1, 3]))}[family]
     costs = draw(st.sampled_from([{}, {"cost": cost, "gamma": 0.7}]))
-    return table, kind, {"family": family, "layers": layers, "self_loops": loops, "fixed": fixed}, costs
+    return (
+        table,
+        kind,
+        {"family": family, "layers": layers, "self_loops": loops, "fixed": fixed},
+        costs,
+    )
 
 
 @settings(max_examples=1500 if FULL else 120, derandomize=True, deadline=None, database=None)
@@ -102,7 +109,9 @@ def test_tables_and_probabilities_match_brute_force(case):
     for model, expected in held:
         fiber = enumerate_fiber(model)
         assert sorted(fiber.tables.tolist()) == sorted(expected.tolist())
-        weights = np.array([weight(t, kind, model.family, model.layers, slopes) for t in fiber.tables])
+        weights = np.array(
+            [weight(t, kind, model.family, model.layers, slopes) for t in fiber.tables]
+        )
         assert fiber.probabilities == pytest.approx(weights / weights.sum(), rel=1e-11)
         assert fiber.energies == pytest.approx(-np.log(weights), abs=1e-10)
         assert model.energy(fiber.network(0)) == pytest.approx(fiber.energies[0], abs=1e-10)
@@ -119,7 +128,9 @@ def test_undirected_me_is_the_configuration_model():
     fiber = enumerate_fiber(Model([4, 3, 2, 1], [4, 3, 2, 1], kind="undirected"))
     assert len(fiber) == len(seen)
     for edges, count in seen.items():
-        network = Network.from_cells(*np.transpose(edges), [1] * 5, range(4), range(4), "undirected")
+        network = Network.from_cells(
+            *np.transpose(edges), [1] * 5, range(4), range(4), "undirected"
+        )
         assert fiber.probabilities[fiber.state_of(network)] == pytest.approx(count / 945)
 
 
@@ -132,11 +143,11 @@ def test_regular_graphs_come_to_their_known_numbers(n_nodes, degree, size):
 
 
 def test_heavy_counts_that_the_support_settles_cost_little():
-    # Two triangles, in 10 ways. A ring of six would need alternate strengths to have equal sums.
+    # Only two triangles are left, and three strengths settle the counts of each.
     sums = [10**9 + 2 * 3**k for k in range(6)]
     held = {"row_degrees": [2] * 6, "column_degrees": [2] * 6}
-    rings = {pair: 0 for pair in product((0, 1, 2), (3, 4, 5))}
-    model = Model(sums, sums, kind="undirected", self_loops=False, fixed=rings, **held)
+    across = dict.fromkeys(product((0, 1, 2), (3, 4, 5)), 0)
+    model = Model(sums, sums, kind="undirected", self_loops=False, fixed=across, **held)
     assert len(enumerate_fiber(model, max_tables=1)) == 1
 
 
@@ -156,7 +167,7 @@ def test_the_exact_gamma_gives_the_observed_mean_cost(family, kind):
 
 def test_no_gamma_fits_the_cheapest_table_and_any_fits_equal_costs():
     cheapest = Network.from_matrix(2 * np.eye(4)[[1, 0, 3, 2]], "undirected")
-    with pytest.raises(InputError, match="no finite γ.*gamma="):
+    with pytest.raises(InputError, match=r"no finite γ.*gamma="):
         enumerate_fiber(Model.from_network(cheapest, cost=DISTANCES))
     by_node = np.add.outer([0.1, 0.2, 0.7, 1.3], [0.1, 0.2, 0.7, 1.3])
     assert enumerate_fiber(Model.from_network(RING, cost=by_node)).model.gamma == 0
@@ -202,7 +213,7 @@ def test_what_is_about_the_unit_kernel_says_that_it_does_not_apply(kind, options
 
 
 def test_degrees_that_no_table_has_leave_the_fiber_empty():
-    sums, degrees = [5, 2, 3], [1, 1, 1]
+    sums, degrees = [4, 3, 3], [1, 1, 1]
     model = Model(sums, [4, 4, 2], row_degrees=degrees, column_degrees=degrees)
     with pytest.raises(InfeasibleError, match="these degrees"):
         enumerate_fiber(model).require_tables()

@@ -8,9 +8,10 @@ import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, InputError, Remedy, listed, quoted
 from fiberscope.io.reading import Options, Reading
+from fiberscope.io.undirected import without_direction
 from fiberscope.model import Network
-from fiberscope.model.direction import require_asymmetry
-from fiberscope.model.topology import NO_UNDIRECTED
+from fiberscope.model.direction import is_symmetric, maybe_undirected
+from fiberscope.model.topology import KINDS, checked_kind
 
 
 class Cells(NamedTuple):
@@ -91,24 +92,40 @@ def dropped(
     return [np.array([label in unwanted for label in side], dtype=bool) for side in spelled]
 
 
-def allow_undirected(options: Options, reading: Reading) -> None:
-    """Refuse undirected edges, unless the user has asked for a directed network."""
-    if options.kind != "directed":
+def with_declared_direction(
+    cells: Cells, undirected: np.ndarray, options: Options, reading: Reading
+) -> tuple[Cells, str]:
+    """Return the cells and the kind of a one-mode input that marks these edges as undirected."""
+    if not undirected.any():
+        return cells, "directed"
+    if options.is_undirected or (options.kind is None and undirected.all()):
+        return cells, "undirected"
+    if options.kind is None:
         raise AmbiguousError(
-            f"The input declares undirected edges. {NO_UNDIRECTED}",
+            f"The input declares {undirected.sum():,} of its {undirected.size:,} edges undirected, "
+            "and the others directed.",
             [
-                Choice("each edge really counts once in each direction", {"kind": "directed"}),
-                Choice("every edge joins things of two sorts", {"kind": "bipartite"}),
+                Choice("no edge's direction matters", {"kind": "undirected"}),
+                Choice("an undirected edge counts once in each direction", {"kind": "directed"}),
             ],
         )
     reading.notes.append("Each undirected edge was counted once in each direction.")
+    return cells.on_one_set().both_ways(undirected), "directed"
 
 
-def build(cells: Cells, declared: str, options: Options) -> Network:
+def network_of(cells: Cells, kind: str, options: Options, reading: Reading) -> Network:
+    """Build a network of a kind that is settled."""
+    if KINDS[checked_kind(kind)].is_symmetric:
+        return without_direction(Network.from_cells(*cells, "directed"), options, reading)
+    return Network.from_cells(*cells, kind)
+
+
+def build(cells: Cells, declared: str, options: Options, reading: Reading) -> Network:
     """Build the network. The user's kind beats the declared one."""
-    network = Network.from_cells(*cells, options.kind or declared)
+    network = network_of(cells, options.kind or declared, options, reading)
     if options.kind is not None:
         return network
-    if network.topology.is_one_mode:
-        require_asymmetry(network.edges)
+    topology = network.topology
+    if topology.is_one_mode and not topology.is_symmetric and is_symmetric(network.edges):
+        raise maybe_undirected("The input declares directed edges, but is exactly symmetric.")
     return network.with_notes(f"Taken as {declared}, as the input declares.")

@@ -4,7 +4,7 @@ import csv
 import gzip
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,21 @@ from fiberscope.limits import (
     whole_number,
 )
 from fiberscope.model import Model, Network
-from fiberscope.model.topology import is_one_mode
+from fiberscope.model.topology import KINDS, Topology, checked_kind
 
-__all__ = ["TINY_FIBERS", "TinyFiber", "air_routes", "heavy_tailed", "pollination_web"]
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = [
+    "TINY_FIBERS",
+    "TinyFiber",
+    "air_routes",
+    "airport_coordinates",
+    "heavy_tailed",
+    "karate_club",
+    "les_miserables",
+    "pollination_web",
+]
 
 AIR_ROUTES_CREDIT = (
     "Airlines per US domestic route in July 2026. Public-domain data from the US Bureau of "
@@ -46,6 +58,46 @@ def air_routes() -> Network:
     return network.with_notes(AIR_ROUTES_CREDIT)
 
 
+def airport_coordinates() -> "pd.DataFrame":
+    """Return the latitude and longitude of each airport of `air_routes`, for `coordinates=`.
+
+    The positions are public-domain data from OurAirports, as packaged in bokeh_sampledata.
+    """
+    from bokeh_sampledata import package_path
+
+    from fiberscope.io.coordinates import read_coordinates
+
+    return read_coordinates(package_path("airports.csv"), air_routes(), source="IATA")
+
+
+@cache
+def les_miserables() -> Network:
+    """Return how often each two characters of Victor Hugo's novel appear together: undirected."""
+    return _from_networkx(
+        "les_miserables_graph",
+        "Co-appearances of the characters in Les Misérables. From D. E. Knuth, The Stanford "
+        "GraphBase (1993), as packaged in NetworkX.",
+    )
+
+
+@cache
+def karate_club() -> Network:
+    """Return in how many settings each two members of a karate club met: undirected."""
+    return _from_networkx(
+        "karate_club_graph",
+        "The number of settings in which the members of a university karate club met. From W. W. "
+        "Zachary, Journal of Anthropological Research 33 (1977), as packaged in NetworkX.",
+    )
+
+
+def _from_networkx(name: str, credit: str) -> Network:
+    import networkx as nx
+
+    graph = getattr(nx, name)()
+    counts = nx.to_scipy_sparse_array(graph)
+    return Network.from_matrix(counts, "undirected", row_labels=graph).with_notes(credit)
+
+
 def heavy_tailed(
     n_nodes: int,
     n_edges: int | None = None,
@@ -65,19 +117,21 @@ def heavy_tailed(
     mean_weight : float
         From 1 to 10⁹. The total is this times `n_edges`, rounded.
     self_loops : bool
-        Whether edges of a directed network may fall on the diagonal.
+        Whether edges of a directed or undirected network may fall on the diagonal.
 
     Examples
     --------
     >>> heavy_tailed(100)
     <Network: directed, 100 × 100, 800 edges, total 6,400>
     """
-    directed = is_one_mode(kind)
+    traits = KINDS[checked_kind(kind)]
     n_nodes = whole_number("n_nodes", n_nodes, 2, MAX_NODES)
-    n_rows = n_nodes if directed else n_nodes // 2
-    n_columns = n_nodes if directed else n_nodes - n_rows
-    skip_diagonal = directed and not self_loops
-    n_pairs = n_rows * (n_columns - skip_diagonal)
+    n_rows = n_nodes if traits.is_one_mode else n_nodes // 2
+    n_columns = n_nodes if traits.is_one_mode else n_nodes - n_rows
+    labels = range(n_nodes)
+    sides = tuple(labels[:n_rows]), tuple(labels[-n_columns:])
+    topology = Topology(checked_kind(kind), *sides, self_loops or not traits.is_one_mode)
+    n_pairs = topology.n_free
     default = min(8 * n_nodes, (n_pairs + 1) // 2)
     n_edges = whole_number("n_edges", default if n_edges is None else n_edges, 1, MAX_EDGES)
     if n_edges > n_pairs:
@@ -91,14 +145,13 @@ def heavy_tailed(
     rng = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED))
     # Activity that falls as rank^(-2/3) gives degrees a tail of exponent 2.5.
     sending, receiving = (np.arange(1, n + 1) ** (-2 / 3) for n in (n_rows, n_columns))
-    cells = _distinct_cells(sending, receiving, n_edges, skip_diagonal, rng)
+    cells = _distinct_cells(sending, receiving, n_edges, topology, rng)
     rows, columns = np.divmod(cells, n_columns)
     # Hubs carry heavier edges. The cap keeps the largest count within MAX_WEIGHT.
     appeal = (sending[rows] * receiving[columns]) ** 0.25 * rng.lognormal(size=n_edges)
     appeal = np.minimum(appeal, 500 * appeal.mean())
     weights = 1 + rng.multinomial(total - n_edges, appeal / appeal.sum())
-    labels = range(n_nodes)
-    network = Network.from_cells(rows, columns, weights, labels[:n_rows], labels[-n_columns:], kind)
+    network = Network.from_cells(rows, columns, weights, *sides, kind)
     return network.with_notes(f"Synthetic heavy-tailed network, made with seed {seed}.")
 
 
@@ -106,16 +159,18 @@ def _distinct_cells(
     sending: np.ndarray,
     receiving: np.ndarray,
     n_edges: int,
-    skip_diagonal: bool,
+    topology: Topology,
     rng: np.random.Generator,
 ) -> np.ndarray:
     """Draw flat positions without replacement, in proportion to sending × receiving."""
-    if sending.size * receiving.size <= 4 * n_edges:
+    if sending.size * receiving.size <= 4 * n_edges * (1 + topology.is_symmetric):
         # Redrawing would stall on a nearly full table, so race one clock per cell instead.
         clocks = rng.exponential(size=(sending.size, receiving.size))
         clocks /= np.outer(sending, receiving)
-        if skip_diagonal:
+        if not topology.self_loops:
             np.fill_diagonal(clocks, np.inf)
+        if topology.is_symmetric:
+            clocks[np.tril_indices(len(clocks), -1)] = np.inf
         return np.sort(np.argpartition(clocks.ravel(), n_edges - 1)[:n_edges])
     cells = np.empty(0, dtype=np.int64)
     while cells.size < n_edges:
@@ -126,7 +181,7 @@ def _distinct_cells(
             )
             for rate in (sending, receiving)
         )
-        drawn = (rows * receiving.size + columns)[(rows != columns) | (not skip_diagonal)]
+        drawn = topology.cells(rows, columns)[(rows != columns) | topology.self_loops]
         cells = np.sort(np.concatenate([cells, drawn]))
         cells = cells[np.diff(cells, prepend=-1) > 0]
     return np.delete(cells, rng.choice(cells.size, cells.size - n_edges, replace=False))

@@ -1,4 +1,4 @@
-"""Counts as people write them."""
+"""Counts and measurements as people write them."""
 
 import re
 from collections.abc import Callable
@@ -116,6 +116,60 @@ def parse_counts(
     return values
 
 
+def parse_measures(
+    grid: Grid, codes: np.ndarray, place: Callable[[int], str], options: Options, reading: Reading
+) -> np.ndarray:
+    """Return cells that may be fractions, with NaN for a gap. `place` is as for counts."""
+    used = codes_in(codes)
+    words = grid.spell(used)
+
+    def place_of(word: str) -> str:
+        return place(int((codes == grid.words.index(word)).argmax()))
+
+    marked = [word for word in words if not word.isdecimal() and is_number(word)]
+    decimal = options.decimal or _fraction_mark(marked, place_of, reading)
+    value_of = np.zeros(len(grid.words))
+    value_of[used] = [_value(word, decimal) for word in words]
+    for word in grid.spell(used[np.isnan(value_of[used])]):
+        if not is_missing(word):
+            raise InputError(
+                f"{place_of(word)} is {quoted(word)}, not a number. Write a plain decimal number, "
+                "without a unit."
+            )
+    return value_of[codes]
+
+
+def _fraction_mark(marked: list[str], place_of: Callable[[str], str], reading: Reading) -> str:
+    """Decide the decimal mark of measurements, among which 1.234 is an ordinary fraction."""
+    if evident := _evident_mark(marked):
+        return evident
+    usual = "," if reading.delimiter == ";" else "."
+    for word in (word for word in marked if _OTHER[usual] in word):
+        raise _which_mark(f"{place_of(word)} is {word!r}.", word, _OTHER[usual])
+    return usual
+
+
+def _evident_mark(marked: list[str]) -> str | None:
+    """Return the decimal mark, if some number can be read in only one way."""
+    for word in (word for word in marked if "." in word or "," in word):
+        mark = max(".,", key=word.rfind)
+        if not _GROUPED[mark].fullmatch(word):
+            return mark
+        if word.count(mark) > 1:
+            return _OTHER[mark]
+    return None
+
+
+def _which_mark(cause: str, word: str, mark: str) -> AmbiguousError:
+    return AmbiguousError(
+        cause,
+        [
+            Choice(f"it means {word.replace(mark, '')}", {"decimal": _OTHER[mark]}),
+            Choice(f"{mark!r} is the decimal mark", {"decimal": mark}),
+        ],
+    )
+
+
 def _decimal_mark(
     marked: list[str], n_words: int, place_of: Callable[[str], str], reading: Reading
 ) -> str:
@@ -123,14 +177,9 @@ def _decimal_mark(
     # Workbooks and objects hold real numbers, unless someone has typed 2.000 as text.
     if reading.delimiter is None and not any(word.endswith(".000") for word in marked):
         return "."
-    last_marks = [
-        (word, max(".,", key=word.rfind)) for word in marked if "." in word or "," in word
-    ]
-    for word, mark in last_marks:
-        if not _GROUPED[mark].fullmatch(word):
-            return mark
-        if word.count(mark) > 1:
-            return _OTHER[mark]
+    if evident := _evident_mark(marked):
+        return evident
+    last_marks = [(word, mark) for word in marked for mark in ".," if mark in word]
     if not last_marks:
         return "."
     # What remains looks like 1,234 or 1.234. Semicolons betray a locale with decimal commas.
@@ -142,13 +191,7 @@ def _decimal_mark(
         if all(mark == "," for _, mark in last_marks) and (reading.delimiter == "," or not padded):
             reading.notes.append(f"Commas, as in {word!r}, were read as thousands separators.")
             return "."
-    raise AmbiguousError(
-        f"{place_of(word)} is {word!r}. Counts must be whole numbers.",
-        [
-            Choice(f"it means {word.replace(mark, '')}", {"decimal": _OTHER[mark]}),
-            Choice(f"{mark!r} is the decimal mark", {"decimal": mark}),
-        ],
-    )
+    raise _which_mark(f"{place_of(word)} is {word!r}. Counts must be whole numbers.", word, mark)
 
 
 def _value(word: str, decimal: str) -> float:

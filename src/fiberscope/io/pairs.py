@@ -31,7 +31,8 @@ def read_pairs(
     """Read (source, target, count) triples, to pass as `fixed=`.
 
     Two columns list forbidden pairs, which get the count 0. A third gives the count at which each
-    pair is fixed. In a matrix of 0 and 1, the ones are forbidden.
+    pair is fixed. In a matrix of 0 and 1, the ones are forbidden. A pair of an undirected network
+    may be given either way, or both.
 
     Parameters
     ----------
@@ -65,7 +66,8 @@ def pairs_of(
     table = as_table(grid, replace(options, header=_has_header(grid, network, options)), reading)
     if reading.layout == "matrix":
         matrix = find_matrix(table, replace(options, missing_as_zero=True), reading)
-        return _marked_pairs(*matrix, network, forbidden)
+        marked = _marked_pairs(*matrix[:3], network, forbidden)
+        return _once_each(marked) if options.is_undirected else marked
     if forbidden is not None:
         raise does_not_apply("forbidden", "a list of pairs")
     try:
@@ -83,14 +85,23 @@ def pairs_of(
         cells, options.kind, replace(options, similar_labels=similar), reading
     )
     triples = _triples(cells, network)
-    line_of: dict[tuple[Hashable, Hashable], int] = {}
-    for (source, target, _), line in zip(triples, edges.body.lines[rows].tolist(), strict=True):
-        if line_of.setdefault((source, target), line) != line:
+    seen: dict[tuple[Hashable, Hashable], tuple[int, int]] = {}
+    for (source, target, count), line in zip(triples, edges.body.lines[rows].tolist(), strict=True):
+        earlier = seen.get((source, target))
+        # An undirected pair may be listed both ways, if the two agree.
+        if options.is_undirected and seen.get((target, source), (0, count))[1] != count:
+            earlier = seen[target, source]
+        if earlier:
             raise InputError(
-                f"The pair {(source, target)!r} is given twice, on lines "
-                f"{line_of[source, target]:,} and {line:,}. Keep one count for each pair."
+                f"The pair {(source, target)!r} is given twice, on lines {earlier[0]:,} and "
+                f"{line:,}. Keep one count for each pair."
             )
-    return triples
+        seen[source, target] = line, count
+    return _once_each(triples) if options.is_undirected else triples
+
+
+def _once_each(triples: Triples) -> Triples:
+    return list({frozenset(triple[:2]): triple for triple in triples[::-1]}.values())[::-1]
 
 
 def _has_header(grid: Grid, network: Network | None, options: Options) -> bool:
@@ -135,7 +146,12 @@ def _marked_pairs(
 
     def cells_with(value: int) -> Triples:
         i, j = np.nonzero(marks == value)
-        return _triples(Cells(i, j, np.zeros(i.size), rows, columns), network)
+        triples = _triples(Cells(i, j, np.zeros(i.size), rows, columns), network)
+        if value or not (network and network.topology.is_symmetric):
+            return triples
+        # A 1 in either half speaks for an undirected pair, since the other half may be empty.
+        ones = {frozenset(triple[:2]) for triple in cells_with(1)}
+        return [triple for triple in triples if frozenset(triple[:2]) not in ones]
 
     marked = cells_with(1 if forbidden is None else forbidden)
     is_doubtful = network and forbidden is None and _has_edge(network, marked)

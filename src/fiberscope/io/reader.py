@@ -11,7 +11,7 @@ from fiberscope.io.formats import files
 from fiberscope.io.formats.delimited import split_text
 from fiberscope.io.formats.graphs import parse_graph, read_graph
 from fiberscope.io.formats.objects import (
-    parse_matrix_market,
+    read_matrix_market,
     read_unlabelled,
     split_frame,
     split_rows,
@@ -27,6 +27,7 @@ from fiberscope.io.tables.header import has_header
 from fiberscope.io.tables.layout import find_layout
 from fiberscope.io.tables.matrix import read_matrix
 from fiberscope.io.tables.trimming import declarations, find_table
+from fiberscope.io.undirected import remark_on_diagonal
 from fiberscope.model import Network
 
 _TABLE_OPTIONS = ("source", "target", "sheet", "header", "row_labels", "skip", "delimiter")
@@ -50,7 +51,9 @@ def read(
     data : path, open file, bytes, array, sparse matrix, DataFrame, NetworkX graph or Network
         A file is an edge list or a matrix (CSV, TSV, whitespace or xlsx), or is in Pajek,
         GraphML, GML or Matrix Market format.
-    kind : {"directed", "bipartite"}, optional
+    kind : {"directed", "bipartite", "undirected"}, optional
+    directions : {"sum", "same"}, optional
+        Whether an undirected pair that is listed both ways has two counts to add, or one twice.
     source, target, weight : str or int, optional
         Columns of an edge list, by name or by position from 0. `weight` also names an edge
         attribute of a graph; `weight=False` counts each row or edge once.
@@ -79,7 +82,7 @@ def read(
     Raises
     ------
     AmbiguousError
-        If it can be read in several ways, or may be undirected. `choices` holds the readings.
+        If it can be read in several ways. `choices` holds the readings.
     InputError
         If the input is damaged or not made of counts.
 
@@ -104,6 +107,8 @@ def examine(data: Any, **options: Any) -> Reading:
     reading = Reading()
     try:
         network = _network(data, Options.checked(options), reading)
+        if reading.layout == "matrix" and reading.format != "mtx":
+            remark_on_diagonal(network, reading)
     except InputError as error:
         reading.error = error
     else:
@@ -163,7 +168,7 @@ def _from_file(content: bytes, options: Options, reading: Reading) -> Network:
         return read_graph(parse_graph(text, reading), options, reading)
     if reading.format == "pajek":
         return read_pajek(text, options, reading)
-    return read_unlabelled(parse_matrix_market(text, options, reading), options, reading)
+    return read_matrix_market(text, options, reading)
 
 
 def _split_file(content: bytes, options: Options, reading: Reading) -> Grid:

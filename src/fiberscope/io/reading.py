@@ -10,7 +10,7 @@ from fiberscope.display import WARNING, facts_card
 from fiberscope.errors import Choice, InputError, Remedy, listed
 from fiberscope.limits import whole_number
 from fiberscope.model import Network
-from fiberscope.model.topology import checked_kind, is_one_mode
+from fiberscope.model.topology import KINDS, checked_kind, is_one_mode
 
 FORMATS = ("text", "xlsx", "pajek", "graphml", "gml", "mtx")
 LAYOUTS = ("edges", "matrix")
@@ -22,6 +22,7 @@ class Options:
     """What the user says about an input. None leaves it to the evidence. See `read`."""
 
     kind: str | None = None
+    directions: str | None = None
     source: str | int | None = None
     target: str | int | None = None
     weight: str | int | None = None
@@ -56,11 +57,15 @@ class Options:
         switches = ("header", "row_labels", "totals", "missing_as_zero")
         allowed: dict[str, tuple[Any, ...]] = dict.fromkeys(switches, (True, False))
         allowed |= {"layout": LAYOUTS, "format": FORMATS, "decimal": (".", ",")}
-        allowed |= {"similar_labels": ("merge", "keep")}
+        allowed |= {"similar_labels": ("merge", "keep"), "directions": ("sum", "same")}
         for name, choices in allowed.items():
             value = getattr(self, name)
             if value is not None and (type(value), value) not in [(type(c), c) for c in choices]:
                 raise InputError(f"{name} must be one of {listed(choices)}, not {value!r}.")
+        if self.directions is not None:
+            self.kind = self.kind or "undirected"
+            if not self.is_undirected:
+                raise does_not_apply("directions", f"a {self.kind} network")
         if self.skip is not None:
             self.skip = whole_number("skip", self.skip, 0, 10**9)
         if self.delimiter is not None:
@@ -81,6 +86,16 @@ class Options:
     def is_two_mode(self) -> bool:
         """Whether the user has said that rows and columns are different nodes."""
         return self.kind is not None and not is_one_mode(self.kind)
+
+    @property
+    def is_one_mode(self) -> bool:
+        """Whether the user has said that they are the same nodes."""
+        return self.kind is not None and is_one_mode(self.kind)
+
+    @property
+    def is_undirected(self) -> bool:
+        """Whether the user has said that pairs have no direction."""
+        return self.kind is not None and KINDS[checked_kind(self.kind)].is_symmetric
 
     def refuse(self, names: Iterable[str], what: str) -> None:
         """Refuse options that would be ignored for this input."""

@@ -10,6 +10,7 @@ from fiberscope.io.cells import Cells
 from fiberscope.io.numerals import is_error, is_number
 from fiberscope.io.reading import Options, Reading
 from fiberscope.model.labels import loose_spelling, spelling
+from fiberscope.model.topology import is_one_mode
 
 Renaming = dict[Hashable, Hashable]
 # What spreadsheets and R write for an identifier with more digits than a float holds.
@@ -19,7 +20,7 @@ _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+(1[5-9]|[2-9]\d)")
 def one_spelling_each(cells: Cells, kind: str | None, options: Options, reading: Reading) -> Cells:
     """Merge the spellings of each node. The two sides of a bipartite network are judged apart."""
     rows, columns = cells.row_labels, cells.column_labels
-    if kind == "bipartite":
+    if kind and not is_one_mode(kind):
         of_rows, of_columns = (_renaming(side, options, reading) for side in (rows, columns))
     else:
         of_rows = of_columns = _renaming(list(dict.fromkeys([*rows, *columns])), options, reading)

@@ -78,6 +78,22 @@ _KNOWN_EFFORT = re.compile(
     r"|sample size|frequency of occurr?ences?|num otus"
 )
 
+_COSTS = _set(
+    "cost costs distance distances dist length km miles metres meters time minutes duration fare "
+    "impedance dissimilarity distanz entfernung distancia"
+)
+_AXES = {
+    "x": _set("x easting east rechtswert xcoord xcor coordx"),
+    "y": _set("y northing north hochwert ycoord ycor coordy"),
+    "z": _set("z zcoord coordz"),
+    "lat": _set("lat latitude latitud breite breitengrad"),
+    "lon": _set("lon long lng longitude longitud lange laenge langengrad"),
+}
+_AXIS_FILLERS = _METRIC | _set(
+    "coord coords coordinate coordinates pos position point centroid center centre utm mni decimal "
+    "degrees wgs 84 gps geo node stop station site plot zone ft feet um nm n e"
+)
+
 # These name the visitors in an edge list, but one visitor in a matrix.
 ANIMALS = _set("insect insects bee bees bird birds ant ants")
 
@@ -178,6 +194,17 @@ def heads_nodes(name: str) -> bool:
 def is_known_effort(name: str) -> bool:
     """Whether a name can only mean how much was sampled."""
     return bool(_KNOWN_EFFORT.fullmatch(" ".join(words_of(name))))
+
+
+def names_a_cost(name: str) -> bool:
+    """Whether a name is one such as "distance" or "travel_time (min)"."""
+    return not _COSTS.isdisjoint(words_of(name))
+
+
+def axis_of(name: str) -> str | None:
+    """Return the coordinate that a name such as "POINT_X" or "decimalLatitude" stands for."""
+    words = set(words_of(name)) - _AXIS_FILLERS
+    return next((axis for axis, known in _AXES.items() if words and words <= known), None)
 
 
 def named_ends(names: Sequence[str]) -> list[tuple[int, int, Says]]:

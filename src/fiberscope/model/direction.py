@@ -1,4 +1,4 @@
-"""Whether a table is directed or bipartite, as far as its own labels and counts decide it."""
+"""Which kind of network a table holds, as far as its own labels and counts decide it."""
 
 import re
 
@@ -7,9 +7,10 @@ import numpy as np
 from fiberscope.errors import AmbiguousError, Choice, listed
 from fiberscope.model.edges import Edges
 from fiberscope.model.labels import Labels
-from fiberscope.model.topology import NO_UNDIRECTED, Kind
+from fiberscope.model.topology import Kind
 
 AS_DIRECTED = Choice("rows and columns are the same nodes, with direction", {"kind": "directed"})
+AS_UNDIRECTED = Choice("pairs have no direction", {"kind": "undirected"})
 AS_BIPARTITE = Choice("rows and columns are different things", {"kind": "bipartite"})
 
 # What people write where they could not name a plant or its visitor.
@@ -50,7 +51,8 @@ def require_direction(
     `edges` run between `nodes`; `rows` and `columns` are the labels as the input had them.
     `is_named` is true if its header names a direction, as "winner" and "loser" do.
     """
-    require_asymmetry(edges)
+    if is_symmetric(edges):
+        raise maybe_undirected("The columns name a direction, but the table is exactly symmetric.")
     sources, targets, _ = edges
     n_nodes, no_loop = len(nodes), sources != targets
     if not is_named:
@@ -67,7 +69,7 @@ def require_direction(
         raise AmbiguousError(
             f"Few labels name both a row and a column ({listed(sorted(map(str, shared)), 5)}), and "
             "they may do so by accident.",
-            [AS_BIPARTITE, AS_DIRECTED],
+            [AS_BIPARTITE, AS_DIRECTED, AS_UNDIRECTED],
         )
     if mutual.size or is_named or not no_loop.any():
         return
@@ -91,25 +93,24 @@ def _require_one_numbering(rows: Labels, columns: Labels, is_matrix: bool, has_l
         raise AmbiguousError(
             f"One side is numbered up to {shorter:,} and the other up to {longer:,}, so equal "
             "numbers need not be the same node.",
-            [AS_BIPARTITE, AS_DIRECTED],
+            [AS_BIPARTITE, AS_DIRECTED, AS_UNDIRECTED],
         )
 
 
-def require_asymmetry(edges: Edges) -> None:
-    """Refuse the sorted edges of a directed network if every count equals its reverse."""
+def is_symmetric(edges: Edges) -> bool:
+    """Whether some of these sorted edges join two nodes, and every count equals its reverse."""
     sources, targets, weights = edges
     if (sources == targets).all() or sources @ weights != targets @ weights:  # spares the sort
-        return
+        return False
     reverse = Edges(targets, sources, weights).select(np.argsort(targets, kind="stable"))
-    if all(map(np.array_equal, edges, reverse)):
-        raise maybe_undirected("The table is exactly symmetric.")
+    return all(map(np.array_equal, edges, reverse))
 
 
 def maybe_undirected(evidence: str) -> AmbiguousError:
-    """Return the refusal of counts that may have no direction."""
+    """Return the question whether counts have a direction."""
+    directed = AS_DIRECTED._replace(meaning="each count does run from its row or source")
     return AmbiguousError(
-        f"{evidence} The network looks undirected. {NO_UNDIRECTED}",
-        [AS_DIRECTED._replace(meaning="each count does run from its row or source"), AS_BIPARTITE],
+        f"{evidence} The network looks undirected.", [AS_UNDIRECTED, directed, AS_BIPARTITE]
     )
 
 

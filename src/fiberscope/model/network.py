@@ -14,7 +14,7 @@ from fiberscope.errors import InputError, Remedy
 from fiberscope.lazy import higher_layer
 from fiberscope.limits import MAX_DENSE_CELLS, MAX_EDGES, MAX_WEIGHT, require_at_most
 from fiberscope.model.counts import as_counts
-from fiberscope.model.direction import kind_by_labels, require_direction
+from fiberscope.model.direction import is_symmetric, kind_by_labels, require_direction
 from fiberscope.model.edges import Edges
 from fiberscope.model.labels import Labels, checked_labels
 from fiberscope.model.topology import KINDS, Kind, Topology, checked_kind, is_one_mode
@@ -58,9 +58,9 @@ class Network:
     ) -> Network:
         """Build a network from an array, a SciPy sparse matrix or a DataFrame of counts.
 
-        Without `kind` the labels decide; a table without labels is directed if it is square. A
-        table that may be undirected, or whose sides share few labels, needs `kind`. An
-        undirected table is symmetric, or holds one triangle.
+        Without `kind` the labels decide; a table without labels is directed if it is square, and
+        undirected if it is symmetric too. One triangle, or a table whose sides share few labels,
+        needs `kind`.
 
         Examples
         --------
@@ -318,6 +318,9 @@ def of_evident_kind(
     """Build the kind that a guess or the labels suggest, if `require_direction` bears it out."""
     kind, note = guess or kind_by_labels(rows, columns)
     network = Network.from_cells(*cells, rows, columns, kind)
+    if is_one_mode(kind) and is_symmetric(network.edges) and not evidence.get("is_named"):
+        note = "Taken as undirected, because each pair has the same count both ways."
+        return _without_direction(network).with_notes(note)
     if is_one_mode(kind):
         require_direction(network.edges, network.row_labels, rows, columns, **evidence)
     return network.with_notes(note)

@@ -35,10 +35,6 @@ KINDS: dict[Kind, Traits] = {
     ),
     "undirected": Traits(True, ("Nodes", "Nodes"), "every node's strength", "its degree", True),
 }
-NO_UNDIRECTED = (
-    "Only directed and bipartite networks are modelled, and a directed null model gives false "
-    "findings for an undirected one."
-)
 
 
 def checked_kind(kind: object) -> Kind:

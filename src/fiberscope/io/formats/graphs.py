@@ -10,14 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from fiberscope.errors import InputError, quoted
-from fiberscope.io.cells import Cells, allow_undirected, build
+from fiberscope.errors import AmbiguousError, InputError, quoted
+from fiberscope.io.cells import Cells, build, with_declared_direction
 from fiberscope.io.numerals import is_number
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.tables.weights import warn_of_pooling, which_counts
+from fiberscope.io.undirected import AS_SAME, AS_SUM
 from fiberscope.io.vocabulary import Role, choose, roles
 from fiberscope.model import Network
 
+_TWINS_TO_ASK = 3
 _TAG_OR_COMMENT = re.compile(rb"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<(graph|node|edge)[\s/>]", re.DOTALL)
 
 
@@ -77,13 +79,15 @@ def read_graph(graph: Any, options: Options, reading: Reading) -> Network:
     weights = _weights(edges, graph.graph.get("edge_default", {}), options, reading)
     cells = Cells(rows, columns, weights, nodes, nodes)
     is_row = _first_side(graph, cells)
-    if is_row is not None and options.kind != "directed":
+    if is_row is not None and not options.is_one_mode:
         cells = cells.between(is_row)
         cells = cells._replace(
             row_labels=_untagged(cells.row_labels, "row"),
             column_labels=_untagged(cells.column_labels, "column"),
         )
-        return build(cells.without(options.drop, reading), "bipartite", options)
+        return build(cells.without(options.drop, reading), "bipartite", options, reading)
+    if not graph.is_directed() and (options.kind is None or options.is_undirected):
+        cells = _with_twins_reversed(cells, options)
     return one_mode_network(cells, np.full(len(edges), not graph.is_directed()), options, reading)
 
 
@@ -91,14 +95,30 @@ def one_mode_network(
     cells: Cells, undirected: np.ndarray, options: Options, reading: Reading
 ) -> Network:
     """Build a network from a graph that marks no sides."""
+    declared = "bipartite"
     if options.is_two_mode:
         is_row = np.bincount(cells.rows, minlength=len(cells.row_labels)) > 0
         cells = cells.between(is_row)
         reading.notes.append("The nodes that edges start from were taken as rows.")
-    elif undirected.any():
-        allow_undirected(options, reading)
-        cells = cells.both_ways(undirected)
-    return build(cells.without(options.drop, reading), "directed", options)
+    else:
+        cells, declared = with_declared_direction(cells, undirected, options, reading)
+    return build(cells.without(options.drop, reading), declared, options, reading)
+
+
+def _with_twins_reversed(cells: Cells, options: Options) -> Cells:
+    """NetworkX forgets which way an edge was written, so one written both ways looks parallel."""
+    links = np.flatnonzero(cells.rows != cells.columns)
+    first, second = links[::2], links[1::2]
+    are_twins = all(np.array_equal(part[first], part[second]) for part in cells[:3])
+    if not are_twins or options.directions == "sum":
+        return cells
+    if options.directions is None:
+        if first.size < _TWINS_TO_ASK:
+            return cells
+        raise AmbiguousError("Every edge is there twice, with the same count.", [AS_SAME, AS_SUM])
+    rows, columns = cells.rows.copy(), cells.columns.copy()
+    rows[second], columns[second] = columns[second], rows[second]
+    return cells._replace(rows=rows, columns=columns)
 
 
 def _weights(

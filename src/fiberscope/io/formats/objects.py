@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fiberscope.errors import InputError
-from fiberscope.io.cells import Cells, allow_undirected
+from fiberscope.io.cells import Cells, network_of
 from fiberscope.io.grid import Grid, require_room, word_for
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.vocabulary import Role, named_ends, roles
@@ -16,8 +16,16 @@ from fiberscope.limits import MAX_EDGES, MAX_NODES, require_at_most
 from fiberscope.model import Network
 
 
-def parse_matrix_market(text: str, options: Options, reading: Reading) -> Any:
-    """Return the array or sparse matrix in a Matrix Market file."""
+def read_matrix_market(text: str, options: Options, reading: Reading) -> Network:
+    """Read a Matrix Market file. One that is stored as symmetric is undirected."""
+    matrix, is_symmetric = _parse_matrix_market(text)
+    if is_symmetric and options.kind is None:
+        options = replace(options, kind="undirected")
+        reading.notes.append("Taken as undirected, as the input declares.")
+    return read_unlabelled(matrix, options, reading)
+
+
+def _parse_matrix_market(text: str) -> tuple[Any, bool]:
     from scipy.io import mminfo, mmread
 
     # SciPy would cut 2.5 down to 2 in a file that promises integers.
@@ -32,8 +40,6 @@ def parse_matrix_market(text: str, options: Options, reading: Reading) -> Any:
             raise ValueError("it is complex or empty")
         if symmetry != "general" and n_rows != n_columns:
             raise ValueError("it is symmetric but not square")
-        if symmetry != "general" and not options.is_two_mode:
-            allow_undirected(options, reading)
         # SciPy also stops reading a line at the first thing that is no number, as in "2,5".
         n_indices = 2 if storage == "coordinate" else 0
         value = "" if field == "pattern" else r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
@@ -41,7 +47,7 @@ def parse_matrix_market(text: str, options: Options, reading: Reading) -> Any:
         entries = re.sub(r"\A(\s*%[^\n]*\n)*\s*[^\n]*", "", rest)
         if odd := re.search(rf"(?m)^(?!{entry}|[ \t]*$).+", entries):
             raise ValueError(f"the line {odd[0][:60]!r} is no entry")
-        return mmread(io.BytesIO(content), spmatrix=False)
+        return mmread(io.BytesIO(content), spmatrix=False), symmetry != "general"
     except InputError:
         raise
     except (ValueError, OverflowError, IndexError, RuntimeError) as error:
@@ -54,16 +60,18 @@ def parse_matrix_market(text: str, options: Options, reading: Reading) -> Any:
 def read_unlabelled(matrix: Any, options: Options, reading: Reading) -> Network:
     """Read an array or a sparse matrix. Positions, counted from 0, are its labels."""
     reading.layout = "matrix"
-    return without_nodes(Network.from_matrix(matrix, options.kind), options, reading)
+    network = Network.from_matrix(matrix, "directed" if options.is_undirected else options.kind)
+    return without_nodes(network, options, reading)
 
 
 def without_nodes(network: Network, options: Options, reading: Reading) -> Network:
     """Apply `kind` and `drop` to a network."""
     if not options.drop and options.kind in (None, network.kind):
         return network
-    cells = Cells(*network.edges, network.row_labels, network.column_labels)
-    cells = cells.without(options.drop, reading)
-    return Network.from_cells(*cells, options.kind or network.kind).with_notes(*network.notes)
+    kind = options.kind or network.kind
+    edges = network.edges if kind == network.kind else network.topology.as_matrix(network.edges)
+    cells = Cells(*edges, network.row_labels, network.column_labels).without(options.drop, reading)
+    return network_of(cells, kind, options, reading).with_notes(*network.notes)
 
 
 def split_rows(rows: Any) -> Grid:
@@ -86,8 +94,21 @@ def split_frame(frame: Any, options: Options) -> tuple[Grid, Options]:
 
     frame = frame.to_frame("weight") if isinstance(frame, pd.Series) else frame
     levels, options = _label_columns(frame, options)
-    columns = [*levels, *frame.items()]
-    require_room(len(frame) + 1, len(columns))
+    grid = _frame_cells([*levels, *frame.items()], len(frame))
+    return grid.select(slice(int(not options.header), None)), options
+
+
+def whole_frame(frame: Any) -> Grid:
+    """Return a DataFrame or Series with its index and its header, as `to_csv` would lay it out."""
+    frame, index = frame.to_frame() if frame.ndim == 1 else frame, frame.index
+    levels = [(name, index.get_level_values(k)) for k, name in enumerate(index.names)]
+    return _frame_cells([*levels, *frame.items()], len(frame))
+
+
+def _frame_cells(columns: list[tuple[Any, Any]], n_rows: int) -> Grid:
+    import pandas as pd
+
+    require_room(n_rows + 1, len(columns))
     code_of = {"": 0}
     objects: dict[str, Any] = {}
 
@@ -99,7 +120,7 @@ def split_frame(frame: Any, options: Options) -> tuple[Grid, Options]:
             objects.setdefault(word, value)
         return code_of.setdefault(word, len(code_of))
 
-    codes = np.zeros((len(frame) + 1, len(columns)), dtype=np.int32)
+    codes = np.zeros((n_rows + 1, len(columns)), dtype=np.int32)
     for j, (name, values) in enumerate(columns):
         try:
             positions, distinct = pd.factorize(
@@ -109,8 +130,7 @@ def split_frame(frame: Any, options: Options) -> tuple[Grid, Options]:
             raise InputError(f"The column {name!r} holds lists or the like. Drop it.") from None
         codes[0, j] = code(name)
         codes[1:, j] = np.array([*map(code, distinct.tolist()), 0])[positions]
-    grid = Grid(codes, list(code_of), np.arange(len(codes)), objects)
-    return grid.select(slice(int(not options.header), None)), options
+    return Grid(codes, list(code_of), np.arange(len(codes)), objects)
 
 
 def _label_columns(frame: Any, options: Options) -> tuple[list[tuple[Any, Any]], Options]:

@@ -77,10 +77,10 @@ def read_pajek(text: str, options: Options, reading: Reading) -> Network:
     )
     weights = np.ones(len(links)) if options.weight is False else weights
     cells = Cells(rows, columns, weights, labels, labels)
-    if not n_first_mode or options.kind == "directed":
+    if not n_first_mode or options.is_one_mode:
         return one_mode_network(cells, undirected, options, reading)
     cells = cells.between(np.arange(len(labels)) < n_first_mode)
-    return build(cells.without(options.drop, reading), "bipartite", options)
+    return build(cells.without(options.drop, reading), "bipartite", options, reading)
 
 
 def _first_network(text: str, reading: Reading) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.errors import InputError, Message, Remedy, listed, quoted
-from fiberscope.io.cells import Cells, allow_undirected, build
+from fiberscope.io.cells import Cells, build, with_declared_direction
 from fiberscope.io.grid import Grid, codes_in, in_order_of_appearance
 from fiberscope.io.numerals import parse_counts
 from fiberscope.io.reading import Options, Reading
@@ -58,10 +58,9 @@ def read_edge_list(
             Message("To leave those rows out, give ", Remedy(drop=label), "."),
         )
     if undirected.any() and not options.is_two_mode:
-        allow_undirected(options, reading)
-        cells = cells.on_one_set().both_ways(undirected)
+        cells, declared = with_declared_direction(cells, undirected, options, reading)
     if options.kind or declared:
-        return build(cells, declared or "", options)
+        return build(cells, declared or "", options, reading)
     return _of_evident_kind(cells, edges)
 
 
@@ -75,7 +74,7 @@ def _of_evident_kind(cells: Cells, edges: EdgeList) -> Network:
     network = of_evident_kind(cells[:3], *sides, guess, is_named=edges.says == "directed")
     # In a log of meetings, either of the two may have been written down first.
     is_log = are_peers(source.name, target.name) and network.n_edges < cells.rows.size
-    if is_log and network.topology.is_one_mode:
+    if is_log and network.topology.is_one_mode and not network.topology.is_symmetric:
         raise maybe_undirected(f"The names {source.title} and {target.title} give no direction.")
     return network
 

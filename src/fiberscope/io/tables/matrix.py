@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -9,15 +10,16 @@ import numpy as np
 
 from fiberscope.errors import AmbiguousError, InputError, quoted
 from fiberscope.io.cells import Cells, dropped
-from fiberscope.io.grid import Grid
+from fiberscope.io.grid import Grid, codes_in
 from fiberscope.io.numerals import is_error, is_missing, is_number, parse_counts
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.spellings import as_r_names, one_spelling_each
 from fiberscope.io.tables.columns import Table
 from fiberscope.io.tables.matrix_columns import count_columns, effort_rows, label_column
 from fiberscope.io.tables.totals import is_total, total_rows
+from fiberscope.io.undirected import without_direction
 from fiberscope.model import Network
-from fiberscope.model.direction import AS_BIPARTITE, AS_DIRECTED, maybe_undirected
+from fiberscope.model.direction import AS_BIPARTITE, AS_DIRECTED, AS_UNDIRECTED, maybe_undirected
 from fiberscope.model.labels import loose_spelling, spelling
 
 # Below this chance, an empty diagonal suggests that rows and columns are the same nodes.
@@ -31,13 +33,15 @@ class Matrix(NamedTuple):
     counts: np.ndarray
     rows: Side
     columns: Side
+    is_triangle: bool = False  # one half was left empty
 
 
 def read_matrix(table: Table, options: Options, reading: Reading) -> Network:
     """Read a matrix, with or without labels on either side."""
-    counts, rows, columns = find_matrix(table, options, reading)
-    if options.layout is None:
-        reading.notes.insert(0, "Read as a matrix, with sources as rows and targets as columns.")
+    counts, rows, columns, is_triangle = find_matrix(table, options, reading)
+    if is_triangle and options.kind is None:
+        options = replace(options, kind="undirected")
+        reading.notes.append("Taken as undirected, because one half of the matrix is empty.")
     if rows and columns:
         columns = _same_nodes_by_position(Matrix(counts, rows, columns), options, reading)
         for side, labels in (("row", rows), ("column", columns)):
@@ -54,10 +58,19 @@ def read_matrix(table: Table, options: Options, reading: Reading) -> Network:
             counts = np.zeros((len(rows), len(columns)))
             np.add.at(counts, (i, j), weights)
     is_half_labelled = (rows is None) != (columns is None) and len(set(counts.shape)) == 1
-    if is_half_labelled and options.kind is None and counts.diagonal().any():
+    is_symmetric = is_half_labelled and np.array_equal(counts, counts.T)
+    if is_half_labelled and options.kind is None and counts.diagonal().any() and not is_symmetric:
         cause = "The matrix is square, but only one of its sides has labels."
         raise AmbiguousError(cause, [AS_DIRECTED, AS_BIPARTITE])
-    return Network.from_matrix(counts, options.kind, row_labels=rows, column_labels=columns)
+    kind = "directed" if options.is_undirected else options.kind
+    network = Network.from_matrix(counts, kind, row_labels=rows, column_labels=columns)
+    network = without_direction(network, options, reading) if options.is_undirected else network
+    if options.layout is None:
+        sides = ", with sources as rows and targets as columns" * (
+            not network.topology.is_symmetric
+        )
+        reading.notes.insert(0, f"Read as a matrix{sides}.")
+    return network
 
 
 def find_matrix(table: Table, options: Options, reading: Reading) -> Matrix:
@@ -92,8 +105,10 @@ def find_matrix(table: Table, options: Options, reading: Reading) -> Matrix:
     wanted = np.outer(keep_rows, keep_columns)
     if wanted.size and not body.codes[-1, -1] and _corner_is_spare(names):
         wanted[-1, -1] = False
+    is_triangle = False
     if not options.is_two_mode and (diagonal := _diagonal(rows, columns, wanted.shape)):
-        _skip_marked_diagonal(body, diagonal, wanted, options, reading)
+        _skip_marked_diagonal(body, diagonal, wanted, reading)
+        is_triangle = _skip_empty_half(body, diagonal, wanted, options)
     counts, cells = np.zeros(wanted.shape), np.flatnonzero(wanted)
     counts[wanted] = parse_counts(
         body, body.codes[wanted], lambda k: place(cells[k]), options, reading, dash_is_zero=True
@@ -105,7 +120,7 @@ def find_matrix(table: Table, options: Options, reading: Reading) -> Matrix:
             k = side_labels.index("")
             where = f"after {quoted(side_labels[k - 1])}" if k else "at the start"
             raise InputError(f"The {side} {where} has no label. Label or delete it.")
-    return kept
+    return kept._replace(is_triangle=is_triangle)
 
 
 def _as_the_rows_spell_them(
@@ -134,21 +149,32 @@ def _diagonal(rows: Side, columns: Side, shape: tuple[int, ...]) -> Diagonal | N
 
 
 def _skip_marked_diagonal(
-    body: Grid, diagonal: Diagonal, wanted: np.ndarray, options: Options, reading: Reading
+    body: Grid, diagonal: Diagonal, wanted: np.ndarray, reading: Reading
 ) -> None:
-    """A diagonal of NA or x means no loops. A whole triangle of gaps means no direction."""
+    """A diagonal of NA or x means no loops."""
     marks = set(body.spell(body.codes[diagonal]))
     if all(len(w) < 2 or is_missing(w) for w in marks) and not any(
         is_number(word) or is_error(word) for word in marks
     ):
         wanted[diagonal] = False
         reading.notes.append("The diagonal holds no counts, and was read as no self-loops.")
-    if options.kind is None and len(diagonal[0]) > 2:
-        square = body.codes[np.ix_(*diagonal)]
-        for half in (square, square.T):
-            triangle = np.unique(half[np.triu_indices(len(half), 1)])
-            if all(map(is_missing, body.spell(triangle))):
-                raise maybe_undirected("The matrix is triangular, so it holds each pair once.")
+
+
+def _skip_empty_half(body: Grid, diagonal: Diagonal, wanted: np.ndarray, options: Options) -> bool:
+    """Return whether a whole triangle of gaps stands for no direction, and then pass over it."""
+    size, square = len(diagonal[0]), np.ix_(*diagonal)
+    if not options.is_undirected and (options.kind or size < 3):
+        return False
+    used = codes_in(body.codes[square])
+    gaps = np.isin(body.codes[square], used[list(map(is_missing, body.spell(used)))])
+    above = np.triu(np.ones((size, size), dtype=bool), 1)
+    for half in (half for half in (above, above.T) if gaps[half].all()):
+        # Among other gaps it may be zeros, as below the diagonal of a strict pecking order.
+        if options.kind is None and gaps[half.T].any():
+            raise maybe_undirected("The matrix is triangular, so it holds each pair once.")
+        wanted[square] &= ~half
+        return True
+    return False
 
 
 def _same_nodes_by_position(
@@ -166,24 +192,25 @@ def _same_nodes_by_position(
         for prefix, first in (("V", 1), ("X", 1), ("", 0), ("", 1))
     )
     no_loops = not counts.diagonal().any()
-    if options.kind == "directed" and (is_default or no_loops):
+    if options.is_one_mode and (is_default or no_loops or options.is_undirected):
         reading.notes.append("The columns were taken to be the rows, in the same order.")
         return rows
     chance = (1 - np.count_nonzero(counts) / (n * (n - 1))) ** n if no_loops else 1
     is_suspect = (n > 3 and chance < _CHANCE_OF_EMPTY_DIAGONAL) or (
         is_default and (no_loops or str(rows[0]) == "1") and n > 2
     )
-    if options.kind is None and is_suspect:
+    is_symmetric = n > 2 and np.array_equal(counts, counts.T) and np.triu(counts, 1).any()
+    if options.kind is None and (is_suspect or (is_symmetric and is_default)):
         raise AmbiguousError(
             "The matrix is square, and its columns may be its rows under other names, as "
             f"{quoted(columns[0])} for {quoted(rows[0])}.",
-            [AS_DIRECTED, AS_BIPARTITE],
+            [*[AS_UNDIRECTED] * bool(is_symmetric), AS_DIRECTED, AS_BIPARTITE],
         )
     return columns
 
 
 def _without_totals(matrix: Matrix, options: Options, reading: Reading) -> Matrix:
-    counts, rows, columns = matrix
+    counts, rows, columns, _ = matrix
     if not (options.totals and counts.size and np.isfinite(counts).all()):
         return matrix
     # The corner of two lines of totals is often empty, so each is judged without the other.

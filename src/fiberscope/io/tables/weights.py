@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fiberscope.errors import AmbiguousError, Choice, listed, quoted
+from fiberscope.errors import AmbiguousError, Choice, Message, Remedy, listed, quoted
 from fiberscope.io.numerals import rises
 from fiberscope.io.reading import Reading
 from fiberscope.io.tables.columns import Column, Table
@@ -110,7 +110,7 @@ def warn_of_pooling(name: str, values: list[str], reading: Reading) -> None:
         reading.warn(
             f"{len(values):,} networks were summed into one, one for each value of {quoted(name)} "
             f"({listed(values, 4)}). Differences between them can pass for structure.",
-            f"To test one network, keep only the rows with one value of {quoted(name)}.",
+            Message("To test each one, give ", Remedy(by=name), ", or keep only its rows."),
         )
 
 
