@@ -1,14 +1,22 @@
 """The paragraph that says how a test was made, ready for a paper."""
 
 from fiberscope.display import WARNING
-from fiberscope.inference.wording import counted
+from fiberscope.inference.pvalues import draws_worth
+from fiberscope.inference.wording import counted, figure
 from fiberscope.model import Model
 from fiberscope.sampling import Run
 
 
+MEAN_COST = "mean_cost"  # in the trace of a model with costs
+
+
 def null_name(model: Model) -> str:
     """Return a short name for a null model."""
-    return f"{model.law}{'' if model.constraints.holds_edges else ', strengths only'}"
+    held = model.constraints
+    kept = (
+        ", degrees held" if held.holds_degrees else "" if held.holds_edges else ", strengths only"
+    )
+    return f"{model.law}{kept}{', with costs' if model.costs else ''}"
 
 
 def describe_null(model: Model) -> str:
@@ -16,10 +24,63 @@ def describe_null(model: Model) -> str:
     pairs = ""
     if "Pairs" in model.facts():
         pairs = f" Some pairs were held at given counts ({model.facts()['Pairs']})."
+    loops = (
+        " Each event on a self-loop halves that." if model.loop_slope and model.self_loops else ""
+    )
+    costs = f" Each event is then weighed by exp(−γ × {model.costs})." if model.costs else ""
     return (
         f"The null model keeps {model.constraints.in_words(model.topology)}; "
         f"{model.loop_rule}.{pairs} Its law is {model.law}, under which {_weighting(model)}."
+        f"{loops}{costs}"
     )
+
+
+def assumption(model: Model) -> str:
+    """Say what the law takes chance to be, in words that need no formula."""
+    if model.family == "ME":
+        claim = (
+            "each event, such as one visit, finds its pair independently of the others, so a pair "
+            "that has met is no likelier to meet again"
+        )
+    elif model.family == "W":
+        likely = "every table of counts is equally likely, which means that " * model.law.is_uniform
+        claim = (
+            f"{likely}events come in clumps: a pair that has met is likelier to meet again, so "
+            "very heavy links arise by chance"
+        )
+    elif model.law.is_uniform:
+        claim = (
+            "a pair is either linked or not, and every table of zeros and ones is equally likely"
+        )
+    else:
+        claim = (
+            f"each pair has {model.layers:,} chances of an event, such as so many surveys, "
+            "and each chance gives at most one"
+        )
+    return f"{model.law} assumes that{', cost aside,' if model.costs else ''} {claim}."
+
+
+def model_notes(run: Run, gamma_is_fitted: bool) -> tuple[str, ...]:
+    """Return what could mislead a reader who knows only the null model's name."""
+    model, notes = run.model, []
+    is_binary = model.observed is not None and model.observed.total == model.observed.n_edges > 0
+    if is_binary and not model.constraints.holds_edges and model.law.ceiling > 1:
+        notes.append(
+            "The observed table holds only zeros and ones, but this null model keeps the strengths "
+            "alone, so its draws have counts above 1 and fewer links. For presence and absence, "
+            "keep the degrees too."
+        )
+    if model.costs and model.observed and model.gamma is not None:
+        observed, drawn = model.costs.mean(model.observed), float(run.trace[MEAN_COST].mean())
+        origin = "fitted to the observed mean cost" if gamma_is_fitted else "given"
+        notes.append(
+            f"The cost of an event is {model.costs}, and γ = {figure(model.gamma)} was {origin}. "
+            f"The mean cost is {figure(observed)} in the observed network and {figure(drawn)} in "
+            "the draws."
+            + " Because γ was fitted to this same network, the p-values are approximate."
+            * gamma_is_fitted
+        )
+    return tuple(notes)
 
 
 def _weighting(model: Model) -> str:
@@ -32,7 +93,9 @@ def _weighting(model: Model) -> str:
     return f"{proportional} C({top}, t) over its counts t"
 
 
-def describe_test(run: Run, alpha: float, tests_cells: bool) -> str:
+def describe_test(
+    run: Run, notes: tuple[str, ...], alpha: float, tests_cells: bool, tests_entries: bool
+) -> str:
     """Return the methods paragraph."""
     model, n_draws = run.model, run.chains * run.draws
     size = ", ".join(counted(len(each), word) for word, each in model.topology.node_sets.items())
@@ -44,6 +107,8 @@ def describe_test(run: Run, alpha: float, tests_cells: bool) -> str:
         f"{run.version} (seed {run.seed}).",
         *(note.removeprefix(WARNING) for note in model.nodes.notes),
         describe_null(model),
+        assumption(model),
+        *notes,
         f"Each of {run.chains} chains of the {run.kernel.name} kernel ({parameters}) gave "
         f"{counted(run.draws, 'draw')}, {counted(run.thin, 'step')} apart, after "
         f"{counted(run.warmup, 'step')} of warm-up.",
@@ -56,9 +121,18 @@ def describe_test(run: Run, alpha: float, tests_cells: bool) -> str:
         "adjustment for the number of statistics. The standardised effect size (SES) is "
         "(observed − null mean)/null sd.",
     ]
-    if tests_cells:
+    families = ["all allowed cells, the empty ones included"] * tests_cells
+    families += ["the entries of each statistic that has several"] * tests_entries
+    if families and draws_worth(run) < n_draws:
         sentences.append(
-            "The two-sided p-values of cells were adjusted by the method of Benjamini and Hochberg "
-            "(1995) over all allowed cells, the empty ones included."
+            f"False discoveries were controlled over {', and over '.join(families)}, by the method "
+            "of Benjamini and Hochberg (1995), with the correlated draws counted at their ESS."
+        )
+    elif families:
+        sentences.append(
+            f"False discoveries were controlled over {', and over '.join(families)}, by pooling: "
+            "each value was scored for how far into either tail it lies, and q is the mean number "
+            "of scores at least as high in a network, the observed one counted among the draws, "
+            "over that number in the observed network. No q is below its own two-sided p-value."
         )
     return " ".join(sentences)
