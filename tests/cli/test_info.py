@@ -60,7 +60,7 @@ def test_columns_u_v_and_w_are_nodes_only_beside_labelled_rows(command, folder):
         (",u,v\nx,1,\ny,3,4\n", "--missing-as-zero"),
         (",u,v,Total\nx,1,2,90\ny,3,5,1\n", "--drop Total"),
         (",u,v,Total\nx,1,2,90\ny,3,5,1\n", "--no-totals"),
-        ("source,target,weight\na,b,2\nb,a,2\na,c,1\nc,a,1\n", "--kind directed"),
+        ("source,target,weight\na,b,2\nb,c,2\nc,a,1\n", "--kind undirected"),
         ("a,b,c,n\nx,y,z,1\nx,v,w,2\n", "--source a --target b"),
         ("plant,visitor,n\nRue,bee,1\nrue,fly,2\n", "--similar-labels merge"),
         (",u,v,Air temp\nx,1,0,19\ny,3,5,21\n", "--nodes 'Air temp'"),

@@ -522,7 +522,7 @@ def test_a_first_row_that_nothing_marks_is_asked_about():
 def test_a_question_is_plain_data():
     reading = examine(ONCE.encode())
     assert json.loads(json.dumps(reading.to_dict()))["choices"][0]["options"] == {
-        "kind": "directed"
+        "kind": "undirected"
     }
     assert str(pickle.loads(pickle.dumps(reading.error))) == str(reading.error)
 

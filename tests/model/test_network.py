@@ -74,9 +74,9 @@ def test_a_kind_that_rests_on_numbers_says_so():
     assert network.notes[0].endswith("Equal numbers were taken for the same node.")
 
 
-def test_a_symmetric_table_needs_a_stated_kind():
-    with pytest.raises(fs.InputError, match=r"looks undirected.*kind='directed'"):
-        Network.from_matrix([[0, 2], [2, 0]])
+def test_a_symmetric_table_is_undirected_unless_a_kind_is_stated():
+    network = Network.from_matrix([[0, 2], [2, 0]])
+    assert (network.kind, network.total) == ("undirected", 2)
     assert Network.from_matrix([[0, 2], [2, 0]], "directed").total == 4
 
 

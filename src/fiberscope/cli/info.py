@@ -4,16 +4,23 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fiberscope.cli.messages import with_flags
+from fiberscope.cli.options import add_cost_files, given
 from fiberscope.cli.output import (
     add_output_options,
     flag,
     print_blocks,
     print_json,
 )
-from fiberscope.cli.reading import FILE_HELP, add_reading_options, file_of, reading_options
+from fiberscope.cli.reading import (
+    FILE_HELP,
+    add_reading_options,
+    file_of,
+    model_files,
+    reading_options,
+)
 from fiberscope.cli.runs import describe_run
 from fiberscope.errors import InputError, listed
 from fiberscope.io.formats.foreign import BIOM, SIGNATURE_BYTES
@@ -23,12 +30,18 @@ if TYPE_CHECKING:
     from fiberscope.io import Reading
     from fiberscope.model import Network
 
-EXAMPLES = ("visits.csv", "survey.xlsx --sheet 2024 --drop Hours", "run.nc")
+EXAMPLES = (
+    "visits.csv",
+    "survey.xlsx --sheet 2024 --drop Hours",
+    "trips.csv --coordinates zones.csv",
+    "run.nc",
+)
 SHOWN_NODES, SHOWN_ROWS, SHOWN_COLUMNS, CELL_WIDTH = 5, 6, 5, 16
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=f"a saved run, or {FILE_HELP}")
+    add_cost_files(parser.add_argument_group("costs to check against FILE"))
     add_output_options(parser)
     add_reading_options(parser)
 
@@ -42,15 +55,27 @@ def run(arguments: Namespace) -> None:
     reading = examine(file_of(arguments), **reading_options(arguments))
     reading.advice = [*map(with_flags, reading.advice)]
     told = paragraphs(*reading.notes, *reading.advice)
+    cost = _cost(reading.network, arguments) if reading.network else {}
     if arguments.json:
-        print_json(reading.to_dict() | {"error": reading.error and with_flags(reading.error)})
+        error = {"error": reading.error and with_flags(reading.error)}
+        print_json(reading.to_dict() | cost | error)
     elif reading.network is not None:
         nodes = _nodes(reading.network)
-        print_blocks(facts(reading.facts()), paragraphs(*nodes), told)
+        mean = {"Mean cost": "{mean_cost:,.6g} ({cost})".format(**cost)} if cost else {}
+        print_blocks(facts(reading.facts() | mean), paragraphs(*nodes), told)
     elif reading.format:
         print_blocks(facts(reading.facts()), _preview(reading), told)
     if reading.error:
         raise reading.error
+
+
+def _cost(network: Network, arguments: Namespace) -> dict[str, Any]:
+    """Check the costs as a model would, and return what they are and their observed mean."""
+    from fiberscope.model import Model
+
+    files = model_files(network, arguments)
+    costs = Model.from_network(network, **files).costs if files else None
+    return {"cost": str(costs), "mean_cost": costs.mean(network)} if costs else {}
 
 
 def _is_saved_run(name: str) -> bool:
@@ -69,7 +94,7 @@ def _is_saved_run(name: str) -> bool:
 def _show_run(arguments: Namespace) -> None:
     from fiberscope.sampling import load
 
-    for name in reading_options(arguments):
+    for name in reading_options(arguments) | given(arguments, "cost", "coordinates"):
         raise InputError(f"{flag(name)} does not apply to a saved run. Leave it out.")
     saved = load(arguments.file)
     has_draws = saved.blocks is not None

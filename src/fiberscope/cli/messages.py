@@ -1,14 +1,17 @@
 """The remedies of the library's messages, as flags."""
 
 import shlex
+from collections.abc import Mapping
 from functools import partial
 
+from fiberscope.cli.options import KEEP_FLAGS
 from fiberscope.cli.output import flag
 from fiberscope.errors import Remedy, worded
 
 # The remedies that are not simply the flag of the same name.
-_OWN_WORDS: tuple[tuple[dict[str, object], str], ...] = (
-    ({"keep": ("strengths",)}, "--strengths-only"),
+_OWN_WORDS: tuple[tuple[Mapping[str, object], str], ...] = (
+    *(({"keep": kept}, words) for words, kept in KEEP_FLAGS.items()),
+    ({"keep": ("strengths", "edges")}, "neither --keep-degrees nor --strengths-only"),
     ({"keep_draws": False}, "leave out --save, --export and --checkpoint"),
     ({"executor": ...}, "--scheduler"),
     ({"overwrite": True}, "give --overwrite"),

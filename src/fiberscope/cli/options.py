@@ -11,6 +11,8 @@ from fiberscope.errors import InputError
 if TYPE_CHECKING:
     from fiberscope.kernels import Kernel
 
+KEEP_FLAGS = {"--strengths-only": ("strengths",), "--keep-degrees": ("strengths", "degrees")}
+
 
 def whole(text: str) -> int:
     """Read a whole number as people type one: 10000, 10,000, 10_000 or 1e4."""
@@ -27,7 +29,8 @@ def given(arguments: Namespace, *names: str) -> dict[str, Any]:
 
 
 def add_model_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("the model").add_argument
+    group = parser.add_argument_group("the model")
+    add = group.add_argument
     add("--family", type=str.upper, choices=("ME", "W", "B"), help="the law; default: ME")
     add("--layers", type=whole, metavar="M", help="layers of the laws W and B; default: 1")
     add("--self-loops", action=BooleanOptionalAction, help="default: allowed if FILE has one")
@@ -38,18 +41,45 @@ def add_model_options(parser: ArgumentParser) -> None:
         help="a file of forbidden pairs, or of pairs and their counts; its reading flags are "
         "those of FILE with fixed- in front, as in --fixed-sheet and --no-fixed-header",
     )
+    kept = group.add_mutually_exclusive_group()
+    add_keep(kept, "--strengths-only", "leave the number of edges free")
+    add_degrees_and_costs(group, kept)
+
+
+def add_keep(group: Any, flag: str, text: str) -> None:
+    group.add_argument(flag, dest="keep", action="store_const", const=KEEP_FLAGS[flag], help=text)
+
+
+def add_degrees_and_costs(group: Any, kept: Any = None) -> None:
+    """Add the options that hold more than the strengths and the number of edges."""
+    add_keep(kept or group, "--keep-degrees", "hold each node's number of partners too")
+    add_cost_files(group)
+    group.add_argument(
+        "--gamma",
+        type=float,
+        metavar="G",
+        help="weigh each event by exp(-G * cost); default: fitted to FILE's mean cost",
+    )
+
+
+def add_cost_files(group: Any) -> None:
+    add = group.add_mutually_exclusive_group().add_argument
     add(
-        "--strengths-only",
-        dest="keep",
-        action="store_const",
-        const=("strengths",),
-        help="leave the number of edges free",
+        "--cost",
+        metavar="COSTS",
+        help="a matrix or a list of each pair's cost; its reading flags start with cost-",
+    )
+    add(
+        "--coordinates",
+        metavar="PLACES",
+        help="a file of node,x,y or node,lat,lon, whose distances are the costs; its reading flags "
+        "start with coordinates-",
     )
 
 
 def model_options(arguments: Namespace) -> dict[str, Any]:
-    """Return the options that were given, other than --fixed, as arguments of a model."""
-    options = given(arguments, "family", "layers", "self_loops", "keep")
+    """Return the options that were given, other than files, as arguments of a model."""
+    options = given(arguments, "family", "layers", "self_loops", "keep", "gamma")
     is_me = arguments.family in (None, "ME") and not getattr(arguments, "nulls", None)
     if is_me and arguments.layers not in (None, 1):
         raise InputError("The law ME has no layers. Give --family W or B, or leave out --layers.")
@@ -57,8 +87,9 @@ def model_options(arguments: Namespace) -> dict[str, Any]:
 
 
 def add_kernel_options(parser: ArgumentParser, default: str = "line") -> None:
+    """`default` is only for the help; `kernel_of` applies it."""
     add = parser.add_argument_group("the kernel").add_argument
-    add("--kernel", choices=("line", "unit"), default=default, help=f"default: {default}")
+    add("--kernel", choices=("line", "unit"), help=f"default: {default}")
     add("--rho", type=float, help="the share of steps that attempt a bridge")
     add("--cap", type=whole, metavar="N", help="the most substeps in a bridge")
     add("--sigma", type=float, help="line kernel: how far a bridge strays in its number of edges")
@@ -66,11 +97,11 @@ def add_kernel_options(parser: ArgumentParser, default: str = "line") -> None:
     add("--lam", type=float, help="unit kernel: a bridge's penalty for each edge off the target")
 
 
-def kernel_of(arguments: Namespace) -> Kernel:
+def kernel_of(arguments: Namespace, default: str = "line") -> Kernel:
     """Return the kernel that the options ask for."""
     from fiberscope.kernels.settings import KERNELS
 
-    kernel = KERNELS[arguments.kernel]
+    kernel = KERNELS[arguments.kernel or default]
     parameters = given(arguments, "rho", "cap", "sigma", "rules", "lam")
     for name in sorted(parameters.keys() - kernel.__dataclass_fields__.keys()):
         raise InputError(

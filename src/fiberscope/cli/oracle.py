@@ -14,7 +14,13 @@ from fiberscope.cli.options import (
     model_options,
     whole,
 )
-from fiberscope.cli.reading import add_reading_options, model_of, read_network, reading_options
+from fiberscope.cli.reading import (
+    SIDE_FILES,
+    add_reading_options,
+    model_of,
+    read_network,
+    reading_options,
+)
 from fiberscope.errors import InputError
 from fiberscope.limits import whole_number
 from fiberscope.text import facts, paragraphs, table
@@ -26,6 +32,7 @@ if TYPE_CHECKING:
 EXAMPLES = (
     "--rows 5 4 3 --columns 5 4 3 --edges 7",
     "--preset two-islands --rho 0",
+    "--kind undirected --rows 4 3 3 2 2 --degrees 3 2 2 2 1 --no-self-loops",
     "small.csv --family W --kernel line --json",
 )
 
@@ -37,8 +44,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--rows", nargs="+", metavar="SUM", help="the row sums, as in 5 4 3 or 5,4,3")
     add("--columns", nargs="+", metavar="SUM", help="the column sums; default: as the rows")
     add("--edges", type=whole, metavar="E", help="default: that of FILE or the preset, else free")
+    add("--degrees", nargs="+", metavar="K", help="with --rows: the degree of each row")
+    add("--column-degrees", nargs="+", metavar="K", help="default: as the rows'")
     add_model_options(parser)
-    add_kernel_options(parser, default="unit")
+    add_kernel_options(parser, default="unit where it applies, and otherwise line")
     add = parser.add_argument_group("the sample").add_argument
     add("--draws", type=whole, metavar="N", help="per chain; 0 for the exact side alone")
     add("--chains", type=whole, metavar="N", help="default: 4")
@@ -53,9 +62,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from fiberscope.audit import Audit
     from fiberscope.audit.posing import listed_fiber
+    from fiberscope.audit.running import default_kernel
 
     top = whole_number("--top", arguments.top, 0, 10**7)
-    kernel, (model, own_edges) = kernel_of(arguments), _model(arguments)
+    model, own_edges = _model(arguments)
+    kernel = kernel_of(arguments, default_kernel(model))
+    if arguments.edges is not None and model.constraints.holds_degrees:
+        raise InputError("The degrees settle E, so leave out --edges.")
     if arguments.keep and arguments.edges is not None:
         raise InputError("--strengths-only leaves E free, but --edges fixes it. Give one of them.")
     n_edges = own_edges if arguments.edges is None and not arguments.keep else arguments.edges
@@ -86,24 +99,41 @@ def _model(arguments: Namespace) -> tuple[Model, int | None]:
         raise InputError(
             f"Give exactly one of FILE, --rows (with --columns) and --preset. Presets: {presets}."
         )
+    degrees = given(arguments, "degrees", "column_degrees")
+    if degrees and not (margins and arguments.degrees and arguments.keep != ("strengths",)):
+        raise InputError(
+            "--degrees goes with --rows, and --column-degrees with both. For the degrees of a "
+            "FILE, give --keep-degrees."
+        )
     if arguments.file is not None:
         model = model_of(read_network(arguments), arguments)
         return model, model.n_edges
     for name in (
-        *reading_options(arguments),
-        *given(arguments, "fixed"),
+        *reading_options(arguments).keys() - {"kind" if margins else None},
+        *given(arguments, *SIDE_FILES),
         *["drop_loops"] * arguments.drop_loops,
     ):
         raise InputError(f"{output.flag(name)} goes with a FILE, but none is given.")
     law = model_options(arguments)
-    law.pop("keep", None)
+    keep = law.pop("keep", None)
+
+    def typed(name: str, otherwise: str) -> list[int] | None:
+        words = getattr(arguments, name) or getattr(arguments, otherwise)
+        return words and typed_counts(" ".join(words), output.flag(name))
+
     if margins:
-        rows = typed_counts(" ".join(arguments.rows), "--rows")
-        columns = typed_counts(" ".join(arguments.columns or arguments.rows), "--columns")
-        return Model(rows, columns, **law), None
+        if keep and "degrees" in keep and not degrees:
+            raise InputError("--keep-degrees takes them from a FILE. With --rows, give --degrees.")
+        law |= {"kind": arguments.kind, "row_degrees": typed("degrees", "degrees")}
+        law |= {"column_degrees": typed("column_degrees", "degrees")}
+        return Model(typed("rows", "rows") or [], typed("columns", "rows"), **law), None
     if arguments.preset not in TINY_FIBERS:
         raise InputError(f"There is no preset {arguments.preset!r}. Use one of: {presets}.")
     model = TINY_FIBERS[arguments.preset].model
+    if keep == ("strengths",):
+        law |= {"row_degrees": None, "column_degrees": None}
+    elif keep and not model.constraints.holds_degrees:
+        raise InputError(f"The preset {arguments.preset} has no degrees. Leave out --keep-degrees.")
     if law.get("family", model.family) != model.family:
         law.setdefault("layers", 1)
     return model.replace(n_edges=None, **law), model.n_edges

@@ -33,8 +33,9 @@ def check_outputs(arguments: Namespace, **endings: Sequence[str]) -> None:
     """
     from tempfile import TemporaryFile
 
-    inputs = [getattr(arguments, name, None) for name in ("file", "fixed", "checkpoint")]
-    inputs += getattr(arguments, "start", None) or []
+    names = ("file", "fixed", "cost", "coordinates", "checkpoint")
+    inputs = [getattr(arguments, name, None) for name in names]
+    inputs += [*(getattr(arguments, "start", None) or ()), *getattr(arguments, "more_files", ())]
     taken = {Path(os.path.realpath(os.path.expanduser(path))) for path in inputs if path}
     outputs = [(name, getattr(arguments, name), allowed) for name, allowed in endings.items()]
     if "export" in endings and arguments.export:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fiberscope.cli.messages import with_flags
@@ -18,31 +19,39 @@ if TYPE_CHECKING:
 READING_OPTIONS = (
     *("kind", "source", "target", "weight", "sheet", "drop", "layout", "header", "row_labels"),
     *("skip", "totals", "missing_as_zero", "delimiter", "decimal", "encoding", "format"),
-    *("nodes", "similar_labels", "relation"),
+    *("nodes", "similar_labels", "relation", "directions"),
 )
+# Files that say more about FILE's nodes, by their option, and what they hold.
+SIDE_FILES = {"fixed": "pairs", "cost": "costs", "coordinates": "coordinates"}
 FILE_HELP = "an edge list, a matrix or a graph file; - reads standard input"
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
-    """Add the flags that say how to read FILE, and PAIRS if the command has --fixed."""
+    """Add the flags that say how to read FILE, and each of `SIDE_FILES` that the command takes."""
     group = parser.add_argument_group("reading FILE", "Needed only where FILE leaves it open.")
     _add_flags(group.add_argument)
-    if "--fixed" not in parser._option_string_actions:
-        return
 
-    def add_for_pairs(name: str, **settings: Any) -> None:
+    def add_for(side: str, name: str, **settings: Any) -> None:
         start = "--no-" if name.startswith("--no-") else "--"
         if "dest" in settings:
-            settings["dest"] = f"fixed_{settings['dest']}"
+            settings["dest"] = f"{side}_{settings['dest']}"
         settings["help"] = SUPPRESS
-        group.add_argument(name.replace(start, f"{start}fixed-", 1), **settings)
+        group.add_argument(name.replace(start, f"{start}{side}-", 1), **settings)
 
-    _add_flags(add_for_pairs)
-    add_for_pairs("--forbidden", type=int, choices=(0, 1))
+    taken = [side for side in SIDE_FILES if flag(side) in parser._option_string_actions]
+    for side in taken:
+        _add_flags(partial(add_for, side))
+    if "fixed" in taken:
+        add_for("fixed", "--forbidden", type=int, choices=(0, 1))
 
 
 def _add_flags(add: Callable[..., object]) -> None:
-    add("--kind", choices=("directed", "bipartite"), help="default: from the labels")
+    add("--kind", choices=("directed", "undirected", "bipartite"), help="default: as FILE shows")
+    add(
+        "--directions",
+        choices=("sum", "same"),
+        help="whether an undirected pair that is listed both ways has two counts, or one twice",
+    )
     for name, role in (("source", "sources"), ("target", "targets"), ("weight", "counts")):
         add(f"--{name}", metavar="COLUMN", help=f"the {role}, by name or by position from 0")
     add("--no-weight", dest="weight", action="store_const", const=False, help="each row counts 1")
@@ -86,29 +95,48 @@ def read_network(arguments: Namespace) -> Network:
     return network.without_loops() if getattr(arguments, "drop_loops", False) else network
 
 
-def read_pairs(network: Network, arguments: Namespace) -> list[tuple[Any, Any, int]] | None:
-    """Read PAIRS, if it is given, and say what was left out of it."""
-    from fiberscope.io.pairs import pairs_of
-    from fiberscope.io.reading import Reading
-
-    flags = given(arguments, *(f"fixed_{name}" for name in (*READING_OPTIONS, "forbidden")))
-    if arguments.fixed is None:
+def side_options(arguments: Namespace, side: str) -> dict[str, Any]:
+    """Return the options that were given for one of `SIDE_FILES`, if it was."""
+    names = (f"{side}_{name}" for name in (*READING_OPTIONS, "forbidden"))
+    flags = given(arguments, *(name for name in names if name in arguments))
+    if getattr(arguments, side, None) is None:
         for name in flags:
-            raise InputError(f"{flag(name)} says how to read --fixed PAIRS, but none is given.")
+            raise InputError(f"{flag(name)} says how to read {flag(side)}, but none is given.")
+    return {name.removeprefix(f"{side}_"): value for name, value in flags.items()}
+
+
+def read_side_file(side: str, network: Network, arguments: Namespace) -> Any:
+    """Read one of `SIDE_FILES`, if it is given, and say what was left out of it."""
+    from fiberscope.io.reading import Reading
+    from fiberscope.io.side_files import SIDE_READERS
+
+    options, reading, where = side_options(arguments, side), Reading(), SIDE_FILES[side]
+    if (path := getattr(arguments, side, None)) is None:
         return None
-    options = {name.removeprefix("fixed_"): value for name, value in flags.items()}
     try:
-        pairs = pairs_of(arguments.fixed, network, options, reading := Reading())
+        content = SIDE_READERS[side].read(path, network, options, reading)
     except InputError as error:
-        raise InputError(f"In the file of pairs: {with_flags(error, 'fixed_')}") from error
+        raise InputError(f"In the file of {where}: {with_flags(error, f'{side}_')}") from error
     for note in reading.left_out:
-        remark(f"In the file of pairs: {note}")
-    return pairs
+        remark(f"In the file of {where}: {note}")
+    return content
+
+
+def read_pairs(network: Network, arguments: Namespace) -> list[tuple[Any, Any, int]] | None:
+    """Read PAIRS, if it is given."""
+    return read_side_file("fixed", network, arguments)
+
+
+def model_files(network: Network, arguments: Namespace) -> dict[str, Any]:
+    """Return what the given `SIDE_FILES` hold, as arguments of `Model.from_network`."""
+    contents = {side: read_side_file(side, network, arguments) for side in SIDE_FILES}
+    return {side: content for side, content in contents.items() if content is not None}
 
 
 def model_of(network: Network, arguments: Namespace) -> Model:
-    """Return the model that the options and PAIRS ask for."""
+    """Return the model that the options and their files ask for."""
     from fiberscope.model import Model
 
-    options = model_options(arguments)
-    return Model.from_network(network, fixed=read_pairs(network, arguments), **options)
+    return Model.from_network(
+        network, **model_options(arguments), **model_files(network, arguments)
+    )

@@ -1,4 +1,4 @@
-"""Draw random networks with the strengths and the number of edges of a file's."""
+"""Draw random networks with the strengths, and the edge count or the degrees, of a file's."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -18,6 +18,8 @@ from fiberscope.text import paragraphs
 
 EXAMPLES = (
     "visits.csv --seed 1 --export draws.csv",
+    "contacts.csv --kind undirected --keep-degrees",
+    "trips.csv --coordinates zones.csv",
     "trips.csv --family W --draws 10000 --stream run.nc --checkpoint run.checkpoint",
 )
 

@@ -1,4 +1,4 @@
-"""Look for the most probable network with the strengths and number of edges of a file's."""
+"""Look for the most probable network with the strengths, and edges or degrees, of a file's."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def run(arguments: Namespace) -> None:
     options = given(arguments, "walks", "seed", "budget", "hottest", "progress")
     with running.workers_of(arguments) as workers:
         found = search(model, start=start, **options, **workers)
-    observed = model.energy(network)
+    observed = found.model.energy(network)
     try:
         if arguments.best:
             write_table(_edge_list(found.best), arguments.best, arguments.overwrite)

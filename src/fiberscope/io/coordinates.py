@@ -92,7 +92,8 @@ def coordinates_of(
     position = {label: k for k, label in enumerate(nodes.labels)}
     index = pd.Index(labels, object, name="node", tupleize_cols=False)
     reading.notes.append(f"Coordinates were taken from {names_of(axes.values())}.")
-    return pd.DataFrame(points[[position[label] for label in labels]], index, list(axes))
+    order = np.array([position[label] for label in labels])
+    return pd.DataFrame(points[order], index, list(axes))
 
 
 def _axes(columns: list[Column]) -> dict[str, Column]:

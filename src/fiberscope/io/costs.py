@@ -1,5 +1,6 @@
 """Files that say what an event costs on each pair: a matrix, or a list of pairs."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,7 +69,7 @@ def read_costs(data: Any, network: Network, **options: Any) -> np.ndarray:
 def costs_of(data: Any, network: Network, given: dict[str, Any], reading: Reading) -> np.ndarray:
     """Do the work of `read_costs`, and record how the file was understood."""
     grid, options = split_node_table(data, network, given, reading, "costs")
-    require_at_most(np.prod(network.shape), MAX_DENSE_CELLS, "costs", "Give coordinates instead.")
+    require_at_most(math.prod(network.shape), MAX_DENSE_CELLS, "costs", "Give coordinates instead.")
     rows = Matcher(network.row_labels, grid)
     sides = rows, rows if network.topology.is_one_mode else Matcher(network.column_labels, grid)
     reading.layout = _layout(grid, sides, options)
@@ -213,7 +214,9 @@ def _in_a_list(
         # A row of data has a cost, and pandas counts the columns that have no names.
         words = grid.filled(0)
         is_counted = words == ["0", "1", "2"] and is_text(grid.row(-1)[-2])
-        has_header = is_counted or (all(map(is_text, words)) and len(words) >= min(3, len(grid.row(0))))
+        has_header = is_counted or (
+            all(map(is_text, words)) and len(words) >= min(3, len(grid.row(0)))
+        )
     table = Table.of(grid, has_header)
     table.require_rows()
     reading.header = has_header

@@ -38,7 +38,8 @@ class Fiber:
         self.tables = read_only(tables.view())
         self.message = message or f"The fiber has {len(self):,} table{'s' * (len(self) != 1)}."
         whole, rest = log_weights(model, tables)
-        energies, self.mean_costs = 0.0 - whole - rest, None
+        energies = 0.0 - whole - rest
+        self.mean_costs: np.ndarray | None = None
         if len(self):
             rest += whole - whole.max()
             if model.costs is not None:

@@ -103,7 +103,7 @@ class FreeCells:
             nodes, ends, mirrored = slice(1), (rows, columns), columns * n_columns + rows
         else:
             nodes, ends, mirrored = slice(2), (rows, n_rows + columns), cells
-        of_nodes = (np.concatenate(sides[nodes]) for sides in (strengths, degrees))
-        problem = *of_nodes, np.column_stack(ends), self.room[rows, columns]
+        sums, links = (np.concatenate(sides[nodes]) for sides in (strengths, degrees))
+        problem = sums, links, np.column_stack(ends), self.room[rows, columns]
         self.searches = [partial(search_by_bounds, *problem)]
         self.place = np.column_stack([cells, mirrored])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fiberscope.errors import AmbiguousError, Choice, Message, Remedy, listed, quoted
+from fiberscope.errors import AmbiguousError, Choice, listed, quoted
 from fiberscope.io.numerals import rises
 from fiberscope.io.reading import Reading
 from fiberscope.io.tables.columns import Column, Table
@@ -91,7 +91,7 @@ def check_pooling(ends: list[Column], left_out: list[Column], reading: Reading) 
         is_years = not column.name and column.looks_like_times and len(column.sample[0]) == 4
         if is_group or is_years or _holds_layers(column, ends):
             values = [word for word in column.body.spell(column.distinct) if word]
-            warn_of_pooling(column.name or f"column {column.position}", values, reading)
+            warn_of_pooling(column.name or f"column {column.position}", values, reading, column.key)
 
 
 def _holds_layers(column: Column, ends: list[Column]) -> bool:
@@ -104,13 +104,16 @@ def _holds_layers(column: Column, ends: list[Column]) -> bool:
     )
 
 
-def warn_of_pooling(name: str, values: list[str], reading: Reading) -> None:
+def warn_of_pooling(
+    name: str, values: list[str], reading: Reading, column: str | int | None = None
+) -> None:
     """Say that several networks were summed, if there are several values."""
+    advice = f"To test one network, keep only the edges with one value of {quoted(name)}."
     if len(values) > 1:
         reading.warn(
             f"{len(values):,} networks were summed into one, one for each value of {quoted(name)} "
             f"({listed(values, 4)}). Differences between them can pass for structure.",
-            Message("To test each one, give ", Remedy(by=name), ", or keep only its rows."),
+            advice,
         )
 
 
