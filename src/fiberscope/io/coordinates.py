@@ -42,7 +42,7 @@ def read_coordinates(data: Any, network: Network, **options: Any) -> pd.DataFram
     Returns
     -------
     DataFrame
-        The columns x and y, or lat and lon, indexed by the network's labels in its order. The rows
+        The columns x, y and perhaps z, or lat and lon, indexed by the network's labels. The rows
         of a bipartite network come before its columns.
 
     Examples
@@ -154,7 +154,7 @@ def _points(
         node = quoted(body.words[names.codes[row]])
         return f"The {column.title} of {node} {body.place(row, column.position)}"
 
-    codes = body.codes[np.ix_(rows, [each.position for each in columns])]
+    codes = body.codes[rows][:, [each.position for each in columns]]
     points = parse_measures(body, codes, place, options, reading)
     for k in np.flatnonzero(np.isnan(points))[:1]:
         raise InputError(
