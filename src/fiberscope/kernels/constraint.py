@@ -65,7 +65,7 @@ def change_pair(
 
 
 @inlined
-def _shift_degree(table: Table, node: Any, step: int) -> int:
+def _shift_degree(table: Table, node: Any, step: int) -> Any:
     """Count edges gained at a node; return what that adds to the summed error of the degrees."""
     before = np.int64(table.nodes[np.uint64(node)].surplus)
     table.nodes[np.uint64(node)].surplus = before + step
@@ -99,7 +99,8 @@ def line_excesses(extension: Extension | None, state: State, nodes: Any, counts:
 @inlined
 def _error_change(table: Table, ends: Any, ab: int, cd: int, ad: int, cb: int) -> int:
     """Return the change in Δ if the four cells gain so many edges. A loop's two ends coincide."""
-    steps, change = (ab + ad, ab + cb, cd + cb, cd + ad), 0
+    steps = (ab + ad, ab + cb, cd + cb, cd + ad)
+    change: Any = 0
     for k in range(4):
         before = np.int64(table.nodes[np.uint64(ends[k])].surplus)
         for earlier in range(k):

@@ -30,7 +30,8 @@ def construct(model: Model, rng: np.random.Generator, jitter: float) -> Edges | 
             return _with_degrees(model, residual.degrees, rng, jitter)
         if is_large and model.family != "B" and not model.is_uniform:
             most = scatter(residual, n_edges, rng)
-            rest = Builder(model, *map(np.subtract, margins, residual.margins(most)))
+            rows, columns = residual.margins(most)
+            rest = Builder(model, margins[0] - rows, margins[1] - columns)
             return most.joined(rest.fill(rng, jitter)).summed(residual.shape[1])
     builder = Builder(model, *margins)
     if residual.n_edges is not None:

@@ -118,7 +118,8 @@ def _flat_chain(problem: Problem, table: Edges, seed: np.random.SeedSequence, ga
 
 
 def _build(problem: Problem, seed: np.random.SeedSequence, gate: Gate, attempts: int) -> Edges:
-    rng, misses = np.random.default_rng(seed.spawn(1)[0]), []
+    rng = np.random.default_rng(seed.spawn(1)[0])
+    misses: list[int] = []
     for attempt in range(attempts):
         table = construct(problem.model, rng, jitter=tuned.JITTER_PER_ATTEMPT * (attempt + 1))
         if table is None:
