@@ -157,8 +157,8 @@ class State(NamedTuple):
     journal: np.ndarray  # CHANGE: the cell changes since the step began
     trails: np.ndarray  # TRAIL: scratch
     links: np.ndarray  # LINK: scratch
-    order: np.ndarray  # uint32: scratch
-    ways: np.ndarray  # float64: scratch
+    order: np.ndarray  # uint32: scratch, two for each link
+    ways: np.ndarray  # float64: scratch, three for each link
     log_weights: np.ndarray  # log d(t) for small t; shared between chains, as are all below
     short_lines: np.ndarray
     favourites: np.ndarray

@@ -137,7 +137,12 @@ def _follow_scarce_edges(chain: Chain) -> None:
     # Where no θ brings bridges back, they must leave time for the moves inside the fiber.
     is_wasteful = sums["undone"] > tuned.MOST_UNDONE * (sums["excess_count"] + tuned.PRIOR_SUBSTEPS)
     rhos = chain.rhos * np.where(is_wasteful, tuned.RHO_DOWN, tuned.RHO_UP)
-    chain.set_bridges(np.minimum(np.maximum(rhos, tuned.LEAST_RHO), chain.kernel.rho))
+    most = chain.kernel.rho
+    if chain.problem.holds_degrees:
+        most *= max(
+            min(tuned.BRIDGED_EDGES / max(chain.problem.n_edges, 1), 1), tuned.LEAST_BRIDGED
+        )
+    chain.set_bridges(np.minimum(np.maximum(rhos, tuned.LEAST_RHO), most))
     chain.set_law(np.minimum(thetas, -tuned.LEAST_PULL * chain.problem.holds_degrees), chain.powers)
 
 

@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from fiberscope.compiling import inlined
+from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.constraint import excess, log_drop
 from fiberscope.kernels.law import log_weight_ratio
 from fiberscope.kernels.rng import U, below, uniform
@@ -64,7 +64,7 @@ def deal_pool(state: State, n_links: int, in_fiber: bool) -> bool:
         share = events * (link.node[1] == FIRST)
         if link.node[1] == POOLED:
             walk.work += 6
-            share = _hypergeometric(state, first, second, events)
+            share = hypergeometric(state, first, second, events)
             if share == 0 or share == events:
                 return False
             first, second = first - share, second - (events - share)
@@ -72,8 +72,8 @@ def deal_pool(state: State, n_links: int, in_fiber: bool) -> bool:
     return True
 
 
-@inlined
-def _hypergeometric(state: State, first: int, second: int, taken: int) -> int:
+@outlined
+def hypergeometric(state: State, first: int, second: int, taken: int) -> int:
     """Draw how many of `taken` events are the first node's, by Stadlober's ratio of uniforms."""
     walk, table = state.walk, state.log_weights
     least, most = max(0, taken - second), min(taken, first)

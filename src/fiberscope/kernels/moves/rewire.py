@@ -1,9 +1,9 @@
 """A trade that changes no degree.
 
 A partner of two nodes is shared, or belongs to one of them alone. Shared partners stay shared, and
-events shift between two of them. Or the nodes exchange one own partner each, and a shared partner
-takes up the difference in weight. The updates are drawn independently, so any number of them is
-reversible. The shared partners never change, so the nodes may be chosen through one of them.
+events shift between two of them. Or the nodes exchange one own partner each, and shared partners
+take up the difference in weight. The updates are drawn independently, so any number of them is
+reversible. Neither the shared partners nor their totals change, so choices may depend on both.
 """
 
 import math
@@ -14,18 +14,30 @@ import numpy as np
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.law import log_weight_ratio
 from fiberscope.kernels.moves.line import shift_between
-from fiberscope.kernels.moves.picks import other_place
-from fiberscope.kernels.rng import U, random_word, scaled, uniform
+from fiberscope.kernels.moves.picks import other_place, traders
+from fiberscope.kernels.moves.pool import hypergeometric
+from fiberscope.kernels.rng import U, below, uniform
 from fiberscope.kernels.state import Extension, State
-from fiberscope.kernels.table import Table, degree, random_edge
+from fiberscope.kernels.table import degree, edge_at, random_edge
 
-EXCHANGES_PER_OWN, SHIFTS_PER_SHARED = 1.5, 1.0
+# Of the trades: between two heavy nodes; between a heavy one and a node that shares a partner with
+# it. The rest are between any two that share one.
+BOTH_HEAVY, ONE_HEAVY = 0.25, 0.4
+EXCHANGES_PER_OWN, SHIFTS_PER_SHARED = 1.0, 1.0
+SPREAD_FROM = 4  # under ME, a difference of so many events may be too much for one partner
 
 
 @inlined
-def neighbours(table: Table, words: np.ndarray, side: int, pick: np.uint64) -> tuple[Any, Any]:
-    """Return two nodes that share a partner, or else one node twice."""
-    edge = random_edge(table, words)
+def nodes_to_rewire(state: State, side: int, bits: Any, pick: np.uint64) -> tuple[Any, Any]:
+    """Return the two nodes of a trade, or else one node twice."""
+    table, words = state.table, state.walk.generator
+    heavy, mark = traders(state, False, side, bits), uniform(words)
+    if mark < BOTH_HEAVY:
+        return heavy
+    if mark < BOTH_HEAVY + ONE_HEAVY:
+        edge = edge_at(table, heavy[0], below(words, degree(table, heavy[0])))
+    else:
+        edge = random_edge(table, words)
     other = edge
     if degree(table, table.edges[edge].node[1 - side]) > 1:
         other = table.lists[other_place(table, edge, 1 - side, pick)]
@@ -37,53 +49,130 @@ def rewire_partners(extension: Extension | None, state: State, n_links: int) -> 
     """Rewrite the links' counts."""
     if extension is None:
         return
-    walk, links, order = state.walk, state.links, state.order
-    # `order` lists the first node's own partners, then the shared ones, then the second's own.
-    n_first = n_second = 0
+    walk, links, words = state.walk, state.links, state.walk.generator
+    # `order` has the first node's own partners at its start, and the second's at its end. Past
+    # those come the shared partners that have events to spare, with their running weight in `ways`.
+    order, sums, first_shared = state.order, state.ways, links.size
+    n_first = n_second = n_shared = 0
+    total = 0.0
     for k in range(n_links):
-        n_first += links[k].count[1] == 0
-        n_second += links[k].count[0] == 0
-    n_shared, own_end, shared_end, last = n_links - n_first - n_second, 0, n_first, n_links
-    for k in range(n_links):
-        is_first, is_second = links[k].count[1] == 0, links[k].count[0] == 0
-        last -= is_second
-        order[U(own_end if is_first else last if is_second else shared_end)] = k
-        own_end, shared_end = own_end + is_first, shared_end + (not (is_first | is_second))
+        x, y = links[k].count[0], links[k].count[1]
+        if min(x, y) == 0:
+            n_first, n_second = n_first + (y == 0), n_second + (x == 0)
+            order[U(n_first - 1 if y == 0 else n_links - n_second)] = k
+        elif x + y > 2:
+            total += math.sqrt(x + y - 2)
+            order[U(first_shared + n_shared)], sums[U(first_shared + n_shared)] = k, total
+            n_shared += 1
 
     exchanges = EXCHANGES_PER_OWN * min(n_first, n_second)
     updates = exchanges + SHIFTS_PER_SHARED * max(n_shared - 1, 0)
-    walk.work += n_links + int(2 * updates)
+    walk.work += 2 * n_links + int(6 * updates)
     for _ in range(math.ceil(updates)):
-        word = random_word(walk.generator)
-        if uniform(walk.generator) * updates < exchanges:
-            first, second = scaled(word, n_first), scaled(word * U(n_first), n_second)
-            shared = n_first + scaled(word * U(n_first * n_second), n_shared)
-            _exchange(state, U(first), U(last + second), U(shared), n_shared > 0)
-        else:
-            one, other = scaled(word, n_shared), scaled(word * U(n_shared), n_shared - 1)
-            other += other >= one
-            shift_between(state, order[U(n_first + one)], order[U(n_first + other)], 0, True)
+        shared = _shared_partner(state, n_shared)
+        if uniform(words) * updates < exchanges:
+            first, second = below(words, n_first), n_links - 1 - below(words, n_second)
+            _exchange(state, U(first), U(second), shared, n_shared)
+            continue
+        other = _shared_partner(state, n_shared)
+        if other != shared:
+            shift_between(state, shared, other, 0, True)
 
 
 @inlined
-def _exchange(state: State, first: Any, second: Any, shared: Any, has_shared: bool) -> None:
+def _shared_partner(state: State, n_shared: int) -> Any:
+    """Draw a link by the running weights, or return the first if there are none."""
+    if n_shared == 0:
+        return U(0)
+    sums, place = state.ways, state.links.size
+    mark = uniform(state.walk.generator) * sums[U(place + n_shared - 1)]
+    while n_shared > 1:
+        half = n_shared >> 1
+        place += half * (sums[U(place + half - 1)] <= mark)
+        n_shared -= half
+    return U(state.order[U(place)])
+
+
+@inlined
+def _exchange(state: State, first: Any, second: Any, absorbing: Any, n_shared: int) -> None:
     """Propose to exchange the partners at two places of `order`."""
     walk, links, order, slopes = state.walk, state.links, state.order, state.ways
-    given, taken, absorbing = order[first], order[second], order[shared]
-    x, y, counts = links[given].count[0], links[taken].count[1], links[absorbing].count
-    log_ratio = y * slopes[taken] - x * slopes[given] + (x - y) * slopes[absorbing]
-    if x != y:
-        mine, yours = counts[0] + x - y, counts[1] + y - x
-        if not has_shared or min(mine, yours) < 1 or max(mine, yours) > walk.law.ceiling:
-            return
-        if not walk.law.is_flat:
-            log_ratio += walk.law.power * (
-                log_weight_ratio(walk.law, state.log_weights, mine, counts[0])
-                + log_weight_ratio(walk.law, state.log_weights, yours, counts[1])
-            )
-    if log_ratio >= 0 or uniform(walk.generator) < math.exp(log_ratio):
-        counts[0] += x - y
-        counts[1] += y - x
-        links[given].count[0], links[given].count[1] = 0, x
-        links[taken].count[0], links[taken].count[1] = y, 0
+    given, taken = order[first], order[second]
+    x, y = links[given].count[0], links[taken].count[1]
+    log_ratio = y * slopes[taken] - x * slopes[given]
+    if x == y:
+        is_accepted = _accepts(state, log_ratio)
+    elif n_shared == 0:
+        return
+    elif abs(x - y) >= SPREAD_FROM and walk.law.beta == 0 and below(walk.generator, 2):
+        is_accepted = _spread(state, n_shared, x - y, log_ratio)
+    else:
+        log_ratio += _log_shift(state, absorbing, x - y)
+        is_accepted = _accepts(state, log_ratio)
+        _shift(state, absorbing, (x - y) * is_accepted)
+    if is_accepted:
+        _shift(state, given, -x)
+        _shift(state, taken, y)
         order[first], order[second] = taken, given
+
+
+@inlined
+def _accepts(state: State, log_ratio: float) -> bool:
+    if log_ratio >= 0 or log_ratio == -math.inf:
+        return log_ratio >= 0
+    return uniform(state.walk.generator) < math.exp(log_ratio)
+
+
+@inlined
+def _shift(state: State, link: Any, amount: int) -> None:
+    """Move events of a partner from the second node to the first."""
+    state.links[link].count[0] += amount
+    state.links[link].count[1] -= amount
+
+
+@inlined
+def _log_shift(state: State, link: Any, amount: int) -> float:
+    """Return the log weight ratio of a `_shift`, which must leave the partner shared."""
+    law, counts = state.walk.law, state.links[link].count
+    first, second = counts[0] + amount, counts[1] - amount
+    if min(first, second) < 1 or max(first, second) > law.ceiling:
+        return -math.inf
+    if law.is_flat:
+        return amount * state.ways[link]
+    return amount * state.ways[link] + law.power * (
+        log_weight_ratio(law, state.log_weights, first, counts[0])
+        + log_weight_ratio(law, state.log_weights, second, counts[1])
+    )
+
+
+@outlined
+def _spread(state: State, n_shared: int, amount: int, log_ratio: float) -> bool:
+    """Shift events that are drawn from all the giver's spare ones, if Metropolis–Hastings accepts.
+
+    Under ME, ratios of d are ratios of factorials, which also give the chances of the draw.
+    """
+    law, table, size = state.walk.law, state.log_weights, state.links.size
+    shared, amounts = state.order[size : size + n_shared], state.ways[2 * size :]
+    giver, sign, wanted = int(amount > 0), 1 if amount > 0 else -1, abs(amount)
+    spare = held = 0  # the giver's events beyond one per edge, and the taker's
+    for link in shared:
+        spare += state.links[link].count[giver] - 1
+        held += state.links[link].count[1 - giver] - 1
+    if spare < wanted:
+        return False
+    state.walk.work += 6 * n_shared
+    log_ratio += log_weight_ratio(law, table, spare - wanted, spare)
+    log_ratio += log_weight_ratio(law, table, held + wanted, held)
+    for k in range(n_shared):
+        counts = state.links[shared[k]].count
+        gives, takes = counts[giver] - 1, counts[1 - giver] - 1
+        moved = hypergeometric(state, gives, spare - gives, wanted)
+        spare, wanted, amounts[k] = spare - gives, wanted - moved, sign * moved
+        log_ratio += _log_shift(state, shared[k], sign * moved)
+        log_ratio += log_weight_ratio(law, table, takes, takes + moved)
+        log_ratio += log_weight_ratio(law, table, gives, gives - moved)
+    if not _accepts(state, log_ratio):
+        return False
+    for k in range(n_shared):
+        _shift(state, shared[k], int(amounts[k]))
+    return True

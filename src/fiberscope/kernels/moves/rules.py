@@ -25,6 +25,7 @@ class Situation(NamedTuple):
     holds_edges: bool
     holds_degrees: bool
     has_costs: bool
+    n_edges: float
     density: float  # the share of the cells that are occupied
     partners: float  # of two trading nodes together
     is_confined: bool  # some node is barred from most partners
@@ -34,9 +35,6 @@ class Situation(NamedTuple):
     power: float = 1.0
     is_steep: bool = False  # θ says that edges are costly, or the rung is a hot one
     is_pooled: bool = False  # steep under ME itself, where one rectangle cannot supply a new edge
-
-
-BESIDE_REWIRING = 0.2  # most rectangles would change a degree
 
 
 def _rectangle_cost(case: Situation) -> float:
@@ -57,11 +55,7 @@ class Rule(NamedTuple):
 
 def _by_law(free: float, w: float, other: float) -> Callable[[Situation], float]:
     # Free edges come and go, which paths seldom bring about. Under W the hubs' cells vary most.
-    def share(case: Situation) -> float:
-        own = free if not case.holds_edges else w if case.family == "W" else other
-        return own * (BESIDE_REWIRING if case.holds_degrees else 1)
-
-    return share
+    return lambda case: free if not case.holds_edges else w if case.family == "W" else other
 
 
 def _pair_share(case: Situation) -> float:
@@ -73,6 +67,11 @@ def _trade_share(case: Situation) -> float:
     if case.holds_degrees:
         return 0
     return float(np.interp(case.density, [0.1, 0.35], [0, 2])) / (3 if case.is_pooled else 1)
+
+
+def _rewire_share(case: Situation) -> float:
+    # Rectangles then serve mainly as bridges, which a large table seldom needs or completes.
+    return case.holds_degrees * float(np.interp(case.n_edges, [30, 300], [1, 15]))
 
 
 def _subset_share(case: Situation) -> float:
@@ -117,7 +116,7 @@ RULES = (
     Rule(
         "rewire",
         trade_move,
-        lambda case: 1.0 * case.holds_degrees,
+        _rewire_share,
         lambda case: 5 + case.partners * 2.5,
         variant=trade.REWIRE,
         supports=lambda case: case.holds_degrees,

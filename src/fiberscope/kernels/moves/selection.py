@@ -19,6 +19,7 @@ from fiberscope.model import Edges, Model, Residual
 HEAVY_THETA, HEAVY_THETA_PER_LOG, SMALL_TABLE_EDGES = -8.0, -1.5, 1000
 NARROW_HUB_POWER = -1.7  # of the rank; one corner of a hub's rectangle is nearly always the top
 TRADER_POWER = 0.9  # of the strength; about as often as a node's events, with a little to spare
+LEAST_SPARE = 0.1  # events, so that every node trades
 LIGHT_POWER = -0.5  # of the rank from the weakest, since small sums coincide most
 DEGREE_POWER = 0.7  # of the strength, which is how degrees grow in real networks
 TINY_SIDE = 8  # with so few nodes on a side, a few blocked cells can cut the fiber
@@ -55,9 +56,9 @@ def plan_selection(model: Model, table: Edges) -> Selection:
         holds_edges=model.constraints.holds_edges,
         holds_degrees=model.constraints.holds_degrees,
         has_costs=model.costs is not None,
+        n_edges=n_edges,
         density=ends * n_edges / n_cells,
-        partners=_partners(residual.row_sums, ends * n_edges, n_columns)
-        + _partners(residual.column_sums, ends * n_edges, n_rows),
+        partners=sum(_partners(residual, side, ends * n_edges) for side in range(2)),
         is_confined=is_confined.any(),
         is_cramped=is_restricted and (min(residual.shape) <= TINY_SIDE or 2 * blocked_share > 1),
         is_forest=n_edges < min((n_rows + n_columns) / ends, total),
@@ -72,12 +73,14 @@ def _favourites(residual: Residual) -> np.ndarray:
     if not n_rows:
         return np.zeros(0, np.uint32)
     sides = ((residual.row_sums, 0), (residual.column_sums, n_rows))
-    weighings = (
-        lambda sums: 1 / _ranks(sums),
-        lambda sums: _ranks(sums) ** NARROW_HUB_POWER,
-        lambda sums: sums**TRADER_POWER,
-    )
-    tables = [first + _quantiles(weigh(sums)) for weigh in weighings for sums, first in sides]
+    tables = [
+        first + _quantiles(_ranks(sums) ** power)
+        for power in (-1, NARROW_HUB_POWER)
+        for sums, first in sides
+    ]
+    tables += [
+        first + _quantiles(_trading_weights(residual, k)) for k, first in enumerate((0, n_rows))
+    ]
     twin_rows, twin_columns = _twins(residual)
     tables += [twin_rows, n_rows + twin_columns]
     for step in (0, 1):  # light nodes, and then the next stronger of each
@@ -87,12 +90,23 @@ def _favourites(residual: Residual) -> np.ndarray:
     return np.concatenate(tables).astype(np.uint32)
 
 
-def _partners(sums: np.ndarray, n_edges: float, most: int) -> float:
+def _trading_weights(residual: Residual, side: int) -> np.ndarray:
+    sums = residual[side]
+    if residual.degrees is None:
+        return sums**TRADER_POWER
+    # Only events beyond one per edge can move, and they move most slowly where edges are few.
+    degrees = residual.degrees[side]
+    return (sums - degrees + LEAST_SPARE) ** TRADER_POWER / np.sqrt(degrees)
+
+
+def _partners(residual: Residual, side: int, n_cells: float) -> float:
     """Guess the degree of a node that is picked about in proportion to its strength."""
+    sums = residual[side]
     if not sums.size:
         return 0.0
-    reach = sums**DEGREE_POWER
-    return float(np.average(np.minimum(n_edges * reach / reach.sum(), most), weights=sums))
+    reach = sums**DEGREE_POWER if residual.degrees is None else residual.degrees[side]
+    degrees = np.minimum(n_cells * reach / reach.sum(), residual.shape[1 - side])
+    return float(np.average(degrees, weights=sums))
 
 
 def _ranks(sums: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from fiberscope.kernels.law import slope, staged_log_ratio
 from fiberscope.kernels.moves.line import shift_between
 from fiberscope.kernels.moves.picks import traders
 from fiberscope.kernels.moves.pool import deal_pool
-from fiberscope.kernels.moves.rewire import neighbours, rewire_partners
+from fiberscope.kernels.moves.rewire import nodes_to_rewire, rewire_partners
 from fiberscope.kernels.moves.subset import exchange_subsets
 from fiberscope.kernels.rng import U, below, random_word, uniform
 from fiberscope.kernels.state import (
@@ -82,7 +82,7 @@ def _choose_nodes(
     extension: Extension | None, state: State, variant: int, side: int, bits: Any, pick: Any
 ) -> tuple[Any, Any]:
     if extension is not None and variant == REWIRE:
-        return neighbours(state.table, state.walk.generator, side, pick)
+        return nodes_to_rewire(state, side, bits, pick)
     return traders(state, variant == SUBSET, side, bits)
 
 
