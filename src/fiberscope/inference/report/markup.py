@@ -1,21 +1,24 @@
 """Results as HTML: the self-contained report, and the card that notebooks show."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from html import escape
 from typing import Any
 
-from fiberscope import __version__
+from fiberscope import __version__, figures
 from fiberscope.display import WARNING, facts_card
+from fiberscope.inference import statistics
 from fiberscope.inference.findings import Finding
 from fiberscope.inference.methods import describe_null
-from fiberscope.inference.report.histogram import histogram, shared_range
+from fiberscope.inference.report.plots import has_modules
 from fiberscope.inference.result import BareResult, failure_status, network_line
 from fiberscope.inference.wording import MISSING
-from fiberscope.model import Network
 
 Outcomes = Mapping[str, BareResult | Exception]
-WORDS = ("Statistic", "Null", "Result", "Source", "Target")
+LISTED_LINKS, LISTED_MEMBERS = 60, 40
+# The columns of figures. All others hold words.
+FIGURES = re.compile(r"Observed|Null (mean|sd)|Middle.*|.*SES|p .*|q|ESS|R̂|Occupancy|Higher|Lower|Consistent|Untested")
 
 
 def summary_rows(outcomes: Outcomes, titled: bool = True) -> list[dict[str, str]]:
@@ -38,7 +41,7 @@ def text_table(rows: list[dict[str, str]]) -> str:
 
     def line(cells: Mapping[str, str], tag: str) -> str:
         return "".join(
-            f'<{tag} style="text-align:{"left" if heading in WORDS else "right"}"'
+            f'<{tag} style="text-align:{"right" if FIGURES.fullmatch(heading) else "left"}"'
             f"{_marker(heading, text) if tag == 'td' else ''}>{escape(text)}</{tag}>"
             for heading, text in cells.items()
         )
@@ -56,9 +59,9 @@ def text_table(rows: list[dict[str, str]]) -> str:
 
 
 def _marker(heading: str, text: str) -> str:
-    if heading == "Result":
+    if heading in ("Result", "Direction"):
         return f' class="status {escape(text.replace(" ", "-"))}"'
-    return ' class="label"' if heading in ("Statistic", "Source", "Target") else ""
+    return "" if FIGURES.fullmatch(heading) or heading in ("Null", "Module") else ' class="label"'
 
 
 def _results(outcomes: Outcomes) -> dict[str, BareResult]:
@@ -69,74 +72,100 @@ def _first_findings(outcomes: Outcomes) -> dict[str, Finding]:
     return next((result.findings for result in _results(outcomes).values()), {})
 
 
-def sections(outcomes: Outcomes, sentences: Mapping[str, str]) -> list[dict[str, Any]]:
-    """Return, for each statistic, its histograms on one axis."""
-    sections = []
-    for name, first in _first_findings(outcomes).items():
-        findings = {null: result.findings[name] for null, result in _results(outcomes).items()}
-        axis = shared_range(findings.values())
-        panels = [
-            {"null": null, "svg": histogram(finding, axis), "sentence": finding.sentence}
-            for null, finding in findings.items()
-        ]
-        sections.append(
-            {"statistic": first.statistic, "verdict": sentences.get(name), "panels": panels}
-        )
-    return sections
+def still(owner: Any, which: str, description: str, **options: Any) -> str:
+    """Return one of a result's figures as an element for a page."""
+    return figures.inline_svg(owner.plot(which, **options), description)
+
+
+def histogram_words(name: str, results: Mapping[str, BareResult]) -> str:
+    """Describe a statistic's null distributions for those who cannot see them."""
+    first = next(iter(results.values())).findings[name]
+    spans = (f"{each.findings[name].shown()['Middle 95%']} under {k}" for k, each in results.items())
+    return (
+        f"{first.statistic.title}: observed {first.shown()['Observed']}; the middle 95% of the "
+        f"draws is {', '.join(spans)}"
+    )
+
+
+def module_rows(result: BareResult) -> list[dict[str, str]]:
+    """Return the members of each module as text, if modularity was tested."""
+    if not has_modules(result):
+        return []
+    members, rows = statistics.modules(result.network), []
+    for module, own in members[members["module"] > 0].groupby("module"):
+        row = {"Module": str(module)}
+        for side in members["side"].unique():
+            labels = [str(label) for label in own["label"][own["side"] == side]]
+            more = f" and {len(labels) - LISTED_MEMBERS:,} more" * (len(labels) > LISTED_MEMBERS)
+            row[f"{side.capitalize()}s"] = ", ".join(labels[:LISTED_MEMBERS]) + more
+        rows.append(row)
+    return rows
 
 
 @cache
-def _template() -> Any:
+def _templates() -> Any:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    return Environment(
+    environment = Environment(
         loader=PackageLoader(__package__, ""),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-    ).get_template("report.html.jinja")
+    )
+    helpers = (describe_null, histogram_words, module_rows, still, text_table)
+    environment.globals |= {helper.__name__: helper for helper in helpers}
+    environment.globals |= {"version": __version__, "WARNING": WARNING}
+    return environment
 
 
-def page(
-    network: Network, outcomes: Outcomes, sentences: Mapping[str, str], title: str | None
-) -> str:
-    """Return the report on one null model or several."""
+def render(template: str, **values: Any) -> str:
+    """Return a page that needs no script and no other file."""
+    return _templates().get_template(template).render(**values)
+
+
+def page(owner: Any, outcomes: Outcomes, title: str | None) -> str:
+    """Return the report on one null model or several. `owner` is the result or the comparison."""
     several = len(outcomes) > 1
-    return _template().render(
+    return render(
+        "report.html.jinja",
         title=title or ("Null models side by side" if several else "Null-model test"),
-        version=__version__,
-        network=network,
+        owner=owner,
+        network=owner.network,
         several=several,
+        disagreement=getattr(owner, "disagreement", None),
         results=_results(outcomes),
         failures={null: each for null, each in outcomes.items() if isinstance(each, Exception)},
         summary=text_table(summary_rows(outcomes)),
-        sections=sections(outcomes, sentences),
-        describe_null=describe_null,
-        text_table=text_table,
-        WARNING=WARNING,
+        listed_links=LISTED_LINKS,
     )
 
 
-def card(network: Network, outcomes: Outcomes, sentences: Mapping[str, str]) -> str:
+def card(owner: Any, outcomes: Outcomes) -> str:
     """Return a shorter form, which borrows a notebook's own styles."""
-    facts = {"Network": network_line(network)}
+    facts, results = {"Network": network_line(owner.network)}, _results(outcomes)
     for null, outcome in outcomes.items():
         facts[null] = str(outcome) if isinstance(outcome, Exception) else outcome.setting
-    figures = "".join(
-        f'<figure style="margin:0;max-width:360px"><strong>{escape(section["statistic"].title)}'
-        f"{escape(' · ' + panel['null']) if len(outcomes) > 1 else ''}</strong><br>{panel['svg']}"
-        f"<figcaption>{escape(panel['sentence'])}</figcaption></figure>"
-        for section in sections(outcomes, sentences)
-        for panel in section["panels"]
-    )
-    cells = "".join(
-        f"<p>Cells under {escape(null)}: {escape(outcome.cells.sentence)}</p>"
-        for null, outcome in _results(outcomes).items()
-        if outcome.cells
-    )
-    body = (
-        f"{text_table(summary_rows(outcomes))}"
-        f'<div style="display:flex;flex-wrap:wrap;gap:1.5em;margin:1em 0">{figures}</div>{cells}'
-    )
-    return facts_card("Null-model test", facts, *network.notes, *sentences.values(), table=body)
+    words = [*owner.network.notes, *null_notes(results)]
+    words += filter(None, [getattr(owner, "disagreement", None)])
+    body = text_table(summary_rows(outcomes))
+    if _first_findings(outcomes):
+        body += f'<p>{still(owner, "nulls", "The null distribution of each statistic")}</p>'
+    body += "".join(f"<p>{escape(each)}</p>" for each in owner.sentences.values() if results)
+    for null, result in results.items():
+        under = f" under {null}" * (len(outcomes) > 1)
+        for profile in result.profiles.values():
+            if rows := profile.shown(10):
+                title = escape(profile.statistic.title + under)
+                body += f"<p><strong>{title}</strong></p>{text_table(rows)}"
+        if result.cells:
+            body += f"<p>{escape(f'Cells{under}: {result.cells.sentence}')}</p>"
+    return facts_card("Null-model test", facts, *words, table=body)
+
+
+def null_notes(results: Mapping[str, BareResult]) -> list[str]:
+    """Return what each law assumes, and what else a reader must know of each null model."""
+    words = [result.assumption for result in results.values()]
+    for null, result in results.items():
+        words += [f"Under {null}: " * (len(results) > 1) + note for note in result.notes]
+    return list(dict.fromkeys(words))

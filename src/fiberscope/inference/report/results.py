@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fiberscope import figures
 from fiberscope.display import facts_card
 from fiberscope.errors import InputError
 from fiberscope.files import PathLike, output_path, write_bytes
 from fiberscope.inference.cells import BareCells
 from fiberscope.inference.methods import null_name
-from fiberscope.inference.report.histogram import histogram
-from fiberscope.inference.report.markup import card, page, text_table
+from fiberscope.inference.report.folders import file_stems, write_into
+from fiberscope.inference.report.markup import card, histogram_words, page, still, text_table
+from fiberscope.inference.report.plots import Gallery, Results, choose, gallery_of
 from fiberscope.inference.report.text import result_blocks
 from fiberscope.inference.result import BareResult
 from fiberscope.tables import csv_bytes, write_csv
@@ -24,12 +27,62 @@ if TYPE_CHECKING:
 
 
 class Reportable(ABC):
-    """Anything with a table and a report, which can then be saved."""
+    """Anything with a table, figures and a report, which can then be saved."""
 
     if TYPE_CHECKING:
 
         @property
         def table(self) -> pd.DataFrame: ...
+
+        @property
+        def tables(self) -> dict[str, pd.DataFrame]: ...
+
+    @property
+    def gallery(self) -> Gallery:
+        """The figures that `plot` can draw, by name."""
+        return gallery_of(self._by_null)
+
+    @property
+    def _by_null(self) -> Results:
+        return getattr(self, "results", {})
+
+    def plot(self, which: str | None = None, **options: Any) -> Any:
+        """Return a figure as a HoloViews object, which `fiberscope.figures.save` can write.
+
+        Parameters
+        ----------
+        which : str, optional
+            For one network: "nulls" (the default), "matrix", "web" or the name of a statistic. For
+            a study: "effects" (the default), "spread" or the name of a statistic.
+        width : float, optional
+            The most that the printed figure may take, in millimetres; by default 180.
+        modules : bool, optional
+            Whether the matrix or the web shows modules. It does if modularity was tested.
+        null, title : str, optional
+            The null model whose significant links they mark, and their title.
+        """
+        return choose(self.gallery, which, options)
+
+    def figure_files(self) -> Iterator[tuple[str, bytes]]:
+        """Yield the name and the content of each figure, as SVG and as PDF."""
+        drawings = {}
+        for which in self.gallery:
+            is_marked = which in ("matrix", "web") and len(self._by_null) > 1
+            for null in self._by_null if is_marked else [None]:
+                drawings[f"{which} {null}" if null else which] = which, {"null": null} if null else {}
+        for stem, (which, options) in zip(file_stems(drawings), drawings.values(), strict=True):
+            figure = self.plot(which, **options)
+            for ending in ("svg", "pdf"):
+                yield f"{stem}.{ending}", figures.to_bytes(figure, ending)
+
+    def save_figures(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
+        """Write every figure into a folder as SVG and as PDF, and return the paths."""
+        return write_into(folder, dict(self.figure_files()), overwrite)
+
+    def table_files(self) -> dict[str, bytes]:
+        """Return the name and the content of each table of entries, as CSV."""
+        stems = file_stems(self.tables)
+        return {f"{k}.csv": csv_bytes(v) for k, v in zip(stems, self.tables.values(), strict=True)}
 
     @abstractmethod
     def to_html(self, *, title: str | None = None) -> str:
@@ -94,18 +147,22 @@ class NullResult(BareResult, Reportable):
             raise InputError(
                 f"{statistic!r} was not tested. Choose from {', '.join(self.findings)}."
             )
-        return histogram(self.findings[statistic])
+        return still(self, statistic, histogram_words(statistic, self._by_null))
+
+    @property
+    def _by_null(self) -> Results:
+        return {null_name(self.model): self}
 
     def to_html(self, *, title: str | None = None) -> str:
         """Return the report: one page that needs no script and no other file."""
-        return page(self.network, {null_name(self.model): self}, {}, title)
+        return page(self, self._by_null, title)
 
     def __repr__(self) -> str:
         cells = [paragraphs(self.cells.sentence)] if self.cells else []
         return "\n\n".join([*result_blocks(self), *cells])
 
     def _repr_html_(self) -> str:
-        return card(self.network, {null_name(self.model): self}, {})
+        return card(self, self._by_null)
 
 
 def _deliver_csv(table: pd.DataFrame, path: PathLike | None, overwrite: bool) -> str | None:

@@ -1,12 +1,15 @@
 """Results as plain text, for `print` and for the command line."""
 
+from collections.abc import Mapping
+
 from fiberscope.display import WARNING
 from fiberscope.inference.methods import null_name
-from fiberscope.inference.report.markup import Outcomes, summary_rows
+from fiberscope.inference.report.markup import Outcomes, null_notes, summary_rows
 from fiberscope.inference.result import BareComparison, BareResult, failure_status, network_line
 from fiberscope.model import Network
 from fiberscope.text import paragraphs, table
 
+SHOWN_ENTRIES = 10
 # They would not fit a terminal.
 _LEFT_OUT = ("Middle 95%", "p lower", "p upper")
 
@@ -20,9 +23,11 @@ def result_blocks(result: BareResult) -> list[str]:
             f"Null-model test of {network_line(network)}.",
             *_plain_notes(network),
             f"Null model {name}: {result.setting}",
+            *null_notes({name: result}),
         ),
-        _summary({name: result}),
+        *([_summary({name: result})] if result.findings else []),
         paragraphs(*result.sentences.values()),
+        *_entries({name: result}),
     ]
 
 
@@ -40,10 +45,25 @@ def comparison_blocks(comparison: BareComparison, with_advice: bool) -> list[str
             *_plain_notes(network),
             *(f"{name}: {result.setting}" for name, result in results.items()),
             *failures,
+            *null_notes(results),
         ),
     ]
     if results:
         blocks += [_summary(comparison.outcomes), paragraphs(*comparison.sentences.values())]
+        blocks += [paragraphs(comparison.disagreement or ""), *_entries(results)]
+    return [block for block in blocks if block]
+
+
+def _entries(results: Mapping[str, BareResult]) -> list[str]:
+    """Return the most significant entries of each statistic that has several."""
+    blocks = []
+    for null, result in results.items():
+        for profile in result.profiles.values():
+            if rows := profile.shown(SHOWN_ENTRIES):
+                title = profile.statistic.title + f" under {null}" * (len(results) > 1)
+                rest = profile.n_significant - len(rows)
+                more = f"\nand {rest:,} more significant ones." * (rest > 0)
+                blocks.append(f"{paragraphs(f'{title}:')}\n{table(rows, names=2)}{more}")
     return blocks
 
 

@@ -1,0 +1,237 @@
+"""Layers set in a frame with axes, a title and a legend; and frames set side by side.
+
+Titles and ticks hold users' text, which HoloViews would treat as a format, and both backends as
+TeX. So they are set here, on the backends' own objects.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from fiberscope.display import kernel_shell
+from fiberscope.figures.layers import dressed, hv
+from fiberscope.figures.style import (
+    GREY,
+    INK,
+    PIXELS_PER_POINT,
+    SCREEN_INK,
+    TEXT_SIZE,
+    TITLE_SIZE,
+    label_text,
+)
+
+LONGEST_TITLE = 110
+_TEX = re.compile(r"(?<=\$)(?=\$)|(?<=\\)(?=[\[(])")
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An axis from `start` to `end`. Without `ticks`, the backend chooses round numbers."""
+
+    start: float
+    end: float
+    title: str = ""
+    ticks: Mapping[float, str] | None = None
+    size: float = TEXT_SIZE
+    is_turned: bool = False
+    is_shown: bool = True
+    has_line: bool = True
+
+
+@dataclass(frozen=True)
+class Frame:
+    """All of a panel but its layers. `width` and `height` include the text around the data."""
+
+    x: Axis
+    y: Axis
+    width: float
+    height: float
+    title: str = ""
+    legend: str = ""  # its title
+    aspect: float | None = None  # the height of the data over their width, if it matters
+
+
+def panel(layers: Sequence[Any], frame: Frame) -> Any:
+    """Return an overlay of the layers that hold something."""
+    _load_into_a_notebook()
+    overlay = hv.Overlay([layer for layer in layers if len(layer)])
+    shared = {
+        "xlim": (frame.x.start, frame.x.end),
+        "ylim": (frame.y.start, frame.y.end),
+        "show_title": False,
+    }
+    bokeh = {
+        "width": round(frame.width * PIXELS_PER_POINT),
+        "height": round(frame.height * PIXELS_PER_POINT),
+        "default_tools": ["box_zoom", "reset"],
+        "active_tools": [],
+        "shared_axes": False,
+        "legend_position": "bottom",
+        "hooks": [partial(_finish_bokeh, frame)],
+    }
+    still = {
+        "fig_inches": (frame.width / 72, frame.height / 72),
+        "aspect": None,
+        "sublabel_format": None,
+        "hooks": [partial(_finish_matplotlib, frame)],
+    }
+    return dressed(overlay, shared | bokeh, shared | still)
+
+
+def side_by_side(panels: Sequence[Any], columns: int) -> Any:
+    """Return several panels as one figure, filled row by row."""
+    if len(panels) == 1:
+        return panels[0]
+    layout = hv.Layout(list(panels)).cols(columns)
+    return dressed(layout, {"shared_axes": False, "toolbar": None}, {"shared_axes": False})
+
+
+def _load_into_a_notebook() -> None:
+    """Put Bokeh's scripts in the notebook itself, once, so that figures show offline."""
+    if kernel_shell() and not hv.extension._loaded:
+        hv.extension("bokeh", inline=True, logo=False)
+
+
+def _no_tex(text: str) -> str:
+    """Part the signs that open TeX in Bokeh with a character that has no width."""
+    return _TEX.sub("\u200b", text)
+
+
+def _pixels(size: float) -> str:
+    return f"{size * PIXELS_PER_POINT:.1f}px"
+
+
+def _finish_bokeh(frame: Frame, plot: Any, _: Any) -> None:
+    from bokeh.models import FixedTicker, Title
+
+    figure = plot.state
+    figure.update(
+        output_backend="canvas",  # WebGL crawls without a GPU
+        background_fill_alpha=0,
+        border_fill_alpha=0,
+        outline_line_color=None,
+        toolbar_location="above",
+        toolbar_inner=True,
+        min_border_right=12,
+    )
+    figure.toolbar.update(logo=None, autohide=True, active_drag="auto")
+    figure.toolbar.stylesheets = [":host { background: none !important; }"]
+    figure.title = frame.title and Title(
+        text=_no_tex(label_text(frame.title, LONGEST_TITLE)),
+        text_color=SCREEN_INK,
+        text_font_size=_pixels(TITLE_SIZE),
+    )
+    if frame.aspect and not frame.x.is_shown:  # a drawing, which must not be stretched
+        side = figure.width - 24
+        figure.update(frame_width=side, frame_height=round(side * frame.aspect))
+        figure.update(width=None, height=None)
+    for axis, own in ((figure.xaxis[0], frame.x), (figure.yaxis[0], frame.y)):
+        line = GREY if own.has_line else None
+        axis.update(
+            visible=own.is_shown,
+            axis_label=_no_tex(label_text(own.title, LONGEST_TITLE)),
+            axis_label_text_font_style="normal",
+            axis_label_text_font_size=_pixels(TEXT_SIZE),
+            axis_label_text_color=SCREEN_INK,
+            axis_line_color=line,
+            major_label_text_font_size=_pixels(own.size),
+            major_label_text_color=SCREEN_INK,
+            major_tick_line_color=line,
+            major_tick_in=0,
+            major_tick_out=4 * own.has_line,
+            minor_tick_line_color=None,
+        )
+        if own.is_turned:
+            axis.major_label_orientation = "vertical"
+        if own.ticks is None:
+            axis.ticker.desired_num_ticks = 4
+        else:
+            axis.ticker = FixedTicker(ticks=list(own.ticks))
+            axis.major_label_overrides = {at: _no_tex(text) for at, text in own.ticks.items()}
+    for legend in figure.legend:
+        legend.update(
+            title=frame.legend or None,
+            title_location="left",
+            title_text_font_style="normal",
+            title_text_font_size=_pixels(TEXT_SIZE),
+            title_text_color=SCREEN_INK,
+            label_text_font_size=_pixels(TEXT_SIZE),
+            label_text_color=SCREEN_INK,
+            orientation="horizontal",
+            ncols=_legend_columns(frame, [item.label.value for item in legend.items]),
+            location="center",
+            click_policy="none",
+            background_fill_alpha=0,
+            border_line_color=None,
+            glyph_width=14,
+            glyph_height=14,
+            label_height=14,
+            margin=0,
+            padding=2,
+            spacing=6,
+        )
+
+
+def _legend_columns(frame: Frame, labels: list[str]) -> int:
+    """Return how many entries fit in a row."""
+    widths = [0.55 * TEXT_SIZE * len(label) + 16 for label in labels]
+    room = frame.width - 0.55 * TEXT_SIZE * len(frame.legend)
+    return len(labels) if sum(widths) <= room else max(1, int(room // max(widths)))
+
+
+def _finish_matplotlib(frame: Frame, plot: Any, _: Any) -> None:
+    axes = plot.handles["axis"]
+    plain = {"parse_math": False, "color": INK}
+    title = label_text(frame.title, LONGEST_TITLE)
+    axes.set_title(title, loc="left", size=TITLE_SIZE, weight="bold", pad=4, **plain)
+    axes.set(xlim=(frame.x.start, frame.x.end), ylim=(frame.y.start, frame.y.end))
+    axes.set_box_aspect(frame.aspect)
+    axes.set(aspect="auto", facecolor="none")
+    axes.spines[["top", "right"]].set_visible(False)
+    for axis, spine, own in ((axes.xaxis, "bottom", frame.x), (axes.yaxis, "left", frame.y)):
+        axis.set_visible(own.is_shown)
+        axes.spines[spine].set(visible=own.is_shown and own.has_line, color=INK, linewidth=0.5)
+        axis.set_label_text(label_text(own.title, LONGEST_TITLE), size=TEXT_SIZE, **plain)
+        ticks = {"length": 2.5 * own.has_line, "width": 0.5, "pad": 2, "colors": INK}
+        axis.set_tick_params(labelsize=own.size, labelrotation=90 * own.is_turned, **ticks)
+        if own.ticks is None:
+            axis.get_major_locator().set_params(nbins=4)
+            axis.get_major_formatter().set_useOffset(False)
+            axis.get_offset_text().set(size=own.size, color=INK)
+        else:
+            axis.set_ticks(list(own.ticks), list(own.ticks.values()), parse_math=False)
+    for text in axes.texts:
+        text.set(parse_math=False, rotation_mode="anchor", clip_on=False)
+    if legend := axes.get_legend():
+        _redo_legend(frame, axes, legend)
+
+
+def _redo_legend(frame: Frame, axes: Any, old: Any) -> None:
+    """Move the legend under the whole figure, where panels with the same keys share one."""
+    from matplotlib.lines import Line2D
+
+    handles, labels = list(old.legend_handles), [text.get_text() for text in old.get_texts()]
+    old.remove()
+    if axes.figure.legends:
+        return
+    whole = Frame(frame.x, frame.y, 72 * axes.figure.get_figwidth(), 0, legend=frame.legend)
+    if frame.legend:  # in line with the keys, where Matplotlib would put it above them
+        handles, labels = [Line2D([], [], linestyle=""), *handles], [frame.legend, *labels]
+    legend = axes.figure.legend(
+        handles,
+        labels,
+        loc="outside lower center",
+        ncols=_legend_columns(whole, labels[bool(frame.legend) :]) + bool(frame.legend),
+        frameon=False,
+        fontsize=TEXT_SIZE,
+        labelcolor=INK,
+        handlelength=0.9,
+        handletextpad=0.3,
+        columnspacing=0.9,
+        borderaxespad=0,
+        scatteryoffsets=[0.5],
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
