@@ -7,6 +7,7 @@ dependencies:
   - pip
   # The compiled libraries come from conda-forge; pyproject.toml lists everything else.
   - h5py
+  - matplotlib-base
   - numba>=0.68
   - numpy
   - pandas

@@ -11,7 +11,7 @@ import pytest
 import fiberscope
 
 PACKAGE = Path(fiberscope.__file__).parent
-PLOTTING = {"panel", "holoviews", "bokeh", "panel_material_ui"}
+PLOTTING = {"panel", "holoviews", "bokeh", "panel_material_ui", "matplotlib"}
 GROUNDWORK = {"errors", "limits", "display", "files", "compiling", "lazy"}
 
 
@@ -105,8 +105,8 @@ def test_results_do_not_import_their_presentation():
     assert not [name for name in reached if name.startswith("fiberscope.inference.report")]
 
 
-def test_only_the_ui_imports_plotting_libraries(uses):
-    assert {part for part in uses if uses[part] & PLOTTING} == {"ui"}
+def test_only_the_ui_and_the_figures_import_plotting_libraries(uses):
+    assert {part for part in uses if uses[part] & PLOTTING} == {"ui", "figures"}
 
 
 def test_the_oracle_shares_no_code_with_the_kernels(uses):
@@ -123,11 +123,12 @@ def test_starting_up_loads_nothing_heavy(code):
     assert not loaded & {*PLOTTING, "numpy", "numba", "pandas"}
 
 
-def test_the_whole_library_loads_without_plotting_or_dask():
+def test_the_whole_library_loads_and_tests_without_plotting_or_dask():
     names = set(fiberscope.__all__) - {"ui", *fiberscope._HOMES["ui"]}
-    loaded = libraries_loaded_by(f"from fiberscope import {', '.join(names)}")
+    test = "repr(null_test([[3, 1, 0], [0, 2, 4]], 'h2', seed=1))"
+    loaded = libraries_loaded_by(f"from fiberscope import {', '.join(names)}; {test}")
     assert "numba" in loaded
-    assert not loaded & {*PLOTTING, "distributed", "networkx", "xarray"}
+    assert not loaded & {*PLOTTING, "distributed", "networkx", "loky"}
 
 
 def test_describing_a_file_needs_no_compiler(tmp_path):

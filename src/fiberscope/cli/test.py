@@ -1,4 +1,4 @@
-"""Test a network's statistics and cells against a null model."""
+"""Test the statistics and cells of one network, or of many, against a null model."""
 
 from __future__ import annotations
 
@@ -9,32 +9,22 @@ from fiberscope.cli import running
 from fiberscope.cli.findings import describe_comparison, describe_result, describe_statistics
 from fiberscope.cli.messages import with_flags
 from fiberscope.cli.options import add_kernel_options, add_model_options, given, model_options
-from fiberscope.cli.output import (
-    add_output_options,
-    check_outputs,
-    flag,
-    print_blocks,
-    print_json,
-    remark,
-    write_table,
-)
+from fiberscope.cli.output import add_output_options, flag, print_blocks, print_json
 from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network, read_pairs
-from fiberscope.errors import ConvergenceError, FiberscopeError, InputError, Message
+from fiberscope.cli.result_files import FILES, check_files, write_files
+from fiberscope.cli.study import is_study, run_study
+from fiberscope.errors import ConvergenceError, InputError
 
 if TYPE_CHECKING:
     from fiberscope.inference import NullComparison, NullResult
 
 EXAMPLES = (
     "visits.csv",
-    "visits.csv --statistics wnodf,h2 --compare --report report.html",
-    "synapses.csv --family W --draws 10000 --cell-table cells.csv",
+    "visits.csv --statistics wnodf,modularity,d_prime --compare --report report.html",
+    "synapses.csv --family W --keep-degrees --cell-table cells.csv --figures figures",
+    "survey.csv --by site --table study.csv",
+    "webs/*.csv --report study.html",
 )
-FILES = {
-    "report": "write the report as one page (.html)",
-    "table": "write the table of statistics (.csv)",
-    "cell_table": "write the table of cells (.csv)",
-}
-ENDINGS = {"report": (".html", ".htm"), "table": (".csv",), "cell_table": (".csv",)}
 
 
 class _ListStatistics(Action):
@@ -43,11 +33,25 @@ class _ListStatistics(Action):
         parser.exit()
 
 
+class _Files(Action):
+    """Keeps the first FILE where every command has its only one."""
+
+    def __call__(self, _: ArgumentParser, arguments: Namespace, paths: Any, *__: Any) -> None:
+        arguments.file, *arguments.more_files = paths
+
+
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=FILE_HELP)
+    parser.usage = "%(prog)s FILE [FILE ...] [options]"
+    parser.add_argument("file", metavar="FILE", nargs="+", action=_Files, help=FILE_HELP)
     add = parser.add_argument_group("the test").add_argument
     add("-s", "--statistics", action="append", metavar="NAME,...", help="default: six that suit")
     add("--list-statistics", action=_ListStatistics, nargs=0, default=SUPPRESS, help="name them")
+    add(
+        "--by",
+        action="append",
+        metavar="COLUMN",
+        help="test one network for each value of this column, or for each `sheet`; may be repeated",
+    )
     add("--nulls", metavar="NULL,...", help="set some of ME, W and strengths-only side by side")
     add("--compare", dest="nulls", action="store_const", const="ME,W,strengths", help="all three")
     add("--alpha", type=float, help="the level, and the cells' false-discovery rate; default: 0.05")
@@ -63,22 +67,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     _refuse_conflicts(arguments)
-    check_outputs(arguments, **ENDINGS, **running.RUN_ENDINGS)
+    check_files(arguments)
     from fiberscope.inference import compare_nulls, null_test
 
-    network = read_network(arguments)
-    statistics = arguments.statistics and ",".join(arguments.statistics)
     options = model_options(arguments) | running.sampling_options(arguments)
-    options["fixed"] = read_pairs(network, arguments)
     options |= given(arguments, "alpha", "cells", "progress")
+    options["statistics"] = arguments.statistics and ",".join(arguments.statistics)
+    if arguments.nulls is not None:
+        options["nulls"] = _nulls(arguments.nulls, options.pop("keep", None))
+    if is_study(arguments):
+        return run_study(arguments, options)
+    network = read_network(arguments)
+    options["fixed"] = read_pairs(network, arguments)
     with running.workers_of(arguments) as workers:
         if arguments.nulls is not None:
-            comparison = compare_nulls(network, statistics, arguments.nulls, **options, **workers)
-            _deliver_comparison(comparison, arguments)
-            return
+            return _deliver_comparison(compare_nulls(network, **options, **workers), arguments)
         keep_draws = bool(arguments.save or arguments.export)
         try:
-            result = null_test(network, statistics, keep_draws=keep_draws, **options, **workers)
+            result = null_test(network, keep_draws=keep_draws, **options, **workers)
         except ConvergenceError as error:
             running.write_run(error.run, arguments, export=False)
             if arguments.json:
@@ -87,28 +93,38 @@ def run(arguments: Namespace) -> None:
     _deliver_result(result, arguments)
 
 
+def _nulls(names: str, keep: tuple[str, ...] | None) -> Any:
+    """Return the null models to compare. Held degrees go to those that hold the number of edges."""
+    from fiberscope.inference.comparison import _chosen_nulls
+
+    nulls = {}
+    for name, own in _chosen_nulls(names).items():
+        is_held = keep is not None and "edges" in own["keep"]
+        nulls[name + ", degrees held" * is_held] = {**own, "keep": keep} if is_held else own
+    return nulls
+
+
 def _refuse_conflicts(arguments: Namespace) -> None:
-    if arguments.cell_table and not arguments.cells:
-        raise InputError("--cell-table needs the cells to be tested. Leave out --no-cells.")
-    if arguments.nulls is None:
-        return
-    if arguments.family or arguments.keep:
+    for name in given(arguments, "cell_table", "backbone") if not arguments.cells else ():
+        raise InputError(f"{flag(name)} needs the cells to be tested. Leave out --no-cells.")
+    if arguments.nulls is not None and (arguments.family or arguments.keep == ("strengths",)):
         raise InputError(
             "Each of the compared null models has its own law, so leave out --family and "
             "--strengths-only. Choose among them with --nulls, as in --nulls ME,W."
         )
+    if arguments.nulls is None and not is_study(arguments):
+        return
+    whole, part = ("a study", "network") if is_study(arguments) else ("a comparison", "null model")
     for name in given(arguments, *running.RUN_FILES, "checkpoint"):
         raise InputError(
-            f"{flag(name)} holds one run, but a comparison makes several. Test one null model at "
-            "a time, with the same --seed."
+            f"{flag(name)} holds one run, but {whole} makes several. Test one {part} at a time, "
+            "with the same --seed."
         )
 
 
 def _deliver_result(result: NullResult, arguments: Namespace) -> None:
     try:
-        _write_tables(result, arguments)
-        if arguments.cell_table and result.cells:
-            write_table(result.cells.table, arguments.cell_table, arguments.overwrite)
+        write_files(result, arguments)
         running.write_run(result.run, arguments)
     finally:
         if arguments.json:
@@ -118,36 +134,18 @@ def _deliver_result(result: NullResult, arguments: Namespace) -> None:
 
 
 def _deliver_comparison(comparison: NullComparison, arguments: Namespace) -> None:
+    from fiberscope.inference.study_result import joined_failure
+
     for error in comparison.failures.values():
         if isinstance(error, ConvergenceError):
             error.args = (with_flags(error),)
     try:
         if comparison.results:
-            _write_tables(comparison, arguments)
-            if arguments.cell_table:
-                _write_cells(comparison, arguments)
+            write_files(comparison, arguments)
     finally:
         if arguments.json:
             print_json(comparison.to_dict())
         else:
             print_blocks(*describe_comparison(comparison, arguments.methods))
-    if failures := comparison.failures:
-        message = Message(" ").join(
-            Message(f"Under {name}: ", error) for name, error in failures.items()
-        )
-        is_unconverged = all(isinstance(error, ConvergenceError) for error in failures.values())
-        raise (ConvergenceError if is_unconverged else FiberscopeError)(message)
-
-
-def _write_tables(outcome: NullResult | NullComparison, arguments: Namespace) -> None:
-    for path in given(arguments, "report", "table").values():
-        outcome.save(path, overwrite=arguments.overwrite)
-        remark(f"Wrote {path}")
-
-
-def _write_cells(comparison: NullComparison, arguments: Namespace) -> None:
-    import pandas as pd
-
-    tables = {name: each.cells.table for name, each in comparison.results.items() if each.cells}
-    cells = pd.concat(tables, names=["null"]).droplevel(1)
-    write_table(cells, arguments.cell_table, arguments.overwrite)
+    if comparison.failures:
+        raise joined_failure(comparison.failures)

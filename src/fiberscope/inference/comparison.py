@@ -110,10 +110,10 @@ class NullComparison(BareComparison[NullResult], Reportable):
 
     def to_html(self, *, title: str | None = None) -> str:
         """Return the report: one page that needs no script and no other file."""
-        return page(self, self.outcomes, title)
+        return page(self.network, self.outcomes, self.sentences, title)
 
     def __repr__(self) -> str:
         return "\n\n".join(comparison_blocks(self, with_advice=True))
 
     def _repr_html_(self) -> str:
-        return card(self, self.outcomes)
+        return card(self.network, self.outcomes, self.sentences)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -131,30 +131,21 @@ class BareStudy:
         index = pd.MultiIndex.from_tuples(list(rows), names=levels)
         return pd.DataFrame(list(rows.values()), index if self.nulls else index.get_level_values(0))
 
-    def stacked(self, table_of: Callable[[Any], pd.DataFrame | None]) -> pd.DataFrame:
-        """Return one table of each result, stacked, with the network and null model in front."""
-        import pandas as pd
-
-        parts = []
+    def keyed_results(self) -> Iterator[tuple[dict[str, Hashable], Any]]:
+        """Yield each result, after the columns that tell it from the others in a table."""
         for name, null, result in self.each_result():
-            if (table := table_of(result)) is not None:
-                table = table.reset_index(drop=not any(table.index.names))
-                front = {"network": name} | ({"null": null} if self.nulls else {})
-                keys = pd.DataFrame([front] * len(table), columns=list(front))
-                parts.append(pd.concat([keys, table], axis=1))
-        filled = [part for part in parts if len(part)] or parts[:1]
-        return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+            yield {"network": name} | ({"null": null} if self.nulls else {}), result
 
     @cached_property
     def links(self) -> pd.DataFrame:
         """The significant cells of every network."""
-        return self.stacked(lambda result: result.cells and result.cells.significant())
+        return stacked((k, each.cells and each.cells.significant()) for k, each in self.keyed_results())
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """For each statistic that returns a Series, its entries in every network."""
         names = dict.fromkeys(name for *_, result in self.each_result() for name in result.profiles)
-        return {name: self.stacked(partial(_entries, name)) for name in names}
+        return {name: stacked((k, each.tables.get(name)) for k, each in self.keyed_results()) for name in names}
 
     @property
     def alpha(self) -> float:
@@ -233,19 +224,34 @@ class BareStudy:
         }
 
 
+def stacked(tables: Iterable[tuple[dict[str, Hashable], pd.DataFrame | None]]) -> pd.DataFrame:
+    """Return tables one below another, each with its keys as its first columns."""
+    import pandas as pd
+
+    parts = []
+    for keys, table in tables:
+        if table is not None:
+            table = table.reset_index(drop=not any(table.index.names))
+            front = pd.DataFrame([keys] * len(table), table.index, list(keys))
+            parts.append(pd.concat([front, table], axis=1))
+    filled = [part for part in parts if len(part)] or parts[:1]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+
+
 def _failure(outcome: BareComparison | FiberscopeError) -> FiberscopeError | None:
     if isinstance(outcome, FiberscopeError):
         return outcome
     failures = outcome.failures
     if not failures or ONLY_NULL in failures:
         return failures.get(ONLY_NULL)
+    return joined_failure(failures)
+
+
+def joined_failure(failures: Mapping[str, FiberscopeError]) -> FiberscopeError:
+    """Return one error for the null models that gave no result."""
     message = Message(" ").join(Message(f"Under {k}: ", error) for k, error in failures.items())
     is_unconverged = all(isinstance(error, ConvergenceError) for error in failures.values())
     return (ConvergenceError if is_unconverged else FiberscopeError)(message)
-
-
-def _entries(name: str, result: Any) -> pd.DataFrame | None:
-    return result.tables.get(name)
 
 
 def _adjusted(p: pd.Series) -> np.ndarray:

@@ -11,9 +11,10 @@ from fiberscope.display import WARNING, facts_card
 from fiberscope.inference import statistics
 from fiberscope.inference.findings import Finding
 from fiberscope.inference.methods import describe_null
-from fiberscope.inference.report.plots import has_modules
+from fiberscope.inference.report.plots import Gallery, gallery_of, has_modules
 from fiberscope.inference.result import BareResult, failure_status, network_line
 from fiberscope.inference.wording import MISSING
+from fiberscope.model import Network
 
 Outcomes = Mapping[str, BareResult | Exception]
 LISTED_LINKS, LISTED_MEMBERS = 60, 40
@@ -72,9 +73,9 @@ def _first_findings(outcomes: Outcomes) -> dict[str, Finding]:
     return next((result.findings for result in _results(outcomes).values()), {})
 
 
-def still(owner: Any, which: str, description: str, **options: Any) -> str:
+def still(gallery: Gallery, which: str, description: str, **options: Any) -> str:
     """Return one of a result's figures as an element for a page."""
-    return figures.inline_svg(owner.plot(which, **options), description)
+    return figures.inline_svg(gallery[which](**options), description)
 
 
 def histogram_words(name: str, results: Mapping[str, BareResult]) -> str:
@@ -124,16 +125,17 @@ def render(template: str, **values: Any) -> str:
     return _templates().get_template(template).render(**values)
 
 
-def page(owner: Any, outcomes: Outcomes, title: str | None) -> str:
-    """Return the report on one null model or several. `owner` is the result or the comparison."""
+def page(network: Network, outcomes: Outcomes, sentences: Mapping[str, str], title: str | None, disagreement: str | None = None) -> str:
+    """Return the report on one null model or several."""
     several = len(outcomes) > 1
     return render(
         "report.html.jinja",
         title=title or ("Null models side by side" if several else "Null-model test"),
-        owner=owner,
-        network=owner.network,
+        network=network,
+        sentences=sentences,
+        gallery=gallery_of(_results(outcomes)),
         several=several,
-        disagreement=getattr(owner, "disagreement", None),
+        disagreement=disagreement,
         results=_results(outcomes),
         failures={null: each for null, each in outcomes.items() if isinstance(each, Exception)},
         summary=text_table(summary_rows(outcomes)),
@@ -141,17 +143,17 @@ def page(owner: Any, outcomes: Outcomes, title: str | None) -> str:
     )
 
 
-def card(owner: Any, outcomes: Outcomes) -> str:
+def card(network: Network, outcomes: Outcomes, sentences: Mapping[str, str], disagreement: str | None = None) -> str:
     """Return a shorter form, which borrows a notebook's own styles."""
-    facts, results = {"Network": network_line(owner.network)}, _results(outcomes)
+    facts, results = {"Network": network_line(network)}, _results(outcomes)
     for null, outcome in outcomes.items():
         facts[null] = str(outcome) if isinstance(outcome, Exception) else outcome.setting
-    words = [*owner.network.notes, *null_notes(results)]
-    words += filter(None, [getattr(owner, "disagreement", None)])
+    words = [*network.notes, *null_notes(results)]
+    words += filter(None, [disagreement])
     body = text_table(summary_rows(outcomes))
     if _first_findings(outcomes):
-        body += f'<p>{still(owner, "nulls", "The null distribution of each statistic")}</p>'
-    body += "".join(f"<p>{escape(each)}</p>" for each in owner.sentences.values() if results)
+        body += f'<p>{still(gallery_of(results), "nulls", "The null distribution of each statistic")}</p>'
+    body += "".join(f"<p>{escape(each)}</p>" for each in sentences.values() if results)
     for null, result in results.items():
         under = f" under {null}" * (len(outcomes) > 1)
         for profile in result.profiles.values():

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fiberscope import figures
 from fiberscope.display import facts_card
-from fiberscope.errors import InputError
+from fiberscope.errors import InputError, listed, quoted
 from fiberscope.files import PathLike, output_path, write_bytes
 from fiberscope.inference.cells import BareCells
 from fiberscope.inference.methods import null_name
@@ -19,6 +19,8 @@ from fiberscope.inference.report.markup import card, histogram_words, page, stil
 from fiberscope.inference.report.plots import Gallery, Results, choose, gallery_of
 from fiberscope.inference.report.text import result_blocks
 from fiberscope.inference.result import BareResult
+from fiberscope.inference.report.sheets import SHEETS
+from fiberscope.inference.study_result import stacked
 from fiberscope.tables import csv_bytes, write_csv
 from fiberscope.text import paragraphs
 
@@ -79,10 +81,32 @@ class Reportable(ABC):
         """Write every figure into a folder as SVG and as PDF, and return the paths."""
         return write_into(folder, dict(self.figure_files()), overwrite)
 
-    def table_files(self) -> dict[str, bytes]:
-        """Return the name and the content of each table of entries, as CSV."""
-        stems = file_stems(self.tables)
-        return {f"{k}.csv": csv_bytes(v) for k, v in zip(stems, self.tables.values(), strict=True)}
+    def keyed_results(self) -> Iterator[tuple[dict[str, Hashable], Any]]:
+        """Yield each result, after the columns that tell it from the others in a table."""
+        is_one = isinstance(self, BareResult)
+        return (({} if is_one else {"null": k}, each) for k, each in self._by_null.items())
+
+    def sheet(self, name: str) -> pd.DataFrame:
+        """Return one tidy table over all networks and null models.
+
+        Parameters
+        ----------
+        name : {"cells", "links", "backbone", "entries", "modules"}
+            Every cell; the significant ones; the links that are heavier than chance; the entries of
+            each statistic that returns a Series; or each node's module.
+        """
+        if not isinstance(name, str) or name not in SHEETS:
+            raise InputError(f"There is no sheet {quoted(name)}. Choose from {listed(SHEETS)}.")
+        keyed = list(self.keyed_results())
+        if name == "modules":  # they are the same under every null model
+            once = {keys.get("network"): (keys, result) for keys, result in keyed}.values()
+            keyed = [({k: v for k, v in keys.items() if k != "null"}, each) for keys, each in once]
+        return stacked((keys, SHEETS[name](result)) for keys, result in keyed)
+
+    @property
+    def main_table(self) -> pd.DataFrame:
+        """`table` or, if every statistic returns a Series, the sheet of their entries."""
+        return self.table if len(self.table) or not self.tables else self.sheet("entries")
 
     @abstractmethod
     def to_html(self, *, title: str | None = None) -> str:
@@ -93,8 +117,8 @@ class Reportable(ABC):
         """Return plain values for strict JSON."""
 
     def to_csv(self, path: PathLike | None = None, *, overwrite: bool = False) -> str | None:
-        """Write `table` as CSV, or return that text if no path is given."""
-        return _deliver_csv(self.table, path, overwrite)
+        """Write `main_table` as CSV, or return that text if no path is given."""
+        return _deliver_csv(self.main_table, path, overwrite)
 
     def save(self, path: PathLike, *, overwrite: bool = False, title: str | None = None) -> Path:
         """Write the report (.html), the table (.csv) or `to_dict` (.json), and return the path."""
@@ -103,7 +127,7 @@ class Reportable(ABC):
             case ".html" | ".htm":
                 text = self.to_html(title=title)
             case ".csv":
-                return write_csv(self.table, path, overwrite)
+                return write_csv(self.main_table, path, overwrite)
             case ".json":
                 text = json.dumps(self.to_dict(), indent=2, allow_nan=False)
             case _:
@@ -147,7 +171,7 @@ class NullResult(BareResult, Reportable):
             raise InputError(
                 f"{statistic!r} was not tested. Choose from {', '.join(self.findings)}."
             )
-        return still(self, statistic, histogram_words(statistic, self._by_null))
+        return still(self.gallery, statistic, histogram_words(statistic, self._by_null))
 
     @property
     def _by_null(self) -> Results:
@@ -155,14 +179,14 @@ class NullResult(BareResult, Reportable):
 
     def to_html(self, *, title: str | None = None) -> str:
         """Return the report: one page that needs no script and no other file."""
-        return page(self, self._by_null, title)
+        return page(self.network, self._by_null, self.sentences, title)
 
     def __repr__(self) -> str:
         cells = [paragraphs(self.cells.sentence)] if self.cells else []
         return "\n\n".join([*result_blocks(self), *cells])
 
     def _repr_html_(self) -> str:
-        return card(self, self._by_null)
+        return card(self.network, self._by_null, self.sentences)
 
 
 def _deliver_csv(table: pd.DataFrame, path: PathLike | None, overwrite: bool) -> str | None:

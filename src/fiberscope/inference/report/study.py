@@ -51,7 +51,7 @@ class Study(BareStudy, Reportable):
     def _repr_html_(self) -> str:
         failures = (f"{name}: {error}" for name, error in self.failures.items())
         words = (self.setting, *self.assumptions, *noted(self), *self.sentences.values(), *failures)
-        figure = still(self, "spread", "Effect sizes") if self.gallery else ""
+        figure = still(self.gallery, "spread", "Effect sizes") if self.gallery else ""
         return facts_card("Study", {}, *words, table=text_table(summary_rows(self)) + figure)
 
 
