@@ -4,11 +4,11 @@
 """
 
 from collections.abc import Mapping, Sequence
+from importlib import import_module
+from threading import RLock
 from typing import Any
 
 import holoviews as hv
-import holoviews.plotting.bokeh  # registers the backends, without hv.extension's notebook output
-import holoviews.plotting.mpl
 import numpy as np
 from bokeh.models import HoverTool
 
@@ -22,11 +22,25 @@ _MATPLOTLIB_MARKERS = {
     "triangle": "^",
     "inverted_triangle": "v",
 }
+# HoloViews' options and Matplotlib's settings are global, and the app draws in threads.
+DRAWING = RLock()
+
+
+def _register_backends() -> None:
+    """Load both without hv.extension's notebook output. A user's own choice of one stays."""
+    chosen = hv.Store.current_backend if hv.Store.loaded_backends() else "bokeh"
+    for backend in ("bokeh", "mpl"):
+        import_module(f"holoviews.plotting.{backend}")
+    hv.Store.set_current_backend(chosen)
+
+
+_register_backends()
 
 
 def dressed(element: Any, bokeh: Mapping[str, Any], matplotlib: Mapping[str, Any]) -> Any:
     """Return an element with its options for each backend."""
-    return element.opts(backend="bokeh", **bokeh).opts(backend="matplotlib", **matplotlib)
+    with DRAWING:
+        return element.opts(backend="bokeh", **bokeh).opts(backend="matplotlib", **matplotlib)
 
 
 def on_screen(colour: Any) -> Any:

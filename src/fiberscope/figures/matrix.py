@@ -1,10 +1,12 @@
 """The table of counts, sorted so that nestedness and modules show."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from fiberscope.figures import style
 from fiberscope.figures.layers import boxes, key, marks
@@ -21,9 +23,26 @@ MOST_MARKS = 2000
 _BESIDE_NUMBERS, _LEGEND_ROOM = 34, 18
 
 
-def plot_matrix(scene: Scene, title: str, width: float) -> Any:
-    """Return the matrix. Nodes without edges are left out."""
+class Shading(NamedTuple):
+    """Shades cells by another figure than their count.
+
+    `cells` has their row, column and shade, which is a position in `classes`, and what `Scene.marked`
+    shows. `classes` names the shades, from the lightest.
+    """
+
+    title: str
+    cells: pd.DataFrame
+    classes: Sequence[str]
+
+
+def plot_matrix(scene: Scene, title: str, width: float, shading: Shading | None = None) -> Any:
+    """Return the matrix. It leaves out the nodes without edges, and those beyond `shading`."""
     rows, columns = scene.rows.ranked(), scene.columns.ranked()
+    if shading:
+        rows = rows[np.isin(rows, shading.cells["row"]) | (rows.size <= BLOCKS_A_SIDE)]
+        columns = columns[
+            np.isin(columns, shading.cells["column"]) | (columns.size <= BLOCKS_A_SIDE)
+        ]
     y_of, x_of = np.zeros(len(scene.rows.labels), int), np.zeros(len(scene.columns.labels), int)
     y_of[rows], x_of[columns] = np.arange(rows.size), np.arange(columns.size)
 
@@ -32,24 +51,37 @@ def plot_matrix(scene: Scene, title: str, width: float) -> Any:
         i, j, _ = cells
         mirrored = np.flatnonzero(i != j) if scene.is_symmetric else np.zeros(0, int)
         twice = np.append(np.arange(i.size), mirrored)
+        i, j = np.append(i, j[mirrored]), np.append(j, i[mirrored])
+        is_shown = np.isin(i, rows) & np.isin(j, columns)
+        twice = twice[is_shown]
         return {
-            "x": x_of[np.append(j, i[mirrored])],
-            "y": y_of[np.append(i, j[mirrored])],
+            "x": x_of[j[is_shown]],
+            "y": y_of[i[is_shown]],
             "count": cells.weights[twice],
             **{name: np.asarray(values)[twice] for name, values in hover.items()},
         }
 
     edges, steps = scene.network.edges, (1, 1)
     n_cells = edges.weights.size * (1 + scene.is_symmetric)
-    if n_cells > MOST_CELLS or max(rows.size, columns.size) > MOST_LINES:
+    if shading:
+        own, hover = scene.marked(shading.cells)
+        cells = placed(own, hover | {"shade": shading.cells["shade"]})
+    elif n_cells > MOST_CELLS or max(rows.size, columns.size) > MOST_LINES:
         steps = (math.ceil(rows.size / BLOCKS_A_SIDE), math.ceil(columns.size / BLOCKS_A_SIDE))
         cells = _in_blocks(placed(edges, {}), *steps)
     else:
         cells = placed(edges, scene.hover(edges))
-    frame, pitch = _frame(scene, rows, columns, title, width, steps)
+    legend = "Count" if steps == (1, 1) else "Count in blocks of {} × {} nodes".format(*steps)
+    frame, pitch = _frame(scene, rows, columns, title, width, shading.title if shading else legend)
+    classes = shading.classes if shading else _classify(cells)
     n_rows, n_columns = rows.size, columns.size
     plate = boxes({"x0": [0], "y0": [-n_rows], "x1": [n_columns], "y1": [0]}, PLATE)
-    layers = [plate, *_shaded(cells, steps, (n_rows, n_columns), gap=0.04 * (pitch > 4))]
+    layers = [plate, *_shaded(cells, classes, steps, (n_rows, n_columns), 0.04 * (pitch > 4))]
+    if shading:
+        dots = {"x": cells["x"] + 0.5, "y": -cells["y"] - 0.5}
+        dots = {name: values[cells["count"] > 0] for name, values in dots.items()}
+        layers.append(marks(dots, "#ffffff", size=max(1.2, 0.3 * pitch), rim=ON_PLATE))
+        layers.append(key("observed edge", "#ffffff", "circle", rim=ON_PLATE))
     if scene.has_modules:
         outlines = _module_outlines(scene.rows.modules[rows], scene.columns.modules[columns])
         layers += [boxes(outlines, None, ON_PLATE), key("module", PLATE, rim=ON_PLATE)]
@@ -84,22 +116,34 @@ def count_classes(largest: int) -> list[int]:
     return np.unique(rounds[np.abs(np.log(rounds) - wanted[:, None]).argmin(axis=1)]).tolist()
 
 
+def _classify(cells: dict[str, Any]) -> list[str]:
+    """Give each cell the shade of its count, and return the names of the shades."""
+    largest = int(cells["count"].max())
+    starts = count_classes(largest)
+    cells["shade"] = np.searchsorted(starts, cells["count"], side="right") - 1
+    ends = pairwise([*starts, largest + 1])
+    return [f"{low:,}" if high == low + 1 else f"{low:,}–{high - 1:,}" for low, high in ends]
+
+
 def _shaded(
-    cells: dict[str, Any], steps: tuple[int, int], shape: tuple[int, int], gap: float
+    cells: dict[str, Any],
+    classes: Sequence[str],
+    steps: tuple[int, int],
+    shape: tuple[int, int],
+    gap: float,
 ) -> list[Any]:
-    x, y, counts = (cells.pop(name) for name in ("x", "y", "count"))
+    x, y = cells["x"], cells["y"]
     right, bottom = np.minimum(x + steps[1], shape[1]), np.minimum(y + steps[0], shape[0])
-    corners = {"x0": x + gap, "y0": gap - bottom, "x1": right - gap, "y1": -y - gap}
-    starts, layers = count_classes(int(counts.max())), []
+    data = {"x0": x + gap, "y0": gap - bottom, "x1": right - gap, "y1": -y - gap}
+    data |= {name: values for name, values in cells.items() if name[0].isupper()}
     # A table of few classes gets the darker shades, and one of 0 and 1 a single dark one.
-    shades = np.linspace(0 if len(starts) > 3 else 1, len(SHADES) - 1, len(starts)).round()
-    shades = shades if len(starts) > 1 else [len(SHADES) - 2]
-    for shade, (low, high) in zip(shades, pairwise([*starts, counts.max() + 1]), strict=True):
-        own, colour = (low <= counts) & (counts < high), SHADES[int(shade)]
-        if own.any():
-            data = {name: values[own] for name, values in (corners | cells).items()}
-            span = f"{low:,}" if high == low + 1 else f"{low:,}–{high - 1:,}"
-            layers += [boxes(data, colour), key(span, colour, rim=style.GREY)]
+    shades = np.linspace(len(SHADES) - 1, 0 if len(classes) > 3 else 1, len(classes))[::-1]
+    layers = []
+    for k, name in enumerate(classes):
+        if (own := cells["shade"] == k).any():
+            colour = SHADES[round(shades[k])]
+            layers.append(boxes({column: each[own] for column, each in data.items()}, colour))
+            layers.append(key(name, colour, rim=style.GREY))
     return layers
 
 
@@ -118,7 +162,7 @@ def _frame(
     columns: np.ndarray,
     title: str,
     width: float,
-    steps: tuple[int, int],
+    legend: str,
 ) -> tuple[Frame, float]:
     """Return a frame with names wherever they fit, and the smaller side of a cell in it."""
     row_names = scene.rows.names(rows[:200], style.LONGEST_LABEL)
@@ -148,7 +192,6 @@ def _frame(
     x = _axis(scene.columns, columns, words[1], across, size, 1)
     y = _axis(scene.rows, rows, words[0], down, size, -1)
     below = style.text_width(column_names, x.size) + 16 if x.is_turned else _BESIDE_NUMBERS - 8
-    legend = "Count" if steps == (1, 1) else "Count in blocks of {} × {} nodes".format(*steps)
     wide, high = across * columns.size, down * rows.size
     whole = min(width, max(left + wide + 6, 300 + 110 * (len(scene.links) > 0)))
     n_legend_rows = 1 + (whole < 480 and len(scene.links) > 0)
@@ -158,6 +201,8 @@ def _frame(
 
 def _axis(side: Side, nodes: np.ndarray, word: str, pitch: float, size: float, sign: int) -> Axis:
     """Return an axis with each node's name or, if there is no room for them, with ranks."""
+    if nodes.size < (whole := int((side.degrees > 0).sum())):
+        word = f"{word} (the {nodes.size:,} strongest of {whole:,})"
     ends = sorted((-0.003 * sign * nodes.size, 1.003 * sign * nodes.size))
     if pitch >= style.SMALLEST_TEXT:
         names = side.names(nodes, style.LONGEST_LABEL)

@@ -14,7 +14,13 @@ from fiberscope.figures.style import DIRECTIONS, label_text
 from fiberscope.model import Edges, Network
 
 LONGEST_ON_HOVER = 80
-_FIGURES = {"mean": "Null mean", "ses": "SES", "q": "Adjusted p"}
+_FIGURES = {
+    "mean": "Null mean",
+    "occupancy": "Occupancy",
+    "ses": "SES",
+    "p_two_sided": "Two-sided p",
+    "q": "Adjusted p",
+}
 
 
 class Side(NamedTuple):
@@ -66,7 +72,8 @@ class Scene:
             )
             for word, (labels, nodes) in ends.items()
         ]
-        return cls(network, sides[0], sides[-1], _marked(network, links))
+        cells = located(network, links)
+        return cls(network, sides[0], sides[-1], cells[cells["direction"].isin(list(DIRECTIONS))])
 
     @property
     def is_symmetric(self) -> bool:
@@ -122,7 +129,8 @@ def _groups(modules: Any, sides: dict[str, Sequence[Hashable]]) -> dict[str, np.
     return groups
 
 
-def _marked(network: Network, links: Any) -> pd.DataFrame:
+def located(network: Network, links: Any) -> pd.DataFrame:
+    """Return a table of cells with the row, the column and the count of each."""
     links = pd.DataFrame(columns=["source", "target"]) if links is None else links
     if not (isinstance(links, pd.DataFrame) and {"source", "target"} <= set(links)):
         raise InputError(
@@ -137,5 +145,4 @@ def _marked(network: Network, links: Any) -> pd.DataFrame:
         ends.append(np.array([position[label] for label in links[end]], int))
     rows, columns = np.sort(ends, axis=0) if network.topology.is_symmetric else ends
     marked = links.assign(row=rows, column=columns, count=network.counts_at(rows, columns))
-    marked = marked if "direction" in marked else marked.assign(direction="heavier")
-    return marked[marked["direction"].isin(list(DIRECTIONS))]
+    return marked if "direction" in marked else marked.assign(direction="heavier")

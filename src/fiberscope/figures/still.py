@@ -2,7 +2,6 @@
 
 import io
 import re
-import threading
 import warnings
 from functools import cache
 from pathlib import Path
@@ -14,7 +13,7 @@ from matplotlib import font_manager, pyplot
 from matplotlib.figure import Figure
 
 from fiberscope.errors import InputError
-from fiberscope.figures.layers import hv
+from fiberscope.figures.layers import DRAWING, hv
 from fiberscope.figures.style import INK, label_text
 from fiberscope.files import PathLike, output_path, write_bytes
 
@@ -29,7 +28,6 @@ DOTS_PER_INCH = 600
 FONTS = ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans")
 OTHER_SCRIPTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
 _SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}href"
-_drawing = threading.Lock()  # Matplotlib's settings are global, and the app draws in threads
 
 
 def save(figure: Any, path: PathLike, *, overwrite: bool = False) -> Path:
@@ -46,7 +44,7 @@ def to_bytes(figure: Any, format: str = "svg") -> bytes:
         raise InputError(f"Expected a figure from plot(), not a {type(figure).__name__}.")
     file = io.BytesIO()
     # HoloViews turns pyplot's interactive mode off, which a notebook needs back.
-    with _drawing, matplotlib.rc_context(_settings()), pyplot.ioff(), warnings.catch_warnings():
+    with DRAWING, matplotlib.rc_context(_settings()), pyplot.ioff(), warnings.catch_warnings():
         if format == "svg":  # the reader's own fonts draw its text
             warnings.filterwarnings("ignore", "Glyph .* missing")
         _drawn(figure).savefig(file, format=format, dpi=DOTS_PER_INCH, metadata=METADATA[format])
@@ -57,7 +55,11 @@ def to_bytes(figure: Any, format: str = "svg") -> bytes:
 def _settings() -> Any:
     installed = set(font_manager.get_font_names())
     return {
-        **{k: v for k, v in matplotlib.rcParamsDefault.items() if k not in ("backend", "interactive")},
+        **{
+            k: v
+            for k, v in matplotlib.rcParamsDefault.items()
+            if k not in ("backend", "interactive")
+        },
         "font.family": [font for font in (*FONTS, *OTHER_SCRIPTS) if font in installed],
         "text.parse_math": False,
         "svg.fonttype": "none",
@@ -90,7 +92,9 @@ def inline_svg(figure: Any, description: str) -> str:
     It has no names or links, which would clash with those of the page's other figures.
     """
     drawn = ElementTree.fromstring(to_bytes(figure))
-    markers = {f"#{each.get('id')}": each.get("d") for each in drawn.iterfind(f".//{_SVG}path[@id]")}
+    markers = {
+        f"#{each.get('id')}": each.get("d") for each in drawn.iterfind(f".//{_SVG}path[@id]")
+    }
     width = float(drawn.attrib["viewBox"].split()[2])
     svg = ElementTree.Element(
         "svg",

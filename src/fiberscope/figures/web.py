@@ -107,7 +107,12 @@ def _by_module(side: Side, nodes: np.ndarray, data: dict[str, Any]) -> list[tupl
 
 
 def _on_two_levels(
-    scene: Scene, edges: Edges, least: np.ndarray, rows: np.ndarray, columns: np.ndarray, width: float
+    scene: Scene,
+    edges: Edges,
+    least: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    width: float,
 ) -> tuple[Any, ...]:
     """Rows below and columns above, as plants and their visitors are drawn."""
     sides = [(scene.rows, rows), (scene.columns, columns)]
@@ -116,7 +121,9 @@ def _on_two_levels(
     wide = min(width - 8, max(240, 22 * most))
     size = style.TEXT_SIZE if 11 * most < wide else 6 if 9 * most < wide else style.SMALLEST_TEXT
     # Bars and ribbons have one scale on both levels. Gaps take the rest, and part the names.
-    inked = wide * np.clip(1 - size * most / wide, 0.3, 0.7) if size * most < 0.9 * wide else wide / 2
+    inked = (
+        wide * np.clip(1 - size * most / wide, 0.3, 0.7) if size * most < 0.9 * wide else wide / 2
+    )
     per_event = inked / max(side.strengths[nodes].sum() for side, nodes in sides)
     names = [s.names(n, style.LONGEST_LABEL) for (s, _), n in zip(sides, orders, strict=True)]
     rooms = [style.text_width(each, size) + 4 for each in names]
@@ -203,7 +210,9 @@ def _on_a_circle(
         own = named[(np.cos(turns[named]) < 0) == flip]
         at = centre + spot[nodes[own]] * (1 + (largest / 2 + 2) / radius)
         angles = np.degrees(turns[own]) + 180 * flip
-        layers.append(words({"x": at.real, "y": at.imag, "text": names[own], "angle": angles}, size, align))
+        layers.append(
+            words({"x": at.real, "y": at.imag, "text": names[own], "angle": angles}, size, align)
+        )
     scale = f"Widths show counts, up to {heaviest:,}"
     scale += "" if scene.is_symmetric else ", and narrow towards the target"
     return outline.real, outline.imag, layers, (2 * centre.real, 2 * centre.imag), scale

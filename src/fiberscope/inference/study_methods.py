@@ -13,7 +13,9 @@ def describe_study(results: Sequence[BareResult], n_networks: int, n_failed: int
     if not results:
         return f"None of the {counted(n_networks, 'network')} gave a result."
     runs = [result.run for result in results]
-    run, nulls = runs[0], dict.fromkeys(describe_null(result.model) for result in results)
+    # Each network has its own numbers of edges and of fixed pairs, which stand in brackets.
+    general = (re.sub(r" \([^()]*\)", "", describe_null(result.model)) for result in results)
+    run, nulls = runs[0], dict.fromkeys(general)
     sentences = [
         f"Each of {counted(n_networks, 'network')} was compared with {run.chains * run.draws:,} "
         f"random networks drawn by Markov chain Monte Carlo with fiberscope {run.version} (seed "

@@ -12,12 +12,12 @@ import numpy as np
 
 from fiberscope.display import WARNING
 from fiberscope.errors import ConvergenceError, FiberscopeError, Message
-from fiberscope.inference.summary import COLUMNS
 from fiberscope.inference.methods import null_name
 from fiberscope.inference.pvalues import q_values
 from fiberscope.inference.result import BareComparison, failure_status
 from fiberscope.inference.statistics import Statistic
 from fiberscope.inference.study_methods import describe_study
+from fiberscope.inference.summary import COLUMNS
 from fiberscope.inference.wording import counted, in_words
 from fiberscope.model import Network
 from fiberscope.tables import label_texts
@@ -105,7 +105,9 @@ class BareStudy:
             if isinstance(outcome, Exception):
                 found = {key: {"n": 0, "status": failure_status(outcome)} for key in tested}
             net = self.networks.get(name)
-            sizes = dict(zip(SIZES, (*net.shape, net.n_edges, net.total), strict=True)) if net else {}
+            sizes = (
+                dict(zip(SIZES, (*net.shape, net.n_edges, net.total), strict=True)) if net else {}
+            )
             keys += [(name, *key) for key in found]
             rows += [row | sizes for row in found.values()]
         index = pd.MultiIndex.from_tuples(keys, names=["network", "statistic", "null"])
@@ -139,13 +141,18 @@ class BareStudy:
     @cached_property
     def links(self) -> pd.DataFrame:
         """The significant cells of every network."""
-        return stacked((k, each.cells and each.cells.significant()) for k, each in self.keyed_results())
+        return stacked(
+            (k, each.cells and each.cells.significant()) for k, each in self.keyed_results()
+        )
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """For each statistic that returns a Series, its entries in every network."""
         names = dict.fromkeys(name for *_, result in self.each_result() for name in result.profiles)
-        return {name: stacked((k, each.tables.get(name)) for k, each in self.keyed_results()) for name in names}
+        return {
+            name: stacked((k, each.tables.get(name)) for k, each in self.keyed_results())
+            for name in names
+        }
 
     @property
     def alpha(self) -> float:
@@ -157,14 +164,17 @@ class BareStudy:
         found: dict[str, list[str]] = {}
         for key, row in self.summary.to_dict("index").items():
             name, null = key if self.nulls else (key, ONLY_NULL)
-            found.setdefault(name, []).append(_tally(self.statistics[name], null, row))
+            found.setdefault(name, []).append(_tally(null, row))
         for name, table in self.tables.items():
             by_null = table.groupby("null", sort=False) if self.nulls else [(ONLY_NULL, table)]
             found[name] = [_entry_tally(self.statistics[name], *each) for each in by_null]
-        return {
-            name: f"{self.statistics[name].title}: {'; '.join(parts)}.{self._disagreement(name)}"
-            for name, parts in found.items()
-        }
+        sentences = {}
+        for name, parts in found.items():
+            statistic = self.statistics[name]
+            sense = f" (higher is {statistic.higher})" * (statistic.title not in statistic.higher)
+            title = statistic.title + sense * (name not in self.tables)
+            sentences[name] = f"{title}: {'; '.join(parts)}.{self._disagreement(name)}"
+        return sentences
 
     @property
     def assumptions(self) -> list[str]:
@@ -185,7 +195,9 @@ class BareStudy:
         if len(self.nulls) < 2 or statistic in self.tables:
             return ""
         status = self.table.xs(statistic, level="statistic")["status"]
-        verdicts = [set(each) for _, each in status[status.isin(_TESTED)].groupby(level=0, sort=False)]
+        verdicts = [
+            set(each) for _, each in status[status.isin(_TESTED)].groupby(level=0, sort=False)
+        ]
         if not (differing := sum(len(each) > 1 for each in verdicts)):
             return " The null models agree on every network."
         reversed_ = sum({"higher", "lower"} <= each for each in verdicts)
@@ -260,14 +272,13 @@ def _adjusted(p: pd.Series) -> np.ndarray:
     return q
 
 
-def _tally(statistic: Statistic, null: str, row: Mapping[str, Any]) -> str:
+def _tally(null: str, row: Mapping[str, Any]) -> str:
     under, n_tested = f"under {null}, " if null else "", sum(row[each] for each in _TESTED)
     if not n_tested:
         return f"{under}no network could be tested"
-    verb = "is" if row["higher"] == 1 else "are"
     return (
-        f"{under}{row['higher']:,} of {counted(n_tested, 'network')} {verb} {statistic.higher} "
-        f"than expected and {row['lower']:,} {statistic.lower}"
+        f"{under}it is higher than expected in {row['higher']:,} of "
+        f"{counted(n_tested, 'network')} and lower in {row['lower']:,}"
     )
 
 

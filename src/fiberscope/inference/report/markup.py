@@ -19,7 +19,9 @@ from fiberscope.model import Network
 Outcomes = Mapping[str, BareResult | Exception]
 LISTED_LINKS, LISTED_MEMBERS = 60, 40
 # The columns of figures. All others hold words.
-FIGURES = re.compile(r"Observed|Null (mean|sd)|Middle.*|.*SES|p .*|q|ESS|R̂|Occupancy|Higher|Lower|Consistent|Untested")
+FIGURES = re.compile(
+    r"Observed|Null (mean|sd)|Middle.*|.*SES|p .*|q|ESS|R̂|Occupancy|Higher|Lower|Consistent|Untested"
+)
 
 
 def summary_rows(outcomes: Outcomes, titled: bool = True) -> list[dict[str, str]]:
@@ -81,7 +83,9 @@ def still(gallery: Gallery, which: str, description: str, **options: Any) -> str
 def histogram_words(name: str, results: Mapping[str, BareResult]) -> str:
     """Describe a statistic's null distributions for those who cannot see them."""
     first = next(iter(results.values())).findings[name]
-    spans = (f"{each.findings[name].shown()['Middle 95%']} under {k}" for k, each in results.items())
+    spans = (
+        f"{each.findings[name].shown()['Middle 95%']} under {k}" for k, each in results.items()
+    )
     return (
         f"{first.statistic.title}: observed {first.shown()['Observed']}; the middle 95% of the "
         f"draws is {', '.join(spans)}"
@@ -125,7 +129,13 @@ def render(template: str, **values: Any) -> str:
     return _templates().get_template(template).render(**values)
 
 
-def page(network: Network, outcomes: Outcomes, sentences: Mapping[str, str], title: str | None, disagreement: str | None = None) -> str:
+def page(
+    network: Network,
+    outcomes: Outcomes,
+    sentences: Mapping[str, str],
+    title: str | None,
+    disagreement: str | None = None,
+) -> str:
     """Return the report on one null model or several."""
     several = len(outcomes) > 1
     return render(
@@ -143,7 +153,12 @@ def page(network: Network, outcomes: Outcomes, sentences: Mapping[str, str], tit
     )
 
 
-def card(network: Network, outcomes: Outcomes, sentences: Mapping[str, str], disagreement: str | None = None) -> str:
+def card(
+    network: Network,
+    outcomes: Outcomes,
+    sentences: Mapping[str, str],
+    disagreement: str | None = None,
+) -> str:
     """Return a shorter form, which borrows a notebook's own styles."""
     facts, results = {"Network": network_line(network)}, _results(outcomes)
     for null, outcome in outcomes.items():
@@ -152,7 +167,7 @@ def card(network: Network, outcomes: Outcomes, sentences: Mapping[str, str], dis
     words += filter(None, [disagreement])
     body = text_table(summary_rows(outcomes))
     if _first_findings(outcomes):
-        body += f'<p>{still(gallery_of(results), "nulls", "The null distribution of each statistic")}</p>'
+        body += f"<p>{still(gallery_of(results), 'nulls', 'The null distribution of each statistic')}</p>"
     body += "".join(f"<p>{escape(each)}</p>" for each in sentences.values() if results)
     for null, result in results.items():
         under = f" under {null}" * (len(outcomes) > 1)

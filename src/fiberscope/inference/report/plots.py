@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from fiberscope.errors import InputError, listed, quoted
 from fiberscope.inference import statistics
@@ -22,6 +25,12 @@ Gallery = dict[str, Callable[..., Any]]
 # These entries have an order of their own, and of the others only so many can be named.
 _ALONG_AN_AXIS, _IN_THEIR_ORDER = ("degree",), ("triad",)
 MOST_ENTRIES = 100
+# What else a matrix can show of each cell, and where its shades change, from the lightest.
+SHADINGS = {
+    "mean": ("Null mean", (0.1, 0.5, 2, 10, 100)),
+    "occupancy": ("Occupancy", (0.05, 0.25, 0.5, 0.75, 0.95)),
+    "p_two_sided": ("p two-sided", (0.5, 0.2, 0.05, 0.01)),
+}
 
 
 def gallery_of(results: Results) -> Gallery:
@@ -79,6 +88,7 @@ def _network(
     which: str,
     null: str | None = None,
     modules: Any = None,
+    shade: str = "count",
     title: str = "",
     width: float | None = None,
 ) -> Any:
@@ -90,14 +100,41 @@ def _network(
     if modules is True or (modules is None and has_modules(result)):
         modules = statistics.modules(result.network)
     links = result.cells.significant() if result.cells else None
-    options = {"modules": modules, "links": links, "title": title, "width": width}
-    return plot_network(result.network, which, **options)
+    if shade == "count":
+        options = {"modules": modules, "links": links, "title": title, "width": width}
+        return plot_network(result.network, which, **options)
+    if shade not in SHADINGS or which != "matrix" or result.cells is None:
+        raise InputError(
+            f"The matrix of a test with cells can be shaded by {listed(('count', *SHADINGS))}, "
+            f"but this {which} cannot be shaded by {quoted(shade)}."
+        )
+    return _shaded_matrix(result, modules, links, shade, title, width)
+
+
+def _shaded_matrix(
+    result: Any, modules: Any, links: Any, shade: str, title: str, width: float | None
+) -> Any:
+    from fiberscope.figures.matrix import BLOCKS_A_SIDE, Shading, plot_matrix
+    from fiberscope.figures.network import in_points
+    from fiberscope.figures.scene import Scene, located
+
+    scene, (name, limits) = Scene.of(result.network, modules, links), SHADINGS[shade]
+    cells = result.cells.among(
+        *(side.strongest(BLOCKS_A_SIDE) for side in (scene.rows, scene.columns))
+    )
+    if cells.empty:
+        raise InputError("No cell between the strongest nodes was tested, so none can be shaded.")
+    cells = located(result.network, cells).drop_duplicates(["row", "column"])
+    cells["shade"] = np.digitize(cells[shade], limits)
+    spans = [f"{min(pair):g}–{max(pair):g}" for pair in pairwise(limits)]
+    ends = ("under", "from") if limits[0] < limits[-1] else ("from", "under")
+    classes = [f"{ends[0]} {limits[0]:g}", *spans, f"{ends[1]} {limits[-1]:g}"]
+    return plot_matrix(scene, title, in_points(width), Shading(name, cells, classes))
 
 
 def has_modules(result: BareResult) -> bool:
     """Whether modularity was tested. Its modules are then shown."""
-    tested = (finding.statistic.function for finding in result.findings.values())
-    return statistics.modularity in tested
+    return "modularity" in result.findings
 
 
 def _entries(results: Results, name: str, width: float | None = None) -> Any:

@@ -17,9 +17,9 @@ from fiberscope.inference.methods import null_name
 from fiberscope.inference.report.folders import file_stems, write_into
 from fiberscope.inference.report.markup import card, histogram_words, page, still, text_table
 from fiberscope.inference.report.plots import Gallery, Results, choose, gallery_of
+from fiberscope.inference.report.sheets import SHEETS
 from fiberscope.inference.report.text import result_blocks
 from fiberscope.inference.result import BareResult
-from fiberscope.inference.report.sheets import SHEETS
 from fiberscope.inference.study_result import stacked
 from fiberscope.tables import csv_bytes, write_csv
 from fiberscope.text import paragraphs
@@ -60,6 +60,8 @@ class Reportable(ABC):
             The most that the printed figure may take, in millimetres; by default 180.
         modules : bool, optional
             Whether the matrix or the web shows modules. It does if modularity was tested.
+        shade : {"count", "mean", "occupancy", "p_two_sided"}, optional
+            What the matrix shows of each cell.
         null, title : str, optional
             The null model whose significant links they mark, and their title.
         """
@@ -71,7 +73,10 @@ class Reportable(ABC):
         for which in self.gallery:
             is_marked = which in ("matrix", "web") and len(self._by_null) > 1
             for null in self._by_null if is_marked else [None]:
-                drawings[f"{which} {null}" if null else which] = which, {"null": null} if null else {}
+                drawings[f"{which} {null}" if null else which] = (
+                    which,
+                    {"null": null} if null else {},
+                )
         for stem, (which, options) in zip(file_stems(drawings), drawings.values(), strict=True):
             figure = self.plot(which, **options)
             for ending in ("svg", "pdf"):

@@ -86,7 +86,10 @@ def network_rows(study: BareStudy, null: str, names: list[str]) -> dict[str, Any
     for network, outcome in study.outcomes.items():
         result = outcome if isinstance(outcome, Exception) else outcome.outcomes[null]
         facts = study.networks[network].facts() if network in study.networks else {}
-        row = {"name": str(network), **{k: facts.get(k, MISSING) for k in ("Shape", "Edges", "Total")}}
+        row = {
+            "name": str(network),
+            **{k: facts.get(k, MISSING) for k in ("Shape", "Edges", "Total")},
+        }
         if isinstance(result, Exception):
             rows.append(row | {"failure": failure_status(result)})
         else:

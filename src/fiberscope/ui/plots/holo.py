@@ -4,11 +4,12 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the backend, without hv.extension's notebook output
-from bokeh.models import ColumnDataSource, DataRange1d
+from bokeh.models import ColumnDataSource, DataRange1d, Plot
 
 from fiberscope.ui.plots.figures import styled
 
-__all__ = ["hv", "render_once"]
+__all__ = ["hv", "render_once", "render_whole"]
+NARROWEST_TO_SCROLL = 450  # pixels; a wider figure has names that need their room
 hv.Store.set_current_backend("bokeh")
 
 
@@ -20,3 +21,15 @@ def render_once(element: Any) -> tuple[Any, list[ColumnDataSource]]:
     plot = hv.render(element, backend="bokeh")
     plot.update(x_range=DataRange1d(), y_range=DataRange1d())  # follow the data, until zoomed
     return styled(plot), [renderer.data_source for renderer in plot.renderers]
+
+
+def render_whole(figure: Any) -> Any:
+    """Return a figure of `fiberscope.figures` as a Bokeh model that fills the width it is given."""
+    from fiberscope.figures.layers import DRAWING
+
+    with DRAWING:
+        model = hv.render(figure, backend="bokeh")
+    if isinstance(model, Plot) and model.frame_width is None:
+        model.update(sizing_mode="stretch_width", max_width=round(1.3 * model.width))
+        model.update(min_width=model.width * (model.width > NARROWEST_TO_SCROLL) * 9 // 10)
+    return model

@@ -1,8 +1,10 @@
 """An order for tests, its limits, and the engine that runs them one after another."""
 
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any
 
 from fiberscope.errors import LimitError
@@ -14,6 +16,7 @@ from fiberscope.sampling.memory import edges_per_draw
 from fiberscope.ui.app.intake import Pairs
 from fiberscope.ui.app.sources import Source
 from fiberscope.ui.app.tasks import in_background
+from fiberscope.ui.pages.null_test.many import Many
 
 # One visitor's share of the server. Draws are counted over all chains.
 MAX_DRAWS_PER_CHAIN = 25_000
@@ -33,25 +36,56 @@ class Order:
     nulls: dict[str, dict[str, Any]]
     options: dict[str, Any]
     pairs: Pairs | None = None
+    many: Many | None = None  # if so, `source` is only the first of them, or their sum
 
     @property
-    def most_draws(self) -> int:
-        """The most draws per chain that the page would make for this network."""
-        edges = (self.source.data.n_edges or 1) * self.options["chains"]
-        return min(MAX_DRAWS_PER_CHAIN, MAX_DRAWN_EDGES // edges)
+    def title(self) -> str:
+        return self.many.title if self.many else self.source.title
 
     @property
     def code(self) -> str:
         """The Python that gives the same result."""
         first, *others = self.nulls.values()
-        options = ({"nulls": self.nulls} if others else first) | self.options
-        arguments = ["network", repr(self.statistics), *(f"{k}={v!r}" for k, v in options.items())]
+        options = ({"nulls": self.nulls} if others or self.many else first) | self.options
+        arguments = [repr(self.statistics), *(f"{k}={v!r}" for k, v in options.items())]
         arguments += [f"fixed={self.pairs.code}"] if self.pairs else []
-        start = "from fiberscope.inference import compare_nulls\n\n" if others else ""
-        call = "compare_nulls" if others else "fs.null_test"
-        network = self.source.assignment("network")
+        start, call = self.source.assignment("network"), "fs.null_test"
+        if self.many:
+            start, call = self.many.code, "fs.null_test_many"
+        elif others:
+            start, call = (
+                f"from fiberscope.inference import compare_nulls\n\n{start}",
+                "compare_nulls",
+            )
+        arguments.insert(0, "networks" if self.many else "network")
         listed = "".join(f"    {argument},\n" for argument in arguments)
-        return f"{start}{network}\nresult = {call}(\n{listed})\nprint(result)"
+        return f"{start}\nresult = {call}(\n{listed})\nprint(result)"
+
+    def require_room(self, n_edges: int) -> None:
+        """Refuse more than one visitor's share of the server."""
+        n_draws = self.options["draws"] * self.options["chains"]
+        require_at_most(n_edges, MAX_EDGES, "edges", ELSEWHERE)
+        fewer = f"Ask for fewer draws. {ELSEWHERE}"
+        require_at_most(n_edges * n_draws, MAX_DRAWN_EDGES, "edges × draws", fewer)
+
+
+class Stopwatch:
+    """Counts the time for which an engine runs, and stops it at the page's limit."""
+
+    def __init__(self, pause: Callable[[], None]) -> None:
+        self.seconds, self._polled, self._pause = 0.0, time.monotonic(), pause
+
+    def checked(self, snapshot: Any) -> Any:
+        elapsed, self._polled = time.monotonic() - self._polled, time.monotonic()
+        self.seconds += elapsed * (snapshot.status == "running")
+        if self.seconds <= MAX_RUN_SECONDS or snapshot.status in ("finished", "failed"):
+            return snapshot
+        self._pause()
+        error = LimitError(
+            f"The test was stopped at this page's limit of {MAX_RUN_SECONDS // 60} minutes. "
+            f"Ask for fewer draws or null models. {ELSEWHERE}"
+        )
+        return replace(snapshot, status="failed", error=error)
 
 
 class Batch:
@@ -64,9 +98,7 @@ class Batch:
         self.order = order
         network: Any = order.source.data
         n_draws = order.options["draws"] * order.options["chains"]
-        require_at_most(network.n_edges, MAX_EDGES, "edges", ELSEWHERE)
-        fewer = f"Ask for fewer draws. {ELSEWHERE}"
-        require_at_most(network.n_edges * n_draws, MAX_DRAWN_EDGES, "edges × draws", fewer)
+        order.require_room(network.n_edges)
         nulls = {
             name: own | {"keep_draws": _edges(network, own) * n_draws <= MAX_KEPT_EDGES}
             for name, own in order.nulls.items()
@@ -74,7 +106,7 @@ class Batch:
         fixed = order.pairs and order.pairs.triples
         self._tests = plan_nulls(network, order.statistics, nulls, fixed=fixed, **order.options)
         self._summary: Future | None = None
-        self._seconds, self._polled = 0.0, time.monotonic()
+        self._stopwatch = Stopwatch(self.pause)
 
     @property
     def current(self) -> str:
@@ -92,20 +124,18 @@ class Batch:
     def snapshot(self) -> Snapshot:
         """Return the current test's. The batch runs on until its results have been worked out."""
         snapshot: Any = replace(self._tests[self.current].sampler.snapshot(), error=None)
-        elapsed, self._polled = time.monotonic() - self._polled, time.monotonic()
-        self._seconds += elapsed * (snapshot.status == "running")
         if snapshot.status in ("finished", "failed"):
             self._summary = self._summary or in_background(self._summarise)
             status = "finished" if self._summary.done() else "running"
             return replace(snapshot, status=status, phase="summing up", progress=None)
-        if self._seconds > MAX_RUN_SECONDS:
-            self.pause()
-            error = LimitError(
-                f"The test was stopped at this page's limit of {MAX_RUN_SECONDS // 60} minutes. "
-                f"Ask for fewer draws or null models. {ELSEWHERE}"
-            )
-            return replace(snapshot, status="failed", error=error)
-        return snapshot
+        return self._stopwatch.checked(snapshot)
+
+    def describe(self, snapshot: Snapshot) -> str:
+        """Return the figures for the status line."""
+        null, nulls = self.current, list(self._tests)
+        turn = f" ({nulls.index(null) + 1} of {len(nulls)})" * (len(nulls) > 1)
+        draws = f"{snapshot.draws:,} of {self.order.options['draws']:,} draws"
+        return f"{null}{turn}: {snapshot.steps:,} steps and {draws} per chain"
 
     def start(self) -> None:
         self._tests[self.current].sampler.start()
@@ -117,7 +147,7 @@ class Batch:
         self._tests[self.current].sampler.pause()
 
     def reset(self) -> None:
-        self._summary, self._seconds = None, 0.0
+        self._summary, self._stopwatch.seconds = None, 0.0
         for test in self._tests.values():
             test.sampler.reset()
 
@@ -130,6 +160,7 @@ class Batch:
         for result in outcome.results.values():
             if result.cells:
                 result.cells.shown()  # works out every p-value here, and not on the event loop
+        import_module("fiberscope.figures.still")  # likewise
         return outcome
 
 

@@ -1,12 +1,15 @@
 """The page that leads from a researcher's network to a report."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, ClassVar
 
 from fiberscope.errors import InputError
 from fiberscope.inference.comparison import NullComparison
+from fiberscope.inference.report import Study
 from fiberscope.inference.statistics import REGISTRY, available
+from fiberscope.io.many import examine_many
 from fiberscope.model import Model
 from fiberscope.sampling import Snapshot
 from fiberscope.ui.components.browser import Readout
@@ -17,8 +20,11 @@ from fiberscope.ui.components.markup import badge, heading, html, term
 from fiberscope.ui.components.widgets import button, field
 from fiberscope.ui.pages.live import LiveView
 from fiberscope.ui.pages.null_test.batch import Batch
+from fiberscope.ui.pages.null_test.many import hold_networks
+from fiberscope.ui.pages.null_test.many_controls import ManyControls
 from fiberscope.ui.pages.null_test.results import Results
 from fiberscope.ui.pages.null_test.settings import NullSettings
+from fiberscope.ui.pages.null_test.study_batch import StudyBatch
 from fiberscope.ui.pages.view import MODEL_SECTION
 
 _QUESTION = html(
@@ -35,29 +41,34 @@ class NullTestView(LiveView):
 
     Parameters
     ----------
-    data : Network, optional
+    data : Network, or a mapping of names to many, optional
         By default, a synthetic pollination web.
     **settings
         Any of network, statistics, family, layers, edges, loops, beside, draws, chains, seed,
-        effort and measure.
+        effort, picture and measure.
     """
 
     settings_type = NullSettings
     sections: ClassVar = MODEL_SECTION | {
+        "Many networks": ("divider", "several"),
         "Null model": ("edges", "beside", "pairs"),
         "Run": ("draws", "chains", "seed", "effort"),
     }
-    cosmetic = ("measure",)
+    cosmetic = ("picture", "measure")
     autostart = False
     _interruption = ""  # why the last test has no result
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
         if isinstance(data, Model):
             raise InputError("A test needs the observed Network, not a Model. Pass model.observed.")
-        super().__init__(data, **settings)
+        networks = examine_many(data) if isinstance(data, Mapping) else None
+        super().__init__(next(iter(networks.values())) if networks else data, **settings)
+        if networks:
+            hold_networks(self.workspace, networks)
+        self._many = ManyControls(self.settings, partial(self.report, topic="files"))
 
     @property
-    def result(self) -> NullComparison | None:
+    def result(self) -> NullComparison | Study | None:
         """The latest result."""
         return self.workspace.last_test and self.workspace.last_test[1]
 
@@ -91,7 +102,7 @@ class NullTestView(LiveView):
         assert self.reading_panel is not None
         pairs = button("Forbidden or fixed pairs", self.reading_panel.open)
         pairs.param.update(sizing_mode="stretch_width", styles={"grid-column": "1 / -1"})
-        return super().parts() | {"pairs": pairs}
+        return super().parts() | self._many.parts | {"pairs": pairs}
 
     def body(self) -> Any:
         self._ticks = {
@@ -106,16 +117,24 @@ class NullTestView(LiveView):
         )
         statistics = stacked(Readout(heading("Statistics") + _QUESTION), ticks)
         statistics.styles = CARD | {"gap": "6px"}
-        measure = control(self.settings, "measure", self.report)
-        self._results = Results(self.settings, measure)
+        choices = [control(self.settings, name, self.report) for name in self.cosmetic]
+        self._results = Results(self.settings, choices)
         return stacked(statistics, self._results, styles={"gap": GAP})
 
-    def build(self) -> Batch:
-        return Batch(self.settings.order())
+    def build(self) -> Batch | StudyBatch:
+        order = self.settings.order()
+        return StudyBatch(order) if order.many else Batch(order)
+
+    def tick(self) -> None:
+        super().tick()
+        if self._heartbeat.has_arrived:
+            self._many.poll()
+            self._results.poll()
 
     def introduce(self) -> None:
         order = self.engine.order
-        self.caption.write(network_caption(order.source, order.pairs))
+        caption = self.engine.caption if order.many else network_caption(order.source, order.pairs)
+        self.caption.write(caption)
         self.offer_python(order.code)
         suitable = available(order.source.data.kind)
         for name, tick in self._ticks.items():
@@ -135,11 +154,7 @@ class NullTestView(LiveView):
         self.begin()
 
     def describe(self, snapshot: Snapshot) -> object:
-        order, null = self.engine.order, self.engine.current
-        nulls = list(order.nulls)
-        turn = f" ({nulls.index(null) + 1} of {len(nulls)})" * (len(nulls) > 1)
-        draws = f"{snapshot.draws:,} of {order.options['draws']:,} draws"
-        return f"{null}{turn}: {snapshot.steps:,} steps and {draws} per chain"
+        return self.engine.describe(snapshot)
 
     def at_rest(self, snapshot: Snapshot) -> tuple[str, object]:
         order, last = self.engine.order, self.workspace.last_test
@@ -151,7 +166,7 @@ class NullTestView(LiveView):
             return "Stopped", plan
         if last and last[0] == order:
             return "Finished", f"{plan} The result is below."
-        if last and last[0].source == order.source:
+        if last and (last[0].source, last[0].many) == (order.source, order.many):
             earlier = badge("neutral", "The result below is for your earlier choices")
             return "Changed", html("{} {}", plan, earlier)
         return "Ready", plan

@@ -1,14 +1,15 @@
-"""A result as cards: the table, histograms, cells, convergence and methods."""
+"""The cards of a result that are text: its table, cells, convergence and methods."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from markupsafe import Markup
 
 from fiberscope.display import WARNING
 from fiberscope.inference.comparison import NullComparison
-from fiberscope.inference.report import NullResult, sections, summary_rows
+from fiberscope.inference.report import NullResult, Study, summary_rows
+from fiberscope.inference.report import study as study_words
+from fiberscope.inference.report.markup import null_notes
 from fiberscope.inference.result import network_line
 from fiberscope.inference.statistics import Statistic
 from fiberscope.sampling import Run
@@ -26,10 +27,7 @@ from fiberscope.ui.components.markup import (
     term,
 )
 from fiberscope.ui.components.verdict_cards import convergence_card
-from fiberscope.ui.pages.null_test.batch import Order
-from fiberscope.ui.pages.null_test.cell_map import cell_map
 
-LISTED_CELLS = 14
 _SIGNS = {"higher": "▲ ", "lower": "▼ "}
 _TERMS = {
     "Null": "null model",
@@ -49,21 +47,18 @@ def result_readout() -> Readout:
     return Readout(stylesheets=[_LOOKS])
 
 
-def overview_cards(title: str, outcome: NullComparison, word: Wording) -> Markup:
-    """Return the table and the histograms of all the null models."""
-    return _steps(summary_card(title, outcome, word), histogram_cards(outcome))
-
-
-def detail_cards(order: Order, outcome: NullComparison, null: str, measure: str) -> Markup:
-    """Return the cells, methods and convergence of one null model."""
+def run_cards(outcome: NullComparison, null: str) -> Markup:
+    """Return the methods and the convergence of one null model."""
     shown = outcome.outcomes[null]
     if not isinstance(shown, NullResult):
         return _convergence(run, outcome) if (run := getattr(shown, "run", None)) else Markup()
-    methods = html('<p class="methods">{}</p><button data-copy>Copy</button>', shown.methods)
-    halves = box("methods", heading("Methods"), methods), _convergence(shown.run, outcome)
-    return _steps(
-        _cells_card(order, shown, measure), html('<div class="halves">{}{}</div>', *halves)
-    )
+    halves = _methods(shown.methods), _convergence(shown.run, outcome)
+    return _steps(html('<div class="halves">{}{}</div>', *halves))
+
+
+def _methods(text: str, name: str = "methods") -> Markup:
+    paragraph = html('<p class="methods">{}</p><button data-copy>Copy</button>', text)
+    return box(name, heading("Methods"), paragraph)
 
 
 def _steps(*cards: Markup) -> Markup:
@@ -93,35 +88,49 @@ def summary_card(title: str, outcome: NullComparison, word: Wording) -> Markup:
         html('<p class="soft">This is {}.</p>', network_line(outcome.network)),
         join(notice(note) for note in outcome.network.notes if note.startswith(WARNING)),
         join(_failure(null, word(error)) for null, error in outcome.failures.items()),
+        notice(outcome.disagreement, "neutral") if outcome.disagreement else "",
         _figures(body, "summary several" if several else "summary"),
+        join(html("<p>{}</p>", note) for note in null_notes(outcome.results)),
         join(settings),
     )
 
 
-def histogram_cards(outcome: NullComparison) -> Markup:
-    """Return a card for each statistic, with its null distributions on one axis."""
-    several, cards = len(outcome.outcomes) > 1, []
-    for section in sections(outcome.outcomes, outcome.sentences):
-        statistic = section["statistic"]
-        panels = (
-            histogram_figure(statistic, panel["svg"], panel["null"] * several, panel["sentence"])
-            for panel in section["panels"]
-        )
-        title = heading(hint(statistic.title, statistic.meaning))
-        verdict = html("<p>{}</p>", section["verdict"]) if several else ""
-        cards.append(
-            box(statistic.name, title, verdict, html('<div class="panels">{}</div>', join(panels)))
-        )
-    return html('<div class="gallery {}">{}</div>', "several" * several, join(cards))
+def study_card(title: str, study: Study, word: Wording) -> Markup:
+    """Return the counts of verdicts, and the advice for each network that gave no result."""
+    several = "several" * bool(study.nulls)
+    sentences = (*study.sentences.values(), *study.assumptions)
+    return box(
+        "study",
+        heading(f"Result for {title}"),
+        soft(study.setting),
+        join(_failure(str(name), word(error)) for name, error in study.failures.items()),
+        _figures(study_words.summary_rows(study), f"study {several}"),
+        join(html("<p>{}</p>", sentence) for sentence in sentences),
+        join(map(soft, study_words.noted(study))),
+    )
+
+
+def study_methods_card(study: Study) -> Markup:
+    return _methods(study.methods, "study-methods")
+
+
+def statistic_heading(statistic: Statistic) -> Markup:
+    return heading(hint(statistic.title, statistic.meaning))
+
+
+def sentences_of(name: str, results: Mapping[str, NullResult]) -> Markup:
+    """Return what each null model says of a statistic."""
+    several = len(results) > 1
+    return join(
+        html("<p><b>{}</b> {}</p>", f"{null}." * several, result.sentences[name])
+        for null, result in results.items()
+    )
 
 
 def histogram_figure(statistic: Statistic, svg: str, above: str = "", below: str = "") -> Markup:
-    """Return one of the library's histograms, with its axis named."""
-    return html(
-        '<figure><b>{}</b>{}<p class="axis">{} in the null\'s draws</p><figcaption>{}</figcaption>'
-        "</figure>",
-        *(above, Markup(svg), statistic.title, below),
-    )
+    """Return one of the library's histograms, between two lines of text."""
+    frame = '<figure aria-label="{}"><b>{}</b>{}<figcaption>{}</figcaption></figure>'
+    return html(frame, statistic.title, above, Markup(svg), below)
 
 
 def _convergence(run: Run, outcome: NullComparison) -> Markup:
@@ -144,31 +153,11 @@ def _figures(rows: list[dict], looks: str) -> Markup:
     return html('<div class="scroll figures {}">{}</div>', looks, body)
 
 
-def _cells_card(order: Order, result: NullResult, measure: str) -> Markup:
+def cells_heading(null: str, result: NullResult) -> Markup:
+    """Return what the test of cells found, to stand above their picture."""
     cells = result.cells
     assert cells is not None
     standing = badge("neutral", f"{cells.n_significant:,} significant")
-    listed = cells.shown(LISTED_CELLS, significant_only=False)
-    return box(
-        "cells",
-        heading("Cells", standing if cells.can_discover else badge("unknown", "Too few draws")),
-        html(
-            '<p>{}</p>{}<div class="halves uneven"><div>{}</div><div><p class="soft">The cells '
-            "with the smallest p. Only those with q of at most {} are significant.</p>{}"
-            "</div></div>",
-            cells.sentence,
-            _room_for_draws(order, cells.draws_needed()) if cells.fewest_discoveries > 1 else "",
-            *(cell_map(result, measure), cells.alpha, _figures(listed, "cells")),
-        ),
-    )
-
-
-def _room_for_draws(order: Order, needed: int) -> Markup:
-    """Say how to get the draws that the cells' sentence asks for."""
-    per_chain = math.ceil(needed / order.options["chains"])
-    if per_chain <= order.most_draws:
-        return soft(f"To find a single cell, set Draws per chain to {per_chain:,}.")
-    return soft(
-        f"This page makes at most {order.most_draws:,} draws per chain of this network. For "
-        f"more, run the code under Python with draws={per_chain}."
-    )
+    standing = standing if cells.can_discover else badge("unknown", "Too few draws")
+    title = heading(f"Cells under {null}", standing)
+    return html('<div data-card="cells">{}<p>{}</p></div>', title, cells.sentence)

@@ -6,10 +6,12 @@ import param
 
 from fiberscope.errors import InputError
 from fiberscope.inference.comparison import NULLS
+from fiberscope.inference.report.plots import SHADINGS
 from fiberscope.inference.statistics import DEFAULTS, REGISTRY, available
+from fiberscope.ui.app.sources import OWN
 from fiberscope.ui.pages.choices import ChainSettings, ModelSettings, explained
 from fiberscope.ui.pages.null_test.batch import MAX_DRAWS_PER_CHAIN, Order
-from fiberscope.ui.pages.null_test.cell_map import MEASURES
+from fiberscope.ui.pages.null_test.many import dividers, many_of
 
 MAX_EFFORT = 10
 _BESIDE = {
@@ -26,7 +28,13 @@ class NullSettings(ModelSettings):
     network: Any = param.Selector(default="pollination", objects=ModelSettings.param.network.names)
     statistics = param.String("", doc="Names, with commas. Empty means the usual six.")
     edges = param.Boolean(True, **explained("strengths only", "Keep the number of edges"))
+    by = param.String(
+        "",
+        label="One network for each",
+        doc="Divides your file into networks by the values of a column, and tests them all.",
+    )
     beside: Any = param.Selector(
+        default="laws",
         objects={
             "No other null": "none",
             "ME and W": "laws",
@@ -42,12 +50,20 @@ class NullSettings(ModelSettings):
     chains = param.Integer(4, bounds=(2, 8), **explained("chain", "Chains"))
     seed = param.Integer(1, bounds=ChainSettings.param.seed.bounds, **explained("seed"))
     effort = param.Integer(1, bounds=(1, MAX_EFFORT), **explained("effort"))
+    picture: Any = param.Selector(objects={"Matrix": "matrix", "Web": "web"}, label="Picture")
     measure: Any = param.Selector(
-        objects={title: key for key, title in MEASURES.items()}, label="Colour the cells by"
+        objects={"Observed count": "count"} | {title: key for key, (title, _) in SHADINGS.items()},
+        label="Shade the cells by",
     )
 
     def applies(self, name: str) -> bool:
-        return bool(self.statistics) if name == "statistics" else super().applies(name)
+        if name in ("statistics", "by"):
+            return bool(getattr(self, name))
+        return self.picture == "matrix" if name == "measure" else super().applies(name)
+
+    def dividers(self) -> list[str]:
+        """Return what `by` can be for the chosen network."""
+        return dividers(self.workspace) if self.network == OWN else []
 
     def tested(self, kind: str) -> list[str]:
         """Return the statistics to test in a network of this kind."""
@@ -65,7 +81,9 @@ class NullSettings(ModelSettings):
         law = self.law()
         options = {name: getattr(self, name) for name in ("draws", "chains", "seed", "effort")}
         options |= {"self_loops": law.pop("self_loops")} if "self_loops" in law else {}
-        return Order(source, self.tested(source.data.kind), self._nulls(law), options, self.pairs())
+        many = many_of(self.workspace, self.by) if self.network == OWN else None
+        tested = self.tested(source.data.kind)
+        return Order(source, tested, self._nulls(law), options, self.pairs(), many=many)
 
     def _nulls(self, law: dict[str, Any]) -> dict[str, dict[str, Any]]:
         """Return the null models by name, the chosen one first."""
@@ -78,6 +96,8 @@ class NullSettings(ModelSettings):
         return {name: law} | {key: NULLS[key] for key in _BESIDE[self.beside] if key != name}
 
     def _parsed(self, name: str, value: Any) -> Any:
+        if name == "by":
+            return str(value or "")[:200]
         if name != "statistics":
             return super()._parsed(name, value)
         given = value if isinstance(value, list | tuple) else str(value or "").split(",")
