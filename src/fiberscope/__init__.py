@@ -16,7 +16,7 @@ _HOMES = {
         "ConvergenceWarning",
     ],
     "model": ["Network", "Model"],
-    "io": ["read", "read_pairs"],
+    "io": ["read", "read_pairs", "read_costs", "read_coordinates"],
     "io.many": ["read_many"],
     "kernels": ["LineKernel", "UnitKernel"],
     "sampling": ["sample", "Sampler", "Run", "load"],

@@ -3,12 +3,13 @@
 import glob
 import os
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 from fiberscope.cli import running
 from fiberscope.cli.messages import with_flags
 from fiberscope.cli.output import print_blocks, print_json, remark
-from fiberscope.cli.reading import file_of, read_pairs, reading_options
+from fiberscope.cli.reading import file_of, model_files, reading_options
 from fiberscope.cli.result_files import FILES, write_files
 from fiberscope.errors import ConvergenceError, FiberscopeError, InputError, listed
 from fiberscope.text import paragraphs
@@ -29,7 +30,7 @@ def run_study(arguments: Namespace, options: dict[str, Any]) -> None:
     from fiberscope.inference.study import null_test_many
 
     networks = _read(arguments)
-    options["options_for"] = lambda network: {"fixed": read_pairs(network, arguments)}
+    options["options_for"] = partial(model_files, arguments=arguments)
     with running.workers_of(arguments) as workers:
         study = null_test_many(networks, **options, **workers)
     for outcome in study.outcomes.values():

@@ -10,7 +10,7 @@ from fiberscope.cli.findings import describe_comparison, describe_result, descri
 from fiberscope.cli.messages import with_flags
 from fiberscope.cli.options import add_kernel_options, add_model_options, given, model_options
 from fiberscope.cli.output import add_output_options, flag, print_blocks, print_json
-from fiberscope.cli.reading import FILE_HELP, add_reading_options, read_network, read_pairs
+from fiberscope.cli.reading import FILE_HELP, add_reading_options, model_files, read_network
 from fiberscope.cli.result_files import FILES, check_files, write_files
 from fiberscope.cli.study import is_study, run_study
 from fiberscope.errors import ConvergenceError, InputError
@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> None:
     if is_study(arguments):
         return run_study(arguments, options)
     network = read_network(arguments)
-    options["fixed"] = read_pairs(network, arguments)
+    options |= model_files(network, arguments)
     with running.workers_of(arguments) as workers:
         if arguments.nulls is not None:
             return _deliver_comparison(compare_nulls(network, **options, **workers), arguments)

@@ -26,7 +26,7 @@ Scale = Callable[[Any], Any]
 def plot_effects(table: pd.DataFrame, note: str, width: float, is_sorted: bool = True) -> Any:
     """Return a dot for each name under each null model, in a panel for each statistic.
 
-    Names are in the order of their effects on the first statistic. `note` says how they were chosen.
+    Names are ranked by their effect on the first statistic. `note` says how they were chosen.
     """
     statistics, nulls = list(table["statistic"].unique()), list(table["null"].unique())
     first = table[table["statistic"] == statistics[0]].groupby("key", sort=False)["ses"].mean()
@@ -42,7 +42,7 @@ def plot_effects(table: pd.DataFrame, note: str, width: float, is_sorted: bool =
     if keys.size <= MOST_NAMED:
         pitch = min(10, (style.PAGE_HEIGHT - 60) / keys.size)
         size = min(style.TEXT_SIZE, pitch)
-        ticks = {-k: name for k, name in enumerate(names)}
+        ticks = {-float(k): name for k, name in enumerate(names)}
         y = Axis(0.3 - keys.size, 0.7, note.capitalize(), ticks, size, has_line=False)
         left = style.text_width(names, size) + 8 + 12 * bool(note)
     else:
@@ -96,7 +96,7 @@ def plot_curve(table: pd.DataFrame, along: str, width: float) -> Any:
     for k, (null, part) in enumerate(table.dropna(subset="q025").groupby("null", sort=False)):
         colour = NULL_COLOURS[k % len(NULL_COLOURS)] if len(nulls) > 1 else GREY
         xs, ys = np.append(part["x"], part["x"][::-1]), np.append(part["q025"], part["q975"][::-1])
-        layers += [shapes([xs], [ys], colour, 0.3), line(part["x"], part["median"], colour, 0.7)]
+        layers += [shapes([xs], [ys], colour, 0.3, {}), line(part["x"], part["median"], colour, 0.7)]
         layers.append(key(f"middle 95% under {label_text(null)}", colour))
     observed = table[table["null"] == nulls[0]]
     layers.append(line(observed["x"], observed["y"], INK, 0.7))

@@ -89,7 +89,7 @@ def line(x: Any, y: Any, colour: str, width: float) -> Any:
     )
 
 
-def shapes(xs: Any, ys: Any, colour: str, alpha: float, data: Data = {}) -> Any:
+def shapes(xs: Any, ys: Any, colour: str, alpha: float, data: Data) -> Any:
     """Return filled outlines, one for each row of `xs` and `ys`."""
     xs, ys = np.asarray(xs, float), np.asarray(ys, float)
 

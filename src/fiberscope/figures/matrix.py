@@ -26,8 +26,8 @@ _BESIDE_NUMBERS, _LEGEND_ROOM = 34, 18
 class Shading(NamedTuple):
     """Shades cells by another figure than their count.
 
-    `cells` has their row, column and shade, which is a position in `classes`, and what `Scene.marked`
-    shows. `classes` names the shades, from the lightest.
+    `cells` has their row, column and shade, and what `Scene.marked` shows. A shade is a position
+    in `classes`, which names them from the lightest.
     """
 
     title: str

@@ -10,6 +10,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from bokeh.models import FixedTicker
+from bokeh.models.annotations.labels import Title
+from matplotlib.lines import Line2D
+
 from fiberscope.display import kernel_shell
 from fiberscope.figures.layers import dressed, hv
 from fiberscope.figures.style import (
@@ -104,8 +108,6 @@ def _pixels(size: float) -> str:
 
 
 def _finish_bokeh(frame: Frame, plot: Any, _: Any) -> None:
-    from bokeh.models import FixedTicker, Title
-
     figure = plot.state
     figure.update(
         output_backend="canvas",  # WebGL crawls without a GPU
@@ -210,8 +212,6 @@ def _finish_matplotlib(frame: Frame, plot: Any, _: Any) -> None:
 
 def _redo_legend(frame: Frame, axes: Any, old: Any) -> None:
     """Move the legend under the whole figure, where panels with the same keys share one."""
-    from matplotlib.lines import Line2D
-
     handles, labels = list(old.legend_handles), [text.get_text() for text in old.get_texts()]
     old.remove()
     if axes.figure.legends:

@@ -32,7 +32,7 @@ def module_colour(module: int) -> str:
 
 
 def label_text(label: Hashable, longest: int = LONGEST_LABEL) -> str:
-    """Return a user's label as one short line. Its end is kept, where "sp. 1" and "sp. 2" differ."""
+    """Return a user's label as one short line. It keeps the end, where "sp. 1" has its 1."""
     text = printable(label).encode(errors="backslashreplace").decode()
     text = text.translate(dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd"))  # XML cannot hold them
     tail = longest // 4

@@ -164,7 +164,7 @@ def _slots(spans: np.ndarray, wide: float, name: float) -> np.ndarray:
 
 
 def _stacked(lefts: np.ndarray, nodes: np.ndarray, others: np.ndarray, spans: np.ndarray) -> Any:
-    """Return the middle of each ribbon on its bar, where they lie in the order of their far ends."""
+    """Return the middle of each ribbon on its bar, in the order of their far ends."""
     order = np.lexsort((others, nodes))
     before = np.cumsum(spans[order]) - spans[order]
     middles = np.empty(nodes.size)

@@ -236,7 +236,7 @@ class BareStudy:
         }
 
 
-def stacked(tables: Iterable[tuple[dict[str, Hashable], pd.DataFrame | None]]) -> pd.DataFrame:
+def stacked(tables: Iterable[tuple[Mapping[str, Hashable], pd.DataFrame | None]]) -> pd.DataFrame:
     """Return tables one below another, each with its keys as its first columns."""
     import pandas as pd
 

@@ -137,7 +137,7 @@ def _of_each(inputs: Inputs, by: Any, drop: tuple[str, ...]) -> Outcomes:
     unknown = [label for label in drop if not any(label in own for own in droppable.values())]
     outcomes: Outcomes = {}
     for name, (data, options) in inputs.items():
-        own = options | {"drop": [*droppable[name], *unknown]}
+        own: dict[str, Any] = options | {"drop": [*droppable[name], *unknown]}
         try:
             if by is None:
                 outcomes[name] = read(data, **own)

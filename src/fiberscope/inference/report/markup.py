@@ -20,7 +20,8 @@ Outcomes = Mapping[str, BareResult | Exception]
 LISTED_LINKS, LISTED_MEMBERS = 60, 40
 # The columns of figures. All others hold words.
 FIGURES = re.compile(
-    r"Observed|Null (mean|sd)|Middle.*|.*SES|p .*|q|ESS|R̂|Occupancy|Higher|Lower|Consistent|Untested"
+    r"Observed|Null (mean|sd)|Middle.*|.*SES|p .*|q|ESS|R̂|Occupancy"
+    r"|Higher|Lower|Consistent|Untested"
 )
 
 

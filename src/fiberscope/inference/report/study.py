@@ -65,7 +65,7 @@ def noted(study: BareStudy) -> list[str]:
 
 def summary_rows(study: BareStudy, titled: bool = True) -> list[dict[str, str]]:
     """Return `summary` as text, by heading."""
-    rows = []
+    rows: list[dict[str, Any]] = []
     for key, row in study.summary.to_dict("index").items():
         name, null = key if study.nulls else (key, None)
         low, median, high = (fixed(row[f"ses_{k}"], "+.2f") for k in ("q25", "median", "q75"))
@@ -86,7 +86,7 @@ def network_rows(study: BareStudy, null: str, names: list[str]) -> dict[str, Any
     for network, outcome in study.outcomes.items():
         result = outcome if isinstance(outcome, Exception) else outcome.outcomes[null]
         facts = study.networks[network].facts() if network in study.networks else {}
-        row = {
+        row: dict[str, Any] = {
             "name": str(network),
             **{k: facts.get(k, MISSING) for k in ("Shape", "Edges", "Total")},
         }

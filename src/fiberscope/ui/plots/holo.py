@@ -29,7 +29,7 @@ def render_whole(figure: Any) -> Any:
 
     with DRAWING:
         model = hv.render(figure, backend="bokeh")
-    if isinstance(model, Plot) and model.frame_width is None:
+    if isinstance(model, Plot) and model.width:
         model.update(sizing_mode="stretch_width", max_width=round(1.3 * model.width))
         model.update(min_width=model.width * (model.width > NARROWEST_TO_SCROLL) * 9 // 10)
     return model

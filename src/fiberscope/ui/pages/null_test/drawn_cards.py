@@ -60,7 +60,7 @@ class Drawings(pn.viewable.Viewer):
 
 
 def _laid_out(card: Card) -> pn.Column:
-    parts = []
+    parts: list[Any] = []
     for part in card.parts:
         if isinstance(part, Markup):
             parts.append(text := result_readout())

@@ -3,8 +3,8 @@
 from typing import Any
 
 import pandas as pd
-from bokeh.models import (
-    ColumnDataSource,
+from bokeh.models import ColumnDataSource
+from bokeh.models.widgets.tables import (
     DataTable,
     NumberFormatter,
     ScientificFormatter,
@@ -35,8 +35,8 @@ COLUMNS = {
 _LOOKS = """
 :host { font: 400 var(--fs-text, 12.5px) Roboto, system-ui, sans-serif; color: inherit;
   --line: color-mix(in srgb, currentColor 14%, transparent); }
-.bk-data-table, .slick-header, .slick-header-columns, .slick-header-column, .slick-row, .slick-cell {
-  background: none !important; color: inherit !important; font: inherit !important; }
+.bk-data-table, .slick-header, .slick-header-columns, .slick-header-column, .slick-row,
+.slick-cell { background: none !important; color: inherit !important; font: inherit !important; }
 .slick-header, .slick-header-columns, .slick-header-column, .slick-cell {
   border-color: transparent transparent var(--line) !important; border-style: solid !important; }
 .slick-header-column { cursor: pointer; font-weight: 700 !important; }
