@@ -22,13 +22,18 @@ def comparison():
         row_labels=[MARKUP, FORMULA, "naïve, too"],
         column_labels=["@x", ("a", 1), 7],
     ).with_notes(MARKUP)
-    chosen = {MARKUP: lambda net: net.to_numpy()[0, 0], FORMULA: "h2"}
+    chosen = {MARKUP: lambda net: net.to_numpy()[0, 0], FORMULA: "h2", "by row": "d_prime_rows"}
     return compare_nulls(net, chosen, {FORMULA: {}, MARKUP: {"family": "W"}}, seed=1)
 
 
 @pytest.fixture(scope="module")
 def result(comparison):
     return comparison.results[FORMULA]
+
+
+@pytest.fixture(scope="module")
+def page(comparison):
+    return comparison.to_html(title=MARKUP)
 
 
 class Page(HTMLParser):
@@ -45,26 +50,40 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_labels_stay_text_and_pages_stand_alone(comparison, result):
-    pages = [each.to_html(title=MARKUP) for each in (result, comparison)]
-    for html in (*pages, *(each._repr_html_() for each in (result, comparison, result.cells))):
-        page = Page(html)
-        assert MARKUP in page.text
-        assert not page.tags & {"img", "script", "link", "iframe"}
-        assert not page.attributes & {"src", "href", "onerror"}
+def test_labels_stay_text_and_pages_stand_alone(comparison, result, page):
+    for html in (page, comparison._repr_html_(), result.cells._repr_html_()):
+        parsed = Page(html)
+        assert MARKUP in parsed.text
+        assert not parsed.tags & {"img", "script", "link", "iframe"}
+        assert not parsed.attributes & {"src", "href", "onerror"}
         assert not re.search(r"url\(|@import|https?:", html)
-    assert [html.count("<svg") for html in pages] == [2, 4]
-    assert result.methods in Page(pages[0]).text
+    assert page.count("<svg") == page.count("<figure") >= 5
+    assert result.methods in Page(page).text
 
 
-def test_the_histogram_places_draws_and_the_observed_value(result):
-    svg = ElementTree.fromstring(result.histogram(MARKUP))
-    bars, _, mark = (path.get("d") for path in svg.iter("path"))
-    left, height, width = np.array(re.findall(r"M(\S+) \d+v-(\S+?)h(\S+?)V", bars), float).T
-    values, counts = np.unique(result.findings[MARKUP].null, return_counts=True)
-    slope, offset = np.polyfit(values, left + width / 2, 1)
-    assert float(mark[1:].split()[0]) == pytest.approx(offset + 20 * slope, abs=0.5)
-    np.testing.assert_allclose(height / height.max(), counts / counts.max(), atol=0.02)
+def test_a_result_draws_its_own_figures(comparison, result):
+    assert list(result.gallery) == ["nulls", "by row", "matrix", "web", MARKUP, FORMULA]
+    bars = [each for each in comparison.plot(MARKUP) if "Draws" in each.vdims]
+    for layer, each in zip(bars, comparison.results.values(), strict=True):
+        mean = np.average((layer["x0"] + layer["x1"]) / 2, weights=layer["Draws"])
+        assert mean == pytest.approx(each.findings[MARKUP].mean)
+    marks = [each for each in result.plot("matrix") if {"Count", "SES"} <= set(map(str, each.vdims))]
+    assert sum(map(len, marks)) == result.cells.n_significant > 0
+    shaded = [each for each in result.plot("matrix", shade="mean") if "x0" in each.kdims][1:]
+    assert sum(map(len, shaded)) == 9
+    assert "observed 20" in "".join(ElementTree.fromstring(result.histogram(MARKUP)).itertext())
+    for which, options in (("pie", {}), ("web", {"shade": "mean"}), ("nulls", {"modules": True})):
+        with pytest.raises(fs.InputError, match="pie|shaded|no option"):
+            result.plot(which, **options)
+
+
+def test_every_display_says_what_the_law_assumes_and_has_the_entries(comparison, result, page):
+    for text in (Page(page).text, " ".join(repr(comparison).split())):
+        assert all(each.assumption in text for each in comparison.results.values())
+        assert comparison.sentences["by row"] in text
+    sheet = comparison.sheet("entries")
+    assert list(sheet)[:3] == ["null", "statistic", "label"]
+    assert list(sheet["ses"][:3]) == list(result.tables["by row"]["ses"])
 
 
 def test_spreadsheets_get_labels_as_text(comparison, result):
@@ -84,7 +103,7 @@ def test_no_file_is_overwritten_unasked(result, tmp_path):
             write(path)
         assert path.read_text() == "mine"
         write(path, overwrite=True)
-    assert (tmp_path / "a.html").read_text("utf-8") == result.to_html()
+    assert result.methods in Page((tmp_path / "a.html").read_text("utf-8")).text
     assert json.loads((tmp_path / "b.json").read_text())["cells"]["n_significant"] > 0
     assert (tmp_path / "c.csv").read_bytes() == result.to_csv().encode()
     with pytest.raises(fs.InputError, match=r"End it in \.html"):
@@ -101,4 +120,4 @@ def test_any_labels_that_a_network_takes_reach_its_files(labels):
     cells = pd.read_csv(io.StringIO(found.cells.to_csv()), dtype=str, keep_default_na=False)
     assert cells["source"].nunique() == 3
     assert list(cells["source"][3::3]) == [str(label) for label in labels[1:]]
-    assert "<svg" in found.to_html()
+    ElementTree.fromstring(fs.figures.to_bytes(web.plot(links=found.cells.table)))

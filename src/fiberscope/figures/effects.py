@@ -60,11 +60,10 @@ def plot_effects(table: pd.DataFrame, note: str, width: float, is_sorted: bool =
         is_first = k % per_row == 0
         own_y = y if is_first else Axis(y.start, y.end, ticks={}, has_line=False)
         whole = wide + left * is_first
-        height = pitch * keys.size + 62 + 12 * (whole < 300 and len(statistics) == 1)
-        title = _wrapped(statistic, wide)
+        height = pitch * keys.size + 70 + 12 * (whole < 300 and len(statistics) == 1)
         has_key = k == 0 or per_row * n_rows == 1
         layers += _keys(nulls) if has_key else []
-        panels.append(panel(layers, Frame(x, own_y, whole, height, title)))
+        panels.append(panel(layers, Frame(x, own_y, whole, height, statistic, title_width=wide if per_row > 1 else None)))
     return side_by_side(panels, per_row)
 
 
@@ -96,7 +95,10 @@ def plot_curve(table: pd.DataFrame, along: str, width: float) -> Any:
     for k, (null, part) in enumerate(table.dropna(subset="q025").groupby("null", sort=False)):
         colour = NULL_COLOURS[k % len(NULL_COLOURS)] if len(nulls) > 1 else GREY
         xs, ys = np.append(part["x"], part["x"][::-1]), np.append(part["q025"], part["q975"][::-1])
-        layers += [shapes([xs], [ys], colour, 0.3, {}), line(part["x"], part["median"], colour, 0.7)]
+        layers += [
+            shapes([xs], [ys], colour, 0.3, {}),
+            line(part["x"], part["median"], colour, 0.7),
+        ]
         layers.append(key(f"middle 95% under {label_text(null)}", colour))
     observed = table[table["null"] == nulls[0]]
     layers.append(line(observed["x"], observed["y"], INK, 0.7))
@@ -111,10 +113,6 @@ def _padded(values: Any) -> tuple[float, float]:
     low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
     padding = (high - low) / 20 or 0.5
     return float(low - padding), float(high + padding)
-
-
-def _wrapped(title: str, room: float) -> str:
-    return label_text(title, max(12, int(room / (0.55 * style.TITLE_SIZE))) * 2)
 
 
 def _ses_axis(ses: pd.Series, title: str, room: float) -> tuple[Axis, Scale]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from textwrap import wrap
 from typing import Any
 
 from bokeh.models import FixedTicker
@@ -55,6 +56,17 @@ class Frame:
     title: str = ""
     legend: str = ""  # its title
     aspect: float | None = None  # the height of the data over their width, if it matters
+    title_width: float | None = None  # if the title must keep to the data, and wrap
+
+    @property
+    def heading(self) -> str:
+        text = label_text(self.title, LONGEST_TITLE)
+        if self.title_width is None:
+            return text
+        letters = max(8, int(self.title_width / (0.55 * TITLE_SIZE)))
+        lines = wrap(text, letters, max_lines=2, placeholder="…", break_long_words=True)
+        # Panels side by side begin at one height only if their titles have as many lines.
+        return "\n".join([" ", *lines][-2:])
 
 
 def panel(layers: Sequence[Any], frame: Frame) -> Any:
@@ -121,7 +133,7 @@ def _finish_bokeh(frame: Frame, plot: Any, _: Any) -> None:
     figure.toolbar.update(logo=None, autohide=True, active_drag="auto")
     figure.toolbar.stylesheets = [":host { background: none !important; }"]
     figure.title = frame.title and Title(
-        text=_no_tex(label_text(frame.title, LONGEST_TITLE)),
+        text=_no_tex(frame.heading),
         text_color=SCREEN_INK,
         text_font_size=_pixels(TITLE_SIZE),
     )
@@ -186,8 +198,7 @@ def _legend_columns(frame: Frame, labels: list[str]) -> int:
 def _finish_matplotlib(frame: Frame, plot: Any, _: Any) -> None:
     axes = plot.handles["axis"]
     plain = {"parse_math": False, "color": INK}
-    title = label_text(frame.title, LONGEST_TITLE)
-    axes.set_title(title, loc="left", size=TITLE_SIZE, weight="bold", pad=4, **plain)
+    axes.set_title(frame.heading, loc="left", size=TITLE_SIZE, weight="bold", pad=4, **plain)
     axes.set(xlim=(frame.x.start, frame.x.end), ylim=(frame.y.start, frame.y.end))
     axes.set_box_aspect(frame.aspect)
     axes.set(aspect="auto", facecolor="none")
@@ -199,7 +210,7 @@ def _finish_matplotlib(frame: Frame, plot: Any, _: Any) -> None:
         ticks = {"length": 2.5 * own.has_line, "width": 0.5, "pad": 2, "colors": INK}
         axis.set_tick_params(labelsize=own.size, labelrotation=90 * own.is_turned, **ticks)
         if own.ticks is None:
-            axis.get_major_locator().set_params(nbins=4)
+            axis.get_major_locator().set_params(nbins=5, steps=[1, 2, 5, 10])
             axis.get_major_formatter().set_useOffset(False)
             axis.get_offset_text().set(size=own.size, color=INK)
         else:

@@ -18,6 +18,7 @@ from fiberscope.io.reader import as_table, examine, read, split_table
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.tables.edge_list import read_edge_list
 from fiberscope.io.tables.matrix import read_matrix
+from fiberscope.io.undirected import remark_on_diagonal
 from fiberscope.io.vocabulary import choose
 from fiberscope.limits import require_at_most
 from fiberscope.model import Network
@@ -257,6 +258,7 @@ def _read_part(grid: Grid, options: Options, whole: Reading) -> tuple[Network, R
     table = as_table(grid, options, reading)
     if reading.layout == "matrix":
         network = read_matrix(table, options, reading)
+        remark_on_diagonal(network, reading)
     else:
         network = read_edge_list(table, None, options, reading)
     reading.network = network.with_notes(*reading.notes)

@@ -5,13 +5,12 @@ from typing import Any
 
 from fiberscope.display import WARNING, facts_card
 from fiberscope.errors import listed
-from fiberscope.inference.findings import shown_figures
 from fiberscope.inference.report.markup import render, still, text_table
 from fiberscope.inference.report.plots import Gallery, gallery_of_study
 from fiberscope.inference.report.results import Reportable
 from fiberscope.inference.result import failure_status
 from fiberscope.inference.study_result import ONLY_NULL, BareStudy
-from fiberscope.inference.wording import MISSING, fixed
+from fiberscope.inference.wording import MISSING, figure, fixed
 from fiberscope.text import paragraphs, table
 
 SIGNIFICANT = ("higher", "lower")
@@ -51,8 +50,8 @@ class Study(BareStudy, Reportable):
     def _repr_html_(self) -> str:
         failures = (f"{name}: {error}" for name, error in self.failures.items())
         words = (self.setting, *self.assumptions, *noted(self), *self.sentences.values(), *failures)
-        figure = still(self.gallery, "spread", "Effect sizes") if self.gallery else ""
-        return facts_card("Study", {}, *words, table=text_table(summary_rows(self)) + figure)
+        picture = still(self.gallery, "spread", "Effect sizes") if self.gallery else ""
+        return facts_card("Study", {}, *words, table=text_table(summary_rows(self)) + picture)
 
 
 def noted(study: BareStudy) -> list[str]:
@@ -95,9 +94,14 @@ def network_rows(study: BareStudy, null: str, names: list[str]) -> dict[str, Any
         else:
             figures = [found.get((network, name)) for name in names]
             links = f"{result.cells.n_significant:,}" if result.cells else MISSING
-            shown = [each and shown_figures(each) for each in figures]
+            shown = [each and _in_brief(each) for each in figures]
             rows.append({**row, "failure": None, "links": links, "figures": shown})
     return {"titles": [study.statistics[name].title for name in names], "rows": rows}
+
+
+def _in_brief(row: dict[Hashable, Any]) -> dict[str, str]:
+    ses = fixed(row["ses"], "+.1f").replace("-", "−")
+    return {"Observed": figure(row["observed"], 3), "SES": ses, "Result": row["status"]}
 
 
 def study_blocks(study: BareStudy, with_advice: bool) -> list[str]:
