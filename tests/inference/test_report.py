@@ -67,13 +67,15 @@ def test_a_result_draws_its_own_figures(comparison, result):
     for layer, each in zip(bars, comparison.results.values(), strict=True):
         mean = np.average((layer["x0"] + layer["x1"]) / 2, weights=layer["Draws"])
         assert mean == pytest.approx(each.findings[MARKUP].mean)
-    marks = [each for each in result.plot("matrix") if {"Count", "SES"} <= set(map(str, each.vdims))]
+    marks = [
+        each for each in result.plot("matrix") if {"Count", "SES"} <= set(map(str, each.vdims))
+    ]
     assert sum(map(len, marks)) == result.cells.n_significant > 0
     shaded = [each for each in result.plot("matrix", shade="mean") if "x0" in each.kdims][1:]
     assert sum(map(len, shaded)) == 9
     assert "observed 20" in "".join(ElementTree.fromstring(result.histogram(MARKUP)).itertext())
     for which, options in (("pie", {}), ("web", {"shade": "mean"}), ("nulls", {"modules": True})):
-        with pytest.raises(fs.InputError, match="pie|shaded|no option"):
+        with pytest.raises(fs.InputError, match=r"pie|shaded|no option"):
             result.plot(which, **options)
 
 

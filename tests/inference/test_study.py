@@ -99,7 +99,9 @@ def test_an_executor_changes_nothing_and_a_closed_one_is_explained(study):
     assert ["The executor failed" in str(error) for error in failures.values()] == [True] * 3
 
 
-def test_a_helper_gives_the_same_result_and_its_death_costs_one_network(study, tmp_path, monkeypatch):
+def test_a_helper_gives_the_same_result_and_its_death_costs_one_network(
+    study, tmp_path, monkeypatch
+):
     monkeypatch.setattr(study_workers, "SECONDS_ALONE", 0)
     here, fatal = os.getpid(), tmp_path / "fatal"
     children = set(psutil.Process().children())

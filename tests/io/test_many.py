@@ -33,7 +33,11 @@ def test_each_value_of_a_column_is_a_network_of_its_own_nodes(by):
 def test_what_is_still_summed_is_said_of_that_network_alone():
     webs = fs.read_many(SURVEY, by="site")
     assert ["2 networks were summed" in " ".join(web.notes) for web in webs.values()] == [1, 0]
-    assert list(fs.read_many(SURVEY, by=["site", "year"])) == ["fen, 2019", "moor, 2019", "fen, 2020"]
+    assert list(fs.read_many(SURVEY, by=["site", "year"])) == [
+        "fen, 2019",
+        "moor, 2019",
+        "fen, 2020",
+    ]
 
 
 def test_a_frame_keeps_its_values_as_names():

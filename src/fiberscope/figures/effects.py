@@ -63,7 +63,14 @@ def plot_effects(table: pd.DataFrame, note: str, width: float, is_sorted: bool =
         height = pitch * keys.size + 70 + 12 * (whole < 300 and len(statistics) == 1)
         has_key = k == 0 or per_row * n_rows == 1
         layers += _keys(nulls) if has_key else []
-        panels.append(panel(layers, Frame(x, own_y, whole, height, statistic, title_width=wide if per_row > 1 else None)))
+        panels.append(
+            panel(
+                layers,
+                Frame(
+                    x, own_y, whole, height, statistic, title_width=wide if per_row > 1 else None
+                ),
+            )
+        )
     return side_by_side(panels, per_row)
 
 

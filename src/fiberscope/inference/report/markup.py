@@ -168,7 +168,8 @@ def card(
     words += filter(None, [disagreement])
     body = text_table(summary_rows(outcomes))
     if _first_findings(outcomes):
-        body += f"<p>{still(gallery_of(results), 'nulls', 'The null distribution of each statistic')}</p>"
+        figure = still(gallery_of(results), "nulls", "The null distribution of each statistic")
+        body += f"<p>{figure}</p>"
     body += "".join(f"<p>{escape(each)}</p>" for each in sentences.values() if results)
     for null, result in results.items():
         under = f" under {null}" * (len(outcomes) > 1)
