@@ -68,7 +68,7 @@ def test_each_sheet_of_a_workbook(tmp_path):
 
 def test_a_bad_count_costs_one_network_and_is_placed_in_the_whole_file():
     with pytest.warns(UserWarning, match="'moor' was left out"):
-        webs = fs.read_many(SURVEY.replace(b"Apis,7", b"Apis,-7"), by="site")
+        webs = fs.read_many(SURVEY.replace(b"Apis,7", b"Apis,NA"), by="site")
     assert list(webs) == ["fen"]
     assert "line 6" in str(webs.failures["moor"])
 
