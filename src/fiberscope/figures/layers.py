@@ -109,7 +109,7 @@ def shapes(xs: Any, ys: Any, colour: str, alpha: float, data: Data) -> Any:
 
 def marks(
     data: Data,
-    colour: str,
+    colour: str | None,
     marker: str = "circle",
     size: float = 4,
     *,
@@ -131,7 +131,7 @@ def marks(
     still = {
         "marker": _MATPLOTLIB_MARKERS[marker],
         "s": scale**2 * size**2,
-        "color": "none" if is_open else colour,
+        "color": "none" if is_open or not colour else colour,
         "edgecolors": rim or "none",
         "linewidth": 0.6 if is_open else 0.35,
     }
@@ -140,7 +140,7 @@ def marks(
     return dressed(element, shared | bokeh | _hover(data), shared | still)
 
 
-def key(label: str, colour: str, marker: str = "square", **look: Any) -> Any:
+def key(label: str, colour: str | None, marker: str = "square", **look: Any) -> Any:
     """Return an entry of the legend, which draws nothing else."""
     return marks({"x": [np.nan], "y": [np.nan]}, colour, marker, 5, label=label, **look)
 

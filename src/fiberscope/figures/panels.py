@@ -13,10 +13,9 @@ from typing import Any
 
 from bokeh.models import FixedTicker
 from bokeh.models.annotations.labels import Title
-from matplotlib.lines import Line2D
 
 from fiberscope.display import kernel_shell
-from fiberscope.figures.layers import dressed, hv
+from fiberscope.figures.layers import dressed, hv, key
 from fiberscope.figures.style import (
     GREY,
     INK,
@@ -28,6 +27,7 @@ from fiberscope.figures.style import (
 )
 
 LONGEST_TITLE = 110
+SCREEN_MARGIN = 24  # pixels; Bokeh pads its axes and legend more than Matplotlib does
 _TEX = re.compile(r"(?<=\$)(?=\$)|(?<=\\)(?=[\[(])")
 
 
@@ -72,7 +72,9 @@ class Frame:
 def panel(layers: Sequence[Any], frame: Frame) -> Any:
     """Return an overlay of the layers that hold something."""
     _load_into_a_notebook()
-    overlay = hv.Overlay([layer for layer in layers if len(layer)])
+    # As an entry without a mark, the legend's title stays in line with the others.
+    lead = [key(frame.legend, None)] if frame.legend else []
+    overlay = hv.Overlay([layer for layer in (*lead, *layers) if len(layer)])
     shared = {
         "xlim": (frame.x.start, frame.x.end),
         "ylim": (frame.y.start, frame.y.end),
@@ -80,7 +82,7 @@ def panel(layers: Sequence[Any], frame: Frame) -> Any:
     }
     bokeh = {
         "width": round(frame.width * PIXELS_PER_POINT),
-        "height": round(frame.height * PIXELS_PER_POINT),
+        "height": round(frame.height * PIXELS_PER_POINT) + SCREEN_MARGIN,
         "default_tools": ["box_zoom", "reset"],
         "active_tools": [],
         "shared_axes": False,
@@ -166,21 +168,17 @@ def _finish_bokeh(frame: Frame, plot: Any, _: Any) -> None:
             axis.major_label_overrides = {at: _no_tex(text) for at, text in own.ticks.items()}
     for legend in figure.legend:
         legend.update(
-            title=frame.legend or None,
-            title_location="left",
-            title_text_font_style="normal",
-            title_text_font_size=_pixels(TEXT_SIZE),
-            title_text_color=SCREEN_INK,
             label_text_font_size=_pixels(TEXT_SIZE),
             label_text_color=SCREEN_INK,
             orientation="horizontal",
-            ncols=_legend_columns(frame, [item.label.value for item in legend.items]),
+            ncols=_legend_columns(frame.width, [item.label.value for item in legend.items]),
             location="center",
             click_policy="none",
             background_fill_alpha=0,
             border_line_color=None,
-            glyph_width=14,
-            glyph_height=14,
+            glyph_width=18,
+            glyph_height=18,
+            label_standoff=2,
             label_height=14,
             margin=0,
             padding=2,
@@ -188,10 +186,9 @@ def _finish_bokeh(frame: Frame, plot: Any, _: Any) -> None:
         )
 
 
-def _legend_columns(frame: Frame, labels: list[str]) -> int:
+def _legend_columns(room: float, labels: list[str]) -> int:
     """Return how many entries fit in a row."""
     widths = [0.55 * TEXT_SIZE * len(label) + 16 for label in labels]
-    room = frame.width - 0.55 * TEXT_SIZE * len(frame.legend)
     return len(labels) if sum(widths) <= room else max(1, int(room // max(widths)))
 
 
@@ -218,23 +215,20 @@ def _finish_matplotlib(frame: Frame, plot: Any, _: Any) -> None:
     for text in axes.texts:
         text.set(parse_math=False, rotation_mode="anchor", clip_on=False)
     if legend := axes.get_legend():
-        _redo_legend(frame, axes, legend)
+        _redo_legend(axes, legend)
 
 
-def _redo_legend(frame: Frame, axes: Any, old: Any) -> None:
+def _redo_legend(axes: Any, old: Any) -> None:
     """Move the legend under the whole figure, where panels with the same keys share one."""
     handles, labels = list(old.legend_handles), [text.get_text() for text in old.get_texts()]
     old.remove()
     if axes.figure.legends:
         return
-    whole = Frame(frame.x, frame.y, 72 * axes.figure.get_figwidth(), 0, legend=frame.legend)
-    if frame.legend:  # in line with the keys, where Matplotlib would put it above them
-        handles, labels = [Line2D([], [], linestyle=""), *handles], [frame.legend, *labels]
     legend = axes.figure.legend(
         handles,
         labels,
         loc="outside lower center",
-        ncols=_legend_columns(whole, labels[bool(frame.legend) :]) + bool(frame.legend),
+        ncols=_legend_columns(72 * axes.figure.get_figwidth(), labels),
         frameon=False,
         fontsize=TEXT_SIZE,
         labelcolor=INK,

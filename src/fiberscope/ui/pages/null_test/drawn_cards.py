@@ -21,6 +21,7 @@ from fiberscope.ui.pages.null_test.result_cards import (
 
 UNUSUAL_CELLS = 20
 HISTOGRAM_MILLIMETRES = 76
+COLUMNS = "repeat(auto-fill, minmax(min(100%, 320px), 1fr))"
 SORTING = "Press a heading to sort by it."
 
 
@@ -38,7 +39,7 @@ class Drawings(pn.viewable.Viewer):
     def __init__(self, word: Wording) -> None:
         super().__init__()
         self._word, self._task = word, LatestTask()
-        self._layout = grid(columns="repeat(auto-fill, minmax(min(100%, 320px), 1fr))", gap=GAP)
+        self._layout = stacked()
 
     def __panel__(self) -> pn.Column:
         return self._layout
@@ -55,7 +56,7 @@ class Drawings(pn.viewable.Viewer):
         else:
             cards = drawn.result()
         with pn.io.hold():
-            self._layout.objects = list(map(_laid_out, cards))
+            self._layout.objects = [grid(*map(_laid_out, cards), columns=COLUMNS, gap=GAP)]
             self._layout.styles = self._layout.styles | {"opacity": "1"}
 
 

@@ -127,6 +127,8 @@ class Results(pn.viewable.Viewer):
 
 
 def _row_of(*fields: Any) -> pn.Column:
+    for each in fields:
+        each.styles = {}  # in the side panel, one with long options takes a whole row
     row = grid(*fields, columns="repeat(auto-fill, minmax(200px, 1fr))")
     row.margin = (6, 0, 0, 0)
     return row
