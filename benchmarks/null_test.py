@@ -1,6 +1,6 @@
-"""Check the null-model test: calibration, false discoveries among cells, memory and time.
+"""Check the null-model test: calibration, false discoveries, memory and time.
 
-Usage: python benchmarks/null_test.py DATA_FOLDER [--only PART ...] [--trials N] [--draws N]
+Usage: python benchmarks/null_test.py DATA_FOLDER [--only PART ...] [--trials N] [--networks ...]
 
 The folder holds the edge lists celegans.csv and memmott1999.csv.
 """
@@ -8,6 +8,9 @@ The folder holds the edge lists celegans.csv and memmott1999.csv.
 import argparse
 import subprocess
 import sys
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
 from pathlib import Path
 from time import perf_counter
 
@@ -15,10 +18,10 @@ import numpy as np
 from scipy.stats import false_discovery_control, kstest
 
 import fiberscope as fs
-from fiberscope.inference import CellTest
+from fiberscope.inference import CellTest, Profile
 from fiberscope.inference.tally import CellTally
 
-ALPHA = 0.05
+ALPHA, PER_RUN = 0.05, 10
 WHOLE_TEST = """
 import resource, sys
 import fiberscope as fs
@@ -52,29 +55,50 @@ def calibration(given: argparse.Namespace) -> None:
         print(f"| {truth} | {tested} | {states.size} | {rejected:.1%} | {fit:.2g} |")
 
 
-def cells(given: argparse.Namespace) -> None:
-    """Take null draws of celegans as observed. They share a fiber, so one run serves them all."""
-    real = fs.read(given.data / "celegans.csv")
-    model = fs.Model.from_network(real)
-    nulls = fs.sample(model, draws=250, seed=1).networks()
-    observed = [real, *(nulls[k] for k in np.linspace(0, 999, given.trials).astype(int))]
-    tallies = [CellTally(network) for network in observed]
-    run = fs.sample(model, draws=given.draws // 4, seed=2, keep=False, sinks=tallies)
+def discoveries(given: argparse.Namespace) -> None:
+    """Take null draws as observed. They share a fiber, so one default run serves several."""
+    heading(
+        *("Network", "Law", "Links in the real one", "Null networks", "With a link"),
+        *("With a node", "With either", "Control: a link", "Control: a node"),
+    )
+    for name, family in product(given.networks, ("ME", "W")):
+        real = fs.read(given.data / f"{name}.csv")
+        statistic = "d_prime" if real.kind == "bipartite" else "partner_diversity"
+        result = fs.null_test(real, "entropy", family=family, seed=1, progress=False)
+        nulls = fs.sample(result.model, seed=2, progress=False).networks()
+        observed = [nulls[k] for k in np.linspace(0, len(nulls) - 1, given.trials).astype(int)]
+        found = np.array(
+            [
+                row
+                for first in range(0, given.trials, PER_RUN)
+                for row in any_found(
+                    observed[first : first + PER_RUN], result.model, statistic, first
+                )
+            ]
+        )
+        counts = " | ".join(map(str, found.sum(axis=0)))
+        print(f"| {name} | {family} | {result.cells.n_significant} | {len(found)} | {counts} |")
 
-    counts = []
-    for tally in tallies:
-        test = CellTest(run, tally, ALPHA)
-        assert test.can_discover, test.sentence
-        edges = test.table.query("observed > 0")
-        # The usual shortcut: ask of each observed edge whether it is too heavy.
-        naive = (false_discovery_control(edges["p_upper"]) <= ALPHA).sum()
-        counts.append((test.n_significant, naive))
-    heading("Cells counted", "Null trials with a discovery", "Mean discoveries", "In real celegans")
-    names = (f"All {test.n_allowed:,} allowed", f"The {real.n_edges:,} edges, upper tail (control)")
-    for name, (in_real, *found) in zip(names, np.transpose(counts), strict=True):
-        share = f"{np.count_nonzero(found)} of {len(found)}"
-        print(f"| {name} | {share} | {np.mean(found):,.1f} | {in_real:,} |")
-    print(f"\nReal celegans: {CellTest(run, tallies[0], ALPHA).sentence}")
+
+def any_found(observed: list, model: fs.Model, name: str, seed: int) -> Iterator[list[bool]]:
+    tallies, statistic = [CellTally(each) for each in observed], fs.statistics.REGISTRY[name]
+    options = {"keep": False, "sinks": tallies, "statistics": {name: statistic}, "progress": False}
+    run = fs.sample(model, seed=3 + seed, **options)
+    for network, tally in zip(observed, tallies, strict=True):
+        cells, values = CellTest(run, tally, ALPHA), statistic(network)
+        others = partial(np.empty, (0, values.size))
+        nodes = Profile.of(statistic, values, run.trace[name], run, ALPHA, others)
+        link, node = cells.n_significant > 0, nodes.n_significant > 0
+        # The usual shortcuts: asking of the observed edges alone whether they are too heavy, and
+        # judging each node by its own p-value.
+        edges = false_discovery_control(cells.table.query("observed > 0")["p_upper"])
+        yield [
+            link,
+            node,
+            link or node,
+            edges.min() <= ALPHA,
+            nodes.table["p_two_sided"].min() <= ALPHA,
+        ]
 
 
 def whole_test(path: Path, draws: int) -> tuple[float, float]:
@@ -109,12 +133,12 @@ def speed(given: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (calibration, cells, memory, speed)}
+    parts = {part.__name__: part for part in (calibration, discoveries, memory, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--trials", type=int, default=100)
-    parser.add_argument("--draws", type=int, default=60_000, help="for the cells, over all chains")
+    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--networks", nargs="+", default=["memmott1999", "celegans"])
     given = parser.parse_args()
     for name in given.only:
         parts[name](given)

@@ -2,6 +2,7 @@ import pickle
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fiberscope as fs
@@ -39,6 +40,34 @@ def test_forms_of_choice(choice, names):
     assert stats.resolve(chosen, "bipartite") == chosen
 
 
+@pytest.mark.parametrize("kind", ["bipartite", "directed", "undirected"])
+@pytest.mark.parametrize("heaviest", [1, 4])
+def test_no_default_is_settled_by_the_strengths_and_degrees(kind, heaviest):
+    rng, is_symmetric = np.random.default_rng(1), kind == "undirected"
+    table = rng.integers(1, heaviest + 1, (20, 20)) * (rng.random((20, 20)) < 0.4)
+    table = np.triu(table, 1) + np.triu(table, 1).T if is_symmetric else table
+    first = fs.Network.from_matrix(table, kind)
+    for a, b, c, d in (rng.permutation(20)[:4] for _ in range(3000)):
+        change = np.zeros_like(table)
+        change[[a, c, a, c], [b, d, d, b]] = 1, 1, -1, -1
+        moved = table + change + change.T * is_symmetric
+        gained = np.sign(moved) - np.sign(table)
+        if moved.min() >= 0 and not (gained.sum(0).any() or gained.sum(1).any()):
+            table = moved
+    second = fs.Network.from_matrix(table, kind)
+    assert np.array_equal(first.row_degrees, second.row_degrees)
+    for name, statistic in stats.resolve(None, kind, True, first).items():
+        assert statistic(first) != pytest.approx(statistic(second), 1e-9), name
+
+
+def test_a_large_network_is_spared_all_pairs_of_paths():
+    nodes = np.arange(2000)
+    ring = fs.Network.from_cells(nodes, np.roll(nodes, 1), nodes + 1, nodes, nodes, "undirected")
+    assert {*stats.defaults("undirected")} - {*stats.defaults("undirected", network=ring)} == {
+        "efficiency"
+    }
+
+
 def test_every_name_and_title_finds_its_own_statistic():
     for name, statistic in stats.REGISTRY.items():
         for spelling in name, statistic.title, getattr(stats, name):
@@ -64,6 +93,9 @@ def test_statistics_survive_plain_pickle_even_as_lambdas():
     ("choice", "message"),
     [
         ("wnodff", "no statistic 'wnodff'. Did you mean 'wnodf'"),
+        ("centrality", r"no statistic 'centrality'\. For"),
+        ("reciprocty", r"no statistic 'reciprocty'\. For"),
+        ("modularty", r"Did you mean 'modularity'\?"),
         ("reciprocity", "applies to directed networks, but this one is bipartite.*choose from"),
         ([], "No statistic was chosen"),
         (27.5, "a float was given.*without calling it"),
@@ -77,7 +109,7 @@ def test_bad_choices_name_cause_and_remedy(choice, message):
 
 
 def test_direct_calls_are_checked_too():
-    with pytest.raises(fs.InputError, match="applies to directed"):
+    with pytest.raises(fs.InputError, match="applies to directed and undirected"):
         stats.clustering(WEB)
     with pytest.raises(fs.InputError, match=r"not a ndarray.*fiberscope\.read"):
         stats.wnodf(WEB.to_numpy())

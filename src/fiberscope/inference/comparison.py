@@ -13,8 +13,8 @@ from fiberscope.inference.statistics import Choices, resolve
 from fiberscope.sampling.job import checked_seed
 
 NULLS: dict[str, dict[str, Any]] = {
-    "ME": {"family": "ME", "keep": ("strengths", "edges")},
-    "W": {"family": "W", "keep": ("strengths", "edges")},
+    "ME": {"family": "ME"},
+    "W": {"family": "W"},
     "strengths-only": {"family": "ME", "keep": ("strengths",)},
 }
 Nulls = str | Iterable[str] | Mapping[str, Mapping[str, Any]] | None
@@ -33,7 +33,7 @@ def compare_nulls(
     Parameters
     ----------
     net, statistics, progress, **options
-        As in `null_test`. They hold for every null model.
+        As in `null_test`. They hold for every null model that does not set its own.
     nulls : names or mapping, optional
         Some of "ME", "W" and "strengths-only" (all three by default), or a mapping from your own
         names to options of `null_test`, such as {"W, 3 layers": {"family": "W", "layers": 3}}.
@@ -59,7 +59,8 @@ def plan_nulls(
             )
     reading = {name: options.pop(name) for name in reading_options() & options.keys()}
     network = as_network(net, reading)
-    resolved = resolve(statistics, network.kind)
+    kept = [(options | dict(own)).get("keep") for own in chosen.values()]
+    resolved = resolve(statistics, network.kind, "degrees" in str(kept), network)
     options["seed"] = checked_seed(options.get("seed"))
     options["fixed"] = as_pairs(options.get("fixed"), network)
     return {name: NullTest(network, resolved, **{**options, **own}) for name, own in chosen.items()}

@@ -6,7 +6,6 @@ from fiberscope.inference.wording import counted, figure
 from fiberscope.model import Model
 from fiberscope.sampling import Run
 
-
 MEAN_COST = "mean_cost"  # in the trace of a model with costs
 
 

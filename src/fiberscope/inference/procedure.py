@@ -1,7 +1,7 @@
 """Setting up a test against a null model, running it, and refusing it if it did not converge."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache, partial
 from numbers import Real
 from typing import Any
@@ -38,15 +38,15 @@ def null_test(
     ----------
     net : Network, or anything that `read` takes
     statistics : names or functions of a Network, optional
-        One, a list, or a mapping from your own names. By default, six that suit the network's kind.
+        One, a list, or a mapping from your own names. By default, a few that suit the network.
         One that returns a pandas Series is tested entry by entry, in `result.tables`.
     family, layers, self_loops, fixed, keep, cost, coordinates, gamma
         The null model, as in `Model.from_network`. `fixed` may also be a file for `read_pairs`.
     draws, chains, seed, kernel, warmup, thin, effort, workers, executor, sinks, progress
         As in `sample`; `draws` counts per chain. A test needs two chains or more.
     alpha : float
-        The level at which sentences call a difference significant, and the cells' false-discovery
-        rate.
+        The level at which sentences call a difference significant, and the false-discovery rate
+        among cells and among a statistic's entries.
     cells : bool
         Whether to test each cell too.
     keep_draws : bool
@@ -133,8 +133,12 @@ class NullTest:
             coordinates=coordinates,
             gamma=gamma,
         )
-        self.statistics = resolve(statistics, network.kind, self.model.constraints.holds_degrees)
-        self._tally = CellTally(network) if cells else None
+        self.statistics = resolve(
+            statistics, network.kind, self.model.constraints.holds_degrees, network
+        )
+        # Only a count that so few networks reach can have a two-sided p-value within alpha.
+        ranks = int(round(self.alpha / 2 * (draws * chains + 1), 9))
+        self._tally = CellTally(network, ranks) if cells else None
         self.sampler = Sampler(
             self.model,
             draws=draws,
@@ -157,6 +161,9 @@ class NullTest:
         self.observed = {
             name: evaluate(name, statistic, network) for name, statistic in self.statistics.items()
         }
+        for name, labels in entries_of(self.observed).items():
+            if self.statistics[name].entry:  # in a web, the nodes of "degree" are its columns
+                self.statistics[name] = replace(self.statistics[name], entry=str(labels.name))
 
     def run(self, progress: bool | None = None) -> NullResult:
         """Sample to the end, and return the result."""

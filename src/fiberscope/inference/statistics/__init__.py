@@ -1,4 +1,4 @@
-"""Compiled, sparse network statistics. Each takes a `Network` and returns a float.
+"""Compiled, sparse network statistics. Each takes a `Network` and returns a float or a Series.
 
 A value that is undefined, as for a network without edges, is NaN. See docs/statistics.md.
 """
@@ -7,23 +7,29 @@ A value that is undefined, as for a network without edges, is NaN. See docs/stat
 # isort: off
 from fiberscope.inference.statistics.registry import REGISTRY, Statistic, available
 from fiberscope.inference.statistics.nestedness import nodf, wnodf, wnodf_columns, wnodf_rows
-from fiberscope.inference.statistics.directed import (
+from fiberscope.inference.statistics.partition import modularity, modules
+from fiberscope.inference.statistics.triangles import (
     clustering,
-    efficiency,
     reciprocity,
-    rich_club,
+    triad_census,
     weighted_clustering,
     weighted_reciprocity,
 )
+from fiberscope.inference.statistics.clubs import rich_club, rich_club_curve
+from fiberscope.inference.statistics.paths import efficiency
 from fiberscope.inference.statistics.information import (
     alatalo_evenness,
     edge_evenness,
     entropy,
     evenness,
     h2,
+    h2_continuous,
     mutual_information,
 )
 from fiberscope.inference.statistics.partners import (
+    c_score,
+    c_score_rows,
+    connectance,
     disparity,
     disparity_in,
     generality,
@@ -38,7 +44,18 @@ from fiberscope.inference.statistics.correlations import (
     strength_assortativity,
     weighted_assortativity,
 )
-from fiberscope.inference.statistics.choosing import DEFAULTS, Choices, resolve
+from fiberscope.inference.statistics.nodes import (
+    d_prime,
+    d_prime_rows,
+    degree,
+    degree_in,
+    degree_out,
+    degree_rows,
+    partner_diversity,
+    partner_diversity_in,
+    partner_diversity_rows,
+)
+from fiberscope.inference.statistics.choosing import DEFAULTS, Choices, defaults, resolve
 # isort: on
 
 __all__ = [
@@ -49,7 +66,17 @@ __all__ = [
     "alatalo_evenness",
     "assortativity",
     "available",
+    "c_score",
+    "c_score_rows",
     "clustering",
+    "connectance",
+    "d_prime",
+    "d_prime_rows",
+    "defaults",
+    "degree",
+    "degree_in",
+    "degree_out",
+    "degree_rows",
     "disparity",
     "disparity_in",
     "edge_evenness",
@@ -58,15 +85,23 @@ __all__ = [
     "evenness",
     "generality",
     "h2",
+    "h2_continuous",
     "linkage_density",
+    "modularity",
+    "modules",
     "mutual_information",
     "niche_overlap",
     "niche_overlap_rows",
     "nodf",
+    "partner_diversity",
+    "partner_diversity_in",
+    "partner_diversity_rows",
     "reciprocity",
     "resolve",
     "rich_club",
+    "rich_club_curve",
     "strength_assortativity",
+    "triad_census",
     "vulnerability",
     "weighted_assortativity",
     "weighted_clustering",

@@ -5,10 +5,30 @@ import math
 import numpy as np
 
 from fiberscope.compiling import compiled, inlined
+from fiberscope.model import Edges, Network
 from fiberscope.summation import add_exactly
 
 # Most counts are small, and a look-up costs a fraction of a logarithm.
 _LOGS = np.log(np.maximum(np.arange(1024), 1))
+
+
+def from_each_end(network: Network) -> Edges:
+    """Return the cells whose rows add up to the strengths.
+
+    An undirected pair is listed from both its ends, and its self-loop holds both ends' events.
+    """
+    if not network.topology.is_symmetric:
+        return network.edges
+    rows, columns, weights = network.edges.mirrored()
+    return Edges(rows, columns, weights * (1 + (rows == columns))).read_only()
+
+
+def occupied_shape(network: Network) -> tuple[int, int]:
+    """Return the numbers of rows and of columns that have edges."""
+    (rows, columns, _), (n_rows, n_columns) = network.edges, network.shape
+    return int(np.count_nonzero(degrees(rows, n_rows))), int(
+        np.count_nonzero(degrees(columns, n_columns))
+    )
 
 
 @inlined
@@ -56,6 +76,18 @@ def shannon(counts: np.ndarray) -> float:
     for count in counts:
         total, lost = add_exactly(total, lost, count * (log_events - log_count(count)))
     return (total + lost) / events
+
+
+@compiled
+def entropies(nodes: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """Return the entropy of each node's shares; NaN for a node without edges."""
+    logs = np.zeros(sums.size)
+    for edge in range(nodes.size):
+        node, count = nodes[edge], weights[edge]
+        logs[node] += count * (log_count(sums[node]) - log_count(count))
+    for node in range(sums.size):
+        logs[node] /= sums[node]
+    return logs
 
 
 @compiled

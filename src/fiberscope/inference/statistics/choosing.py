@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from fiberscope.errors import InputError
+from fiberscope.inference.statistics.paths import MOST_NODES_AT_ONCE
 from fiberscope.inference.statistics.registry import ANY_KIND, REGISTRY, Statistic, available
 from fiberscope.model import Network
 from fiberscope.model.topology import checked_kind
@@ -26,6 +27,20 @@ DEFAULTS = {
         "assortativity",
         "mutual_information",
     ),
+    "undirected": (
+        "weighted_clustering",
+        "clustering",
+        "rich_club",
+        "assortativity",
+        "disparity",
+        "efficiency",
+    ),
+}
+# In a table of zeros and ones the strengths are the degrees, and they settle most of the above.
+_FOR_ZEROS_AND_ONES = {
+    "bipartite": ("nodf", "c_score", "niche_overlap", "assortativity"),
+    "directed": ("reciprocity", "clustering", "assortativity"),
+    "undirected": ("clustering", "assortativity", "efficiency"),
 }
 
 # Titles are spellings too. Case, spaces and punctuation never matter.
@@ -37,14 +52,33 @@ _OTHER_SPELLINGS = {
     "mutual_information": ("MI", "mutual info"),
     "niche_overlap": ("niche overlap columns", "niche overlap HL", "Horn"),
     "niche_overlap_rows": ("niche overlap LL",),
-    "disparity": ("disparity out", "Y2"),
+    "disparity": ("disparity out", "out-disparity", "Y2"),
+    "d_prime": ("d′", "dfun", "d prime columns"),
+    "d_prime_rows": ("d′ rows",),
+    "c_score": ("checkerboard score", "C-score columns"),
+    "modularity": ("Q", "Barber modularity", "computeModules"),
+    "degree": ("degrees", "degree columns"),
+    "triad_census": ("triads", "motifs"),
     "reciprocity": ("binary reciprocity",),
     "clustering": ("binary clustering",),
     "rich_club": ("weighted rich club",),
 }
 
 
-def resolve(statistics: Choices, kind: str, holds_degrees: bool = False) -> dict[str, Statistic]:
+def defaults(kind: str, holds_degrees: bool = False, network: Network | None = None) -> list[str]:
+    """Return the statistics of a test that names none. The null model holds none of them fixed."""
+    names = list(DEFAULTS[kind])
+    if holds_degrees and kind == "bipartite":
+        names.append("c_score")  # the classic question to ask with the degrees held
+    if network and network.total == network.n_edges > 0:
+        names = list(_FOR_ZEROS_AND_ONES[kind])
+    is_large = network is not None and network.shape[0] > MOST_NODES_AT_ONCE
+    return [name for name in names if not (is_large and name == "efficiency")]
+
+
+def resolve(
+    statistics: Choices, kind: str, holds_degrees: bool = False, network: Network | None = None
+) -> dict[str, Statistic]:
     """Return the chosen statistics under distinct names, in the order given.
 
     Parameters
@@ -53,8 +87,8 @@ def resolve(statistics: Choices, kind: str, holds_degrees: bool = False) -> dict
         Names of built-in statistics, functions of a `Network`, or a mapping from your own names to
         either. One string may hold several names, with commas. None gives the kind's defaults.
     kind : {"directed", "bipartite", "undirected"}
-    holds_degrees : bool
-        Whether the defaults are for a null model that holds the degrees.
+    holds_degrees, network
+        What is known of the test, for `defaults`.
 
     Examples
     --------
@@ -63,7 +97,7 @@ def resolve(statistics: Choices, kind: str, holds_degrees: bool = False) -> dict
     """
     kind = checked_kind(kind)
     if statistics is None:
-        statistics = DEFAULTS[kind]
+        statistics = defaults(kind, holds_degrees, network)
     if isinstance(statistics, str):
         statistics = [name for name in statistics.split(",") if name.strip()]
     if isinstance(statistics, Mapping):
@@ -118,10 +152,12 @@ def _by_name(spelling: str, kind: str) -> Statistic:
     }
     if _plain(spelling) in known:
         return known[_plain(spelling)]
-    close = dict.fromkeys(known[near].name for near in get_close_matches(_plain(spelling), known))
+    # Below this likeness, words match by their endings alone, as "centrality" and "generality" do.
+    near = [known[each] for each in get_close_matches(_plain(spelling), known, cutoff=0.82)]
+    close = dict.fromkeys(each.name for each in near if kind in each.kinds)
     hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
     raise InputError(
-        f"There is no statistic {spelling!r}.{hint} For a {kind} network choose from "
+        f"There is no statistic {spelling!r}.{hint} For {kind} networks choose from "
         f"{', '.join(available(kind))}; in Python, any function of a Network works too."
     )
 

@@ -13,38 +13,46 @@ from fiberscope.summation import add_exactly
 
 @builtin("Degree assortativity", ANY_KIND, "assortative by degree")
 def assortativity(network: Network) -> float:
-    """The correlation, over edges, of the source's out-degree and the target's in-degree."""
-    return _assortativity(*network.edges, *network.shape, False, False)
+    """The correlation, over edges, of the degrees at their ends: if directed, out- against in-."""
+    return _assortativity(network, by_strength=False, per_event=False)
 
 
 @builtin("Strength assortativity", ANY_KIND, "assortative by strength")
 def strength_assortativity(network: Network) -> float:
-    """The correlation, over edges, of the source's out-strength and the target's in-strength."""
-    return _assortativity(*network.edges, *network.shape, True, False)
+    """The correlation, over edges, of the strengths at their ends: out- against in-."""
+    return _assortativity(network, by_strength=True, per_event=False)
 
 
 @builtin("Weighted strength assortativity", ANY_KIND, "assortative by strength")
 def weighted_assortativity(network: Network) -> float:
     """Strength assortativity with each edge counted once per event."""
-    return _assortativity(*network.edges, *network.shape, True, True)
+    return _assortativity(network, by_strength=True, per_event=True)
+
+
+def _assortativity(network: Network, by_strength: bool, per_event: bool) -> float:
+    edges, topology = network.edges, network.topology
+    sent, received = (
+        strengths(nodes, edges.weights, size) if by_strength else degrees(nodes, size)
+        for nodes, size in zip(edges[:2], network.shape, strict=True)
+    )
+    if topology.is_symmetric:
+        sent = received = sent + received
+    return _correlation(*topology.as_matrix(edges).read_only(), sent, received, per_event)
 
 
 @compiled
-def _assortativity(
+def _correlation(
     rows: np.ndarray,
     columns: np.ndarray,
     weights: np.ndarray,
-    n_rows: int,
-    n_columns: int,
-    by_strength: bool,
+    sent: np.ndarray,
+    received: np.ndarray,
     per_event: bool,
 ) -> float:
-    row_mass, column_mass = degrees(rows, n_rows), degrees(columns, n_columns)
-    sent, received = row_mass, column_mass
-    if by_strength:
-        sent, received = strengths(rows, weights, n_rows), strengths(columns, weights, n_columns)
+    row_mass, column_mass = degrees(rows, sent.size), degrees(columns, received.size)
     if per_event:
-        row_mass, column_mass = sent, received
+        row_mass = strengths(rows, weights, sent.size)
+        column_mass = strengths(columns, weights, received.size)
     x, x_squares = _centred(sent, row_mass, sent[rows[0]])
     y, y_squares = _centred(received, column_mass, received[columns[0]])
     total, lost = 0.0, 0.0

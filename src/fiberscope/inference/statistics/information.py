@@ -1,12 +1,15 @@
 """Statistics of how evenly the events spread over the cells. Logarithms are natural."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from fiberscope.compiling import compiled, inlined
-from fiberscope.inference.statistics.arrays import shannon, strengths
+from fiberscope.diagnostics.mixing import CONSTANT_TOLERANCE
+from fiberscope.inference.statistics.arrays import from_each_end, occupied_shape, shannon, strengths
 from fiberscope.inference.statistics.registry import ANY_KIND, BIPARTITE, builtin
+from fiberscope.inference.statistics.whole_counts import highest_entropy
 from fiberscope.model import Network
 
 
@@ -14,10 +17,16 @@ from fiberscope.model import Network
 def h2(network: Network) -> float:
     """How selective the partners are, given their totals, from 0 to 1.
 
-    After Blüthgen, Menzel & Blüthgen (2006), with the continuous upper bound on entropy. The lower
-    bound is greedy, so a network that falls below it scores 1.
+    After Blüthgen, Menzel & Blüthgen (2006). The upper bound on entropy is the exact one for whole
+    counts. The lower bound is greedy, so a network that falls below it scores 1.
     """
-    return _h2(*network.edges, *network.shape)
+    return _h2(network, highest_entropy)
+
+
+@builtin("Specialisation H2′, continuous", BIPARTITE, "specialised")
+def h2_continuous(network: Network) -> float:
+    """H2′ as if events could be split, which scores a web of small counts higher."""
+    return _h2(network, lambda rows, columns: shannon(rows) + shannon(columns))
 
 
 @builtin("Entropy", ANY_KIND, "evenly spread")
@@ -29,7 +38,7 @@ def entropy(network: Network) -> float:
 @builtin("Mutual information", ANY_KIND, "selective")
 def mutual_information(network: Network) -> float:
     """How much an event's source says about its target."""
-    rows, columns, weights = network.edges
+    rows, columns, weights = from_each_end(network)
     n_rows, n_columns = network.shape
     row_sums, column_sums = strengths(rows, weights, n_rows), strengths(columns, weights, n_columns)
     return max(shannon(row_sums) + shannon(column_sums) - shannon(weights), 0.0)
@@ -37,8 +46,10 @@ def mutual_information(network: Network) -> float:
 
 @builtin("Interaction evenness", ANY_KIND, "evenly spread")
 def evenness(network: Network) -> float:
-    """Entropy over the logarithm of the number of cells, empty ones included."""
-    return _entropy_share(network, math.prod(network.shape))
+    """Entropy over the logarithm of the number of cells, without a web's empty species."""
+    topology = network.topology
+    n_cells = topology.n_free if topology.is_one_mode else math.prod(occupied_shape(network))
+    return _entropy_share(network, n_cells)
 
 
 @builtin("Evenness of edges", ANY_KIND, "evenly spread")
@@ -61,17 +72,15 @@ def _entropy_share(network: Network, n_cells: int) -> float:
     return shannon(network.edges.weights) / math.log(n_cells) if n_cells > 1 else math.nan
 
 
-@compiled
-def _h2(
-    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, n_rows: int, n_columns: int
-) -> float:
-    row_sums, column_sums = strengths(rows, weights, n_rows), strengths(columns, weights, n_columns)
-    row_entropy, column_entropy = shannon(row_sums), shannon(column_sums)
-    if row_entropy == 0 or column_entropy == 0:
-        return math.nan  # the margins allow one table
-    highest, observed = row_entropy + column_entropy, shannon(weights)
-    lowest = min(shannon(_packed(row_sums, column_sums)), observed)
-    return max(highest - observed, 0.0) / (highest - lowest)
+def _h2(network: Network, upper_bound: Callable[[np.ndarray, np.ndarray], float]) -> float:
+    (rows, columns, weights), (n_rows, n_columns) = network.edges, network.shape
+    margins = strengths(rows, weights, n_rows), strengths(columns, weights, n_columns)
+    highest, observed = upper_bound(*margins), shannon(weights)
+    lowest = min(shannon(_packed(*margins)), observed)
+    rounding = CONSTANT_TOLERANCE * highest
+    if highest - lowest <= rounding:
+        return math.nan  # the margins allow one value of the entropy
+    return (highest - observed) / (highest - lowest) if highest - observed > rounding else 0.0
 
 
 @compiled

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from fiberscope.compiling import compiled, inlined
-from fiberscope.inference.statistics.arrays import degrees, offsets
+from fiberscope.inference.statistics.arrays import degrees, occupied_shape, offsets
 from fiberscope.inference.statistics.registry import BIPARTITE, builtin
 from fiberscope.model import Network
 from fiberscope.summation import add_exactly
@@ -46,10 +46,10 @@ def _nodf(network: Network, sides: tuple[int, ...], weighted: bool) -> float:
         distinct = np.unique(ranks)
         ranks, n_ranks = np.searchsorted(distinct, ranks, side="right"), distinct.size
         ranks.flags.writeable = False  # like the weights, so that one compiled version serves
-    score, pairs = 0.0, 0
+    score, pairs, sizes = 0.0, 0, occupied_shape(network)
     for side in sides:
         score += _score(edges[side], edges[1 - side], ranks, shape[side], shape[1 - side], n_ranks)
-        pairs += shape[side] * (shape[side] - 1) // 2
+        pairs += math.comb(sizes[side], 2)
     return 100 * score / pairs if pairs else math.nan
 
 

@@ -11,11 +11,14 @@ import numpy as np
 from fiberscope.compiling import compiled, inlined
 from fiberscope.inference.statistics.arrays import (
     concentrations,
-    log_count,
+    degrees,
+    entropies,
+    from_each_end,
+    occupied_shape,
     offsets,
     strengths,
 )
-from fiberscope.inference.statistics.registry import ANY_KIND, BIPARTITE, builtin
+from fiberscope.inference.statistics.registry import ANY_KIND, BIPARTITE, DIRECTED, builtin
 from fiberscope.model import Network
 from fiberscope.summation import add_exactly
 
@@ -42,8 +45,46 @@ def linkage_density(network: Network) -> float:
 
 @builtin("Weighted connectance", BIPARTITE, "densely linked")
 def weighted_connectance(network: Network) -> float:
-    """Linkage density over the number of rows and columns."""
-    return linkage_density(network) / sum(network.shape)
+    """Linkage density over the number of rows and columns that have edges."""
+    return linkage_density(network) / sum(occupied_shape(network))
+
+
+@builtin("Connectance", ANY_KIND, "densely linked")
+def connectance(network: Network) -> float:
+    """The share of the possible links that exist, without a web's empty species or self-loops."""
+    topology, size = network.topology, network.shape[0]
+    if not topology.is_one_mode:
+        return network.n_edges / math.prod(occupied_shape(network))
+    n_pairs = size * (size - 1) // (1 + topology.is_symmetric)
+    return (network.n_edges - network.n_loops) / n_pairs if n_pairs else math.nan
+
+
+@builtin("C-score of columns", BIPARTITE, "segregated in its columns")
+def c_score(network: Network) -> float:
+    """The mean number of checkerboards that two columns (visitors) form, ignoring counts.
+
+    After Stone & Roberts (1990): (k − S)(k′ − S) for degrees k and k′ and S shared partners.
+    """
+    return _c_score(network, 1)
+
+
+@builtin("C-score of rows", BIPARTITE, "segregated in its rows")
+def c_score_rows(network: Network) -> float:
+    """The mean number of checkerboards that two rows (plants) form, ignoring counts."""
+    return _c_score(network, 0)
+
+
+def _c_score(network: Network, side: int) -> float:
+    """A checkerboard belongs to two rows and to two columns, so both sides have the same total."""
+    (rows, columns, _), (n_rows, n_columns) = network.edges, network.shape
+    row_degrees, column_degrees = degrees(rows, n_rows), degrees(columns, n_columns)
+    if row_degrees @ row_degrees < column_degrees @ column_degrees:
+        shared = _squared_overlaps(columns, rows, n_columns, n_rows)
+    else:
+        shared = _squared_overlaps(rows, columns, n_rows, n_columns)
+    twice_total = rows.size**2 - 2 * int(row_degrees[rows] @ column_degrees[columns]) + shared
+    size = occupied_shape(network)[side]
+    return twice_total / (size * (size - 1)) if size > 1 else math.nan
 
 
 @builtin("Niche overlap of columns", BIPARTITE, "alike in its columns")
@@ -59,14 +100,14 @@ def niche_overlap_rows(network: Network) -> float:
     return _overlap(*network.edges, *network.shape)
 
 
-@builtin("Out-disparity", ANY_KIND, "concentrated on a few targets")
+@builtin("Disparity", ANY_KIND, "concentrated on a few partners")
 def disparity(network: Network) -> float:
-    """The sum of a source's squared shares, averaged over the sources that have edges."""
-    rows, _, weights = network.edges
+    """The sum of the squared shares of what a node sends, averaged over those that send any."""
+    rows, _, weights = from_each_end(network)
     return _disparity(rows, weights, len(network.row_labels))
 
 
-@builtin("In-disparity", ANY_KIND, "concentrated on a few sources")
+@builtin("In-disparity", DIRECTED + BIPARTITE, "concentrated on a few sources")
 def disparity_in(network: Network) -> float:
     """The sum of a target's squared shares, averaged over the targets that have edges."""
     _, columns, weights = network.edges
@@ -75,15 +116,13 @@ def disparity_in(network: Network) -> float:
 
 @compiled
 def _effective_partners(nodes: np.ndarray, weights: np.ndarray, size: int) -> float:
-    sums, logs = strengths(nodes, weights, size), np.zeros(size)
-    for edge in range(nodes.size):
-        node, count = nodes[edge], weights[edge]
-        logs[node] += count * (log_count(sums[node]) - log_count(count))
+    sums = strengths(nodes, weights, size)
+    diversity = entropies(nodes, weights, sums)
     events, total, lost = 0, 0.0, 0.0
     for node in range(size):
         if sums[node]:
             events += sums[node]
-            total, lost = add_exactly(total, lost, sums[node] * math.exp(logs[node] / sums[node]))
+            total, lost = add_exactly(total, lost, sums[node] * math.exp(diversity[node]))
     return (total + lost) / events
 
 
@@ -122,6 +161,34 @@ def _overlap(
         total, lost = add_exactly(total, lost, shares[position] * pulls[position])
     n_active = _n_active(sums)
     return 4 * (total + lost) / (n_active * (n_active - 1))
+
+
+@compiled
+def _squared_overlaps(
+    nodes: np.ndarray, partners: np.ndarray, n_nodes: int, n_partners: int
+) -> int:
+    """Sum the squared number of shared partners over all ordered pairs, a node with itself too."""
+    own_starts, own = _grouped(nodes, partners, n_nodes)
+    their_starts, theirs = _grouped(partners, nodes, n_partners)
+    shared, last_met, total = np.zeros(n_nodes, np.int64), np.full(n_nodes, -1), 0
+    for node in range(n_nodes):
+        for partner in own[own_starts[node] : own_starts[node + 1]]:
+            for place in range(their_starts[partner], their_starts[partner + 1]):
+                other = theirs[place]
+                count = shared[other] if last_met[other] == node else 0
+                shared[other], last_met[other] = count + 1, node
+                total += 2 * count + 1
+    return total
+
+
+@compiled
+def _grouped(keys: np.ndarray, values: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    starts = offsets(keys, size)
+    free, grouped = starts.copy(), np.empty(keys.size, np.int64)
+    for edge in range(keys.size):
+        grouped[free[keys[edge]]] = values[edge]
+        free[keys[edge]] += 1
+    return starts, grouped
 
 
 @inlined

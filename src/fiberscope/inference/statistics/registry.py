@@ -12,9 +12,10 @@ from fiberscope.model import Kind, Network
 
 BIPARTITE: tuple[Kind, ...] = ("bipartite",)
 DIRECTED: tuple[Kind, ...] = ("directed",)
-ANY_KIND = DIRECTED + BIPARTITE
+ONE_MODE: tuple[Kind, ...] = ("directed", "undirected")
+ANY_KIND = ONE_MODE + BIPARTITE
 
-Function = TypeVar("Function", bound=Callable[..., float])
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ class Statistic:
         if kind not in self.kinds:
             fitting, own = ", ".join(available(kind)), self.kinds[0]
             raise InputError(
-                f"{self.name!r} applies to {own} networks, but this one is {kind}. If it "
-                "was misread, give ",
+                f"{self.name!r} applies to {' and '.join(self.kinds)} networks, but this one is "
+                f"{kind}. If it was misread, give ",
                 Remedy(f"kind={own!r} (--kind {own})", kind=own),
                 f". Otherwise choose from {fitting}.",
             )
@@ -82,30 +83,37 @@ def available(kind: str | None = None) -> dict[str, Statistic]:
     return {name: known for name, known in REGISTRY.items() if kind in (None, *known.kinds)}
 
 
-def builtin(title: str, kinds: tuple[Kind, ...], quality: str) -> Callable[[Function], Function]:
+def require_network(network: object, caller: str) -> None:
+    """Refuse anything but a Network."""
+    if not isinstance(network, Network):
+        raise InputError(
+            f"{caller} takes a Network, not a {type(network).__name__}. Pass it through "
+            "fiberscope.read() first."
+        )
+
+
+def builtin(
+    title: str, kinds: tuple[Kind, ...], quality: str, entry: str | None = None
+) -> Callable[[Function], Function]:
     """Register a function under its name, with its docstring's first line as the meaning.
 
     A higher value means "more `quality`". The function is only ever called on a network of its
-    kind that has edges.
+    kind; and, unless it returns a Series with a value for each `entry`, on one that has edges.
     """
 
     def register(function: Function) -> Function:
         name = function.__name__
 
         @wraps(function)
-        def checked(network: Network, **options: Any) -> float:
-            if not isinstance(network, Network):
-                raise InputError(
-                    f"{name} takes a Network, not a {type(network).__name__}. Pass it through "
-                    "fiberscope.read() first."
-                )
+        def checked(network: Network, **options: Any) -> Any:
+            require_network(network, name)
             if network.kind not in kinds:
                 REGISTRY[name].require_kind(network.kind)
-            return function(network, **options) if network.edges.weights.size else math.nan
+            return function(network, **options) if network.n_edges or entry else math.nan
 
         meaning = (function.__doc__ or title).splitlines()[0]
         words = (f"more {quality}", f"less {quality}")
-        REGISTRY[name] = Statistic(name, checked, title, kinds, meaning, *words)
+        REGISTRY[name] = Statistic(name, checked, title, kinds, meaning, *words, entry)
         return cast(Function, checked)
 
     return register
