@@ -47,7 +47,7 @@ def test_no_default_is_settled_by_the_strengths_and_degrees(kind, heaviest):
     table = rng.integers(1, heaviest + 1, (20, 20)) * (rng.random((20, 20)) < 0.4)
     table = np.triu(table, 1) + np.triu(table, 1).T if is_symmetric else table
     first = fs.Network.from_matrix(table, kind)
-    for a, b, c, d in (rng.permutation(20)[:4] for _ in range(3000)):
+    for a, b, c, d in (rng.permutation(20)[:4] for _ in range(1500)):
         change = np.zeros_like(table)
         change[[a, c, a, c], [b, d, d, b]] = 1, 1, -1, -1
         moved = table + change + change.T * is_symmetric

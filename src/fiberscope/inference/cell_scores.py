@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.inference.pvalues import Pool
-from fiberscope.inference.tally import CellTally, count_class
+from fiberscope.inference.tally import CLASS_STARTS, CellTally, count_class
 from fiberscope.model import Model
 
 # A cell that few draws occupy borrows from its row and column, as if from this many events, and
 # takes the spread of its family's law as if from this many draws.
 PRIOR_EVENTS, PRIOR_DRAWS = 2.0, 10.0
 LEAST_DISPERSION = 0.05
+WELL_SEEN = 30  # edges of one class that are at least so heavy
 VALUES_AT_ONCE = 1 << 19
 
 
@@ -147,4 +148,10 @@ def _outer_scores(tally: CellTally, slots: np.ndarray) -> tuple[np.ndarray, np.n
     np.subtract.at(n_cells, tuple(side[: tally.n_inner] for side in classes), 1)
     reached = counts[:, :, ::-1].cumsum(axis=2)[:, :, ::-1]
     scores = np.log((tally.n_draws + 1.0) * n_cells.clip(1)[:, :, None] / reached.clip(1))
+    # Past the last count that is well seen, let the tail go on falling as it has so far.
+    last = np.maximum((reached >= WELL_SEEN).sum(axis=2, keepdims=True) - 1, 0)
+    rise = np.take_along_axis(scores, last, axis=2) - scores[:, :, :1]
+    excess = CLASS_STARTS[: counts.shape[2]] - 1
+    extended = scores[:, :, :1] + rise * excess / excess[last].clip(1)
+    scores = np.where(reached < WELL_SEEN, np.maximum(scores, extended), scores)
     return scores[places(slots)], scores[counts > 0], counts[counts > 0]

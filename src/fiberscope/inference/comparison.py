@@ -45,7 +45,7 @@ def plan_nulls(
     net: Any, statistics: Choices = None, nulls: Nulls = None, **options: Any
 ) -> dict[str, NullTest]:
     """Check and set up the tests of `compare_nulls`, and start none of them."""
-    chosen = _chosen_nulls(nulls)
+    chosen = chosen_nulls(nulls)
     for name in options:
         if all(name in own for own in chosen.values()):
             raise InputError(
@@ -66,7 +66,8 @@ def plan_nulls(
     return {name: NullTest(network, resolved, **{**options, **own}) for name, own in chosen.items()}
 
 
-def _chosen_nulls(nulls: Nulls) -> Mapping[str, Mapping[str, Any]]:
+def chosen_nulls(nulls: Nulls) -> Mapping[str, Mapping[str, Any]]:
+    """Return the options of each null model that `nulls` names."""
     if nulls is None:
         return NULLS
     own_names = Remedy(", or map your own names to options of null_test", nulls={})

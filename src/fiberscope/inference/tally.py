@@ -10,7 +10,7 @@ from fiberscope.storage.blocks import Block
 
 MAX_FOLLOWED_CELLS = 2_000_000
 MOST_EXTREMES = 1 << 23  # of each tail, over all cells
-_CLASS_STARTS = np.ceil(2 ** (np.arange(4 * 52) / 4)).astype(np.int64)
+CLASS_STARTS = np.ceil(2 ** (np.arange(4 * 52) / 4)).astype(np.int64)
 
 # The sums are over the draws that occupy the cell, and measured from its observed count.
 SLOT = np.dtype(
@@ -104,7 +104,7 @@ class CellTally:
 
 def count_class(counts: np.ndarray) -> np.ndarray:
     """Return the class of each positive count: there are four from one power of 2 to the next."""
-    return np.searchsorted(_CLASS_STARTS, counts, side="right") - 1
+    return np.searchsorted(CLASS_STARTS, counts, side="right") - 1
 
 
 def _staircase(row_sums: np.ndarray, falling_column_sums: np.ndarray, limit: int) -> np.ndarray:
@@ -151,7 +151,7 @@ def _count(
             if earlier_draws - slots[index]["occupied"] < lowest.shape[1]:
                 _keep(lowest, index, -np.float32(weight))
         else:
-            size = _first_above(_CLASS_STARTS, 0, _CLASS_STARTS.size, weight) - 1
+            size = _first_above(CLASS_STARTS, 0, CLASS_STARTS.size, weight) - 1
             outer_counts[row_classes[row], column_classes[column], size] += 1
             place = (
                 _first_above(outer_columns, outer_starts[row], outer_starts[row + 1], column) - 1
@@ -169,7 +169,7 @@ def _count(
 
 
 @inlined
-def _first_above(rising: np.ndarray, low: int, high: int, value: int) -> int:
+def _first_above(rising: np.ndarray, low: int, high: int, value: int | np.int64) -> int:
     while low < high:
         middle = (low + high) >> 1
         if rising[middle] <= value:

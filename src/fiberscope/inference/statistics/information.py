@@ -23,7 +23,7 @@ def h2(network: Network) -> float:
     return _h2(network, highest_entropy)
 
 
-@builtin("Specialisation H2′, continuous", BIPARTITE, "specialised")
+@builtin("Continuous H2′", BIPARTITE, "specialised")
 def h2_continuous(network: Network) -> float:
     """H2′ as if events could be split, which scores a web of small counts higher."""
     return _h2(network, lambda rows, columns: shannon(rows) + shannon(columns))

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # The rounds depend on the number of nodes alone, which the draws share with the observed network.
-MOST_ROUNDS, FEWEST_ROUNDS, NODE_ROUNDS = 32, 4, 20_000
+# A small network needs few, and a large one can afford few.
+ROUNDS_BY_SIZE = {24: 12, 64: 32, 600: 32, 5000: 4}
 
 
 class Graph(NamedTuple):
@@ -92,7 +93,7 @@ def _best_partition(
     strength = np.bincount(rows, weights, size) + np.bincount(columns, weights, size)
     place, module, quality = np.cumsum(strength > 0) - 1, np.zeros(size, np.int64), np.nan
     if n_nodes := int(place[-1]) + 1:
-        rounds = effort * max(min(n_nodes // 2, MOST_ROUNDS, NODE_ROUNDS // n_nodes), FEWEST_ROUNDS)
+        rounds = effort * int(np.interp(n_nodes, list(ROUNDS_BY_SIZE), list(ROUNDS_BY_SIZE.values())))
         edges = place[rows], place[columns], weights / weights.sum()
         quality, module[strength > 0] = _search(*edges, n_nodes, topology.is_symmetric, rounds, rng)
     return quality, module, strength
@@ -109,7 +110,7 @@ def _search(
     rng: np.random.Generator,
 ) -> tuple[float, np.ndarray]:
     graph = _graph(tails, heads, shares, size, is_symmetric)
-    best, highest, module = np.arange(size), -np.inf, np.arange(size)
+    best, highest, module = np.zeros(size, np.int64), 0.0, np.arange(size)
     for _ in range(rounds):
         _climb(graph, module, rng)
         quality, sent, received = 0.0, np.zeros(size), np.zeros(size)
@@ -122,7 +123,7 @@ def _search(
         if quality > highest + 1e-12:
             best, highest = module, quality
         module = _shaken(best, rng)
-    return max(highest, 0.0), best
+    return highest, best
 
 
 @compiled

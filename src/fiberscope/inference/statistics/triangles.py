@@ -236,8 +236,8 @@ def _closed_triads(ties: Ties) -> np.ndarray:
             from_first[ends[tie]] = views[tie]
         for tie in own:
             for onward in range(starts[ends[tie]], starts[ends[tie] + 1]):
-                if closing := from_first[ends[onward]]:
-                    counts[views[tie], views[onward], closing] += 1
+                if from_first[ends[onward]]:
+                    counts[views[tie], views[onward], from_first[ends[onward]]] += 1
         for tie in own:
             from_first[ends[tie]] = 0
     return counts
