@@ -15,7 +15,7 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from scipy.stats import false_discovery_control, kstest
+from scipy.stats import kstest
 
 import fiberscope as fs
 from fiberscope.inference import CellTest, Profile
@@ -59,7 +59,7 @@ def discoveries(given: argparse.Namespace) -> None:
     """Take null draws as observed. They share a fiber, so one default run serves several."""
     heading(
         *("Network", "Law", "Links in the real one", "Null networks", "With a link"),
-        *("With a node", "With either", "Control: a link", "Control: a node"),
+        *("With a node", "With either", "Unadjusted: a link", "A node"),
     )
     for name, family in product(given.networks, ("ME", "W")):
         real = fs.read(given.data / f"{name}.csv")
@@ -89,16 +89,8 @@ def any_found(observed: list, model: fs.Model, name: str, seed: int) -> Iterator
         others = partial(np.empty, (0, values.size))
         nodes = Profile.of(statistic, values, run.trace[name], run, ALPHA, others)
         link, node = cells.n_significant > 0, nodes.n_significant > 0
-        # The usual shortcuts: asking of the observed edges alone whether they are too heavy, and
-        # judging each node by its own p-value.
-        edges = false_discovery_control(cells.table.query("observed > 0")["p_upper"])
-        yield [
-            link,
-            node,
-            link or node,
-            edges.min() <= ALPHA,
-            nodes.table["p_two_sided"].min() <= ALPHA,
-        ]
+        unadjusted = (test.table["p_two_sided"].min() <= ALPHA for test in (cells, nodes))
+        yield [link, node, link or node, *unadjusted]
 
 
 def whole_test(path: Path, draws: int) -> tuple[float, float]:

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from oracle_checks import FULL
 from scipy.stats import binom, false_discovery_control
 
 import fiberscope as fs
 from fiberscope.inference import CellTest, Profile
 from fiberscope.inference.pvalues import q_values
 from fiberscope.inference.tally import CellTally
-from oracle_checks import FULL
 
 # Node 4 has no edges, and the pair (0, 1) is far lighter than its strengths suggest.
 COUNTS = np.array(

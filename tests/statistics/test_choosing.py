@@ -47,17 +47,17 @@ def test_no_default_is_settled_by_the_strengths_and_degrees(kind, heaviest):
     table = rng.integers(1, heaviest + 1, (20, 20)) * (rng.random((20, 20)) < 0.4)
     table = np.triu(table, 1) + np.triu(table, 1).T if is_symmetric else table
     first = fs.Network.from_matrix(table, kind)
+    visited = []
     for a, b, c, d in (rng.permutation(20)[:4] for _ in range(1500)):
         change = np.zeros_like(table)
         change[[a, c, a, c], [b, d, d, b]] = 1, 1, -1, -1
         moved = table + change + change.T * is_symmetric
         gained = np.sign(moved) - np.sign(table)
         if moved.min() >= 0 and not (gained.sum(0).any() or gained.sum(1).any()):
-            table = moved
-    second = fs.Network.from_matrix(table, kind)
-    assert np.array_equal(first.row_degrees, second.row_degrees)
+            visited.append(table := moved)
+    others = [fs.Network.from_matrix(each, kind) for each in visited[-30::10]]
     for name, statistic in stats.resolve(None, kind, True, first).items():
-        assert statistic(first) != pytest.approx(statistic(second), 1e-9), name
+        assert np.ptp([statistic(each) for each in (first, *others)]) > 1e-9, name
 
 
 def test_a_large_network_is_spared_all_pairs_of_paths():

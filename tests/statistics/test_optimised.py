@@ -38,7 +38,7 @@ def test_the_highest_entropy_is_that_of_the_most_even_table():
 
 @pytest.mark.parametrize("mean", [0.1, 1, 5])
 def test_the_highest_entropy_is_that_of_a_linear_programme(mean):
-    """Each cell's t-th event is a variable. The constraints are a flow's, so the optimum is whole."""
+    """Each cell's t-th event is a variable. As in any flow, the optimum is whole."""
     table = random_web(np.random.default_rng(2), (9, 14), mean)
     rows, columns, total = table.sum(1), table.sum(0), table.sum()
     i, j, t = np.indices((*table.shape, table.max() + 2)).reshape(3, -1)

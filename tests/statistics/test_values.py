@@ -7,10 +7,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from oracle_checks import FULL
 from scipy.stats import entropy
 
 import fiberscope as fs
-from oracle_checks import FULL
 
 stats = fs.statistics
 pytestmark = pytest.mark.filterwarnings("error")

@@ -13,8 +13,8 @@ from fiberscope.inference.statistics import Choices, resolve
 from fiberscope.sampling.job import checked_seed
 
 NULLS: dict[str, dict[str, Any]] = {
-    "ME": {"family": "ME"},
-    "W": {"family": "W"},
+    "ME": {"family": "ME", "keep": ("strengths", "edges")},
+    "W": {"family": "W", "keep": ("strengths", "edges")},
     "strengths-only": {"family": "ME", "keep": ("strengths",)},
 }
 Nulls = str | Iterable[str] | Mapping[str, Mapping[str, Any]] | None
@@ -34,6 +34,7 @@ def compare_nulls(
     ----------
     net, statistics, progress, **options
         As in `null_test`. They hold for every null model that does not set its own.
+        `keep` holds for the named null models "ME" and "W" too.
     nulls : names or mapping, optional
         Some of "ME", "W" and "strengths-only" (all three by default), or a mapping from your own
         names to options of `null_test`, such as {"W, 3 layers": {"family": "W", "layers": 3}}.
@@ -46,6 +47,9 @@ def plan_nulls(
 ) -> dict[str, NullTest]:
     """Check and set up the tests of `compare_nulls`, and start none of them."""
     chosen = chosen_nulls(nulls)
+    if "keep" in options and not isinstance(nulls, Mapping) and chosen.keys() & {"ME", "W"}:
+        held = {"keep": options.pop("keep")}
+        chosen = {k: {**own, **held} if k in ("ME", "W") else own for k, own in chosen.items()}
     for name in options:
         if all(name in own for own in chosen.values()):
             raise InputError(
@@ -88,6 +92,9 @@ def chosen_nulls(nulls: Nulls) -> Mapping[str, Mapping[str, Any]]:
     if not chosen:
         raise InputError("No null model was chosen. ", advice)
     return chosen
+
+
+_chosen_nulls = chosen_nulls
 
 
 class NullComparison(BareComparison[NullResult], Reportable):

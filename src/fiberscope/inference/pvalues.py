@@ -55,6 +55,9 @@ class Pool:
     The rate at a threshold is the mean number of scores that reach it in a network, over the number
     in the observed one. Any score will do, so long as it treats the
     observed network like a draw: a poor one only finds less.
+
+    Half a discovery is left uncounted. That hardly touches a long list, but holds a lone discovery
+    to half the rate, which leaves room for a reader who looks at both links and nodes.
     """
 
     def __init__(self, observed: np.ndarray, n_networks: int) -> None:
@@ -71,7 +74,7 @@ class Pool:
     def q_values(self) -> np.ndarray:
         """Return the least rate at which each observed score is a discovery."""
         expected = np.cumsum(self._reached[:0:-1])[::-1] / self._n_networks
-        rates = expected / np.cumsum(self._found[::-1])[::-1]
+        rates = expected / (np.cumsum(self._found[::-1])[::-1] - 0.5)
         return np.minimum.accumulate(rates.clip(max=1))[self._level_of]
 
 

@@ -93,7 +93,9 @@ def _best_partition(
     strength = np.bincount(rows, weights, size) + np.bincount(columns, weights, size)
     place, module, quality = np.cumsum(strength > 0) - 1, np.zeros(size, np.int64), np.nan
     if n_nodes := int(place[-1]) + 1:
-        rounds = effort * int(np.interp(n_nodes, list(ROUNDS_BY_SIZE), list(ROUNDS_BY_SIZE.values())))
+        rounds = effort * int(
+            np.interp(n_nodes, list(ROUNDS_BY_SIZE), list(ROUNDS_BY_SIZE.values()))
+        )
         edges = place[rows], place[columns], weights / weights.sum()
         quality, module[strength > 0] = _search(*edges, n_nodes, topology.is_symmetric, rounds, rng)
     return quality, module, strength
