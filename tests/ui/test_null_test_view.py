@@ -118,10 +118,10 @@ def test_limits_are_stated_when_they_bite(visit, monkeypatch, limit, value, mess
 
 
 def test_draws_beyond_the_field_are_left_to_python(visit, monkeypatch):
-    monkeypatch.setattr(batch, "MAX_DRAWS_PER_CHAIN", 100)
-    visitor = visit(fs.read(WEB), statistics="h2", draws=100, chains=2)
+    monkeypatch.setattr(batch, "MAX_DRAWS_PER_CHAIN", 10)
+    visitor = visit(fs.read(WEB), statistics="h2", draws=10, chains=2)
     visitor.view.run()
-    visitor.sees("This page makes at most 100 draws per chain")
+    visitor.sees("This page makes at most 10 draws per chain")
     assert "set Draws per chain" not in visitor.page
 
 

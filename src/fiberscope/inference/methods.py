@@ -3,10 +3,9 @@
 from fiberscope.display import WARNING
 from fiberscope.inference.pvalues import draws_worth
 from fiberscope.inference.wording import counted, figure
+from fiberscope.kernels.problem import MEAN_COST
 from fiberscope.model import Model
 from fiberscope.sampling import Run
-
-MEAN_COST = "mean_cost"  # in the trace of a model with costs
 
 
 def null_name(model: Model) -> str:

@@ -12,7 +12,6 @@ from fiberscope import io
 from fiberscope.errors import AmbiguousError, InputError
 from fiberscope.files import PathLike
 from fiberscope.inference.findings import Finding
-from fiberscope.inference.methods import MEAN_COST
 from fiberscope.inference.profiles import Profile
 from fiberscope.inference.pvalues import require_convergence
 from fiberscope.inference.report import CellTest, NullResult
@@ -21,6 +20,7 @@ from fiberscope.inference.tally import CellTally
 from fiberscope.io.formats.files import is_file
 from fiberscope.kernels import Kernel
 from fiberscope.kernels.observe import OBSERVABLES
+from fiberscope.kernels.problem import MEAN_COST
 from fiberscope.limits import MAX_CHAINS, MAX_DRAWS, whole_number
 from fiberscope.model import Model, Network
 from fiberscope.sampling import Sampler, Sink
