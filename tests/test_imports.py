@@ -125,10 +125,14 @@ def test_starting_up_loads_nothing_heavy(code):
 
 def test_the_whole_library_loads_and_tests_without_plotting_or_dask():
     names = set(fiberscope.__all__) - {"ui", *fiberscope._HOMES["ui"]}
-    test = "repr(null_test([[3, 1, 0], [0, 2, 4]], 'h2', seed=1))"
-    loaded = libraries_loaded_by(f"from fiberscope import {', '.join(names)}; {test}")
+    loading = f"import sys; from fiberscope import {', '.join(names)}"
+    unwanted = {*PLOTTING, "distributed", "networkx", "xarray"}
+    check = f"assert not {unwanted} & sys.modules.keys()"
+    test = "repr(null_test([[3, 1, 0], [0, 2, 4]], 'entropy', seed=1))"
+    loaded = libraries_loaded_by(f"{loading}; {check}; {test}")
     assert "numba" in loaded
-    assert not loaded & {*PLOTTING, "distributed", "networkx", "loky"}
+    # ArviZ checks convergence. It loads xarray, and looks whether Matplotlib is there.
+    assert not loaded & {"holoviews", "panel", "distributed", "networkx", "loky"}
 
 
 def test_describing_a_file_needs_no_compiler(tmp_path):

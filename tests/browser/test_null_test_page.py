@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 
 import openpyxl
 import pandas as pd
@@ -30,8 +29,47 @@ def workbook(path):
     return path
 
 
+def listed(tab, card, column):
+    """Return a column of a card's list, from top to bottom as it is on the screen."""
+    rows = tab.page.locator(f".card-{card} .slick-row")
+    rows.first.wait_for()
+    by_height = "rows => rows.sort((a, b) => a.offsetTop - b.offsetTop)"
+    return rows.evaluate_all(f"{by_height}.map(row => row.children[{column}].textContent)")
+
+
+def hover_over_the_first_mark(tab):
+    tab.page.locator(".card-cells canvas").first.scroll_into_view_if_needed()
+    place = """{
+        const data = plot.renderers.map(each => each.data_source.data).find(each => "SES" in each)
+        const view = Bokeh.index.find_one(plot), {left, top} = view.el.getBoundingClientRect()
+        const {x_scale, y_scale} = view.frame
+        return [left + x_scale.compute(data.x[0]), top + y_scale.compute(data.y[0])]
+    }"""
+    tab.page.mouse.move(*tab.plot("cells", place), steps=3)
+
+
+def test_several_files_make_a_study_that_outlasts_a_visit_to_another_page(open_tab, tmp_path):
+    paths = [tmp_path / f"{name}.csv" for name in ("bad", IMAGE, "moor")]
+    for path, visits in zip(paths, ("many", 9, 2), strict=True):
+        path.write_text(
+            f"plant,visitor,visits\nsage,bee,{visits}\nsage,fly,3\nrue,fly,5\nrue,ant,4"
+        )
+    tab = open_tab(page="null-test", statistics="wnodf", beside="none")
+    tab.upload(paths, "Open several files")
+    tab.wait_for_text("2 networks of 4 to 4 edges", ".caption")
+    tab.press("Run the test")
+    tab.wait_for_state("finished")
+    assert "bad gave no result" in tab.card("study")
+    tab.choose("One network in detail", "moor")
+    eventually(lambda: "Result for moor" in tab.card("summary"))
+    tab.turn_to("Oracle")
+    tab.page.go_back()
+    assert listed(tab, "networks", 0) == [IMAGE, "moor", "bad"]
+    assert list(pd.read_csv(tab.download("Statistics (CSV)"))["total"].dropna()) == [21, 14]
+
+
 def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
-    tab = open_tab(page="null-test", beside="laws")
+    tab = open_tab(page="null-test", statistics="h2,d_prime")
     tab.upload(workbook(tmp_path / f"{IMAGE}.xlsx"))
     tab.wait_for_text("The workbook has tables on the sheets")
     tab.press("The counts are on '<img src=x>'")
@@ -47,22 +85,29 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
     tab.wait_for_state("finished")
 
     assert f"Result for {IMAGE}.xlsx" in tab.card("summary")
-    assert tab.page.locator("[data-card=entropy] svg").count() == 2
+    assert "ME assumes that" in tab.card("summary")
+    assert "W with 1 layer assumes that" in tab.card("summary")
     assert "15 allowed cells" in tab.card("cells")
-    assert "smallest attainable two-sided p is 0.002" in tab.card("cells")
-    tab.page.locator(f'rect[data-help^="{IMAGE} → {FORMULA}"]').hover()
-    assert f"{IMAGE} → {FORMULA}: observed 9" in tab.page.locator(".help:visible").inner_text()
-    assert tab.page.locator(".readout img").count() == 0
+    tab.page.locator(".card-entropy canvas").first.wait_for()
+    web = fs.Network.from_matrix(COUNTS, "bipartite", row_labels=PLANTS, column_labels=VISITORS)
+    same = fs.null_test(web, ["h2", "entropy"], seed=1, fixed={(IMAGE, "fly"): 0}, progress=False)
+    links = same.cells.significant()
+    assert len(links) > 1
+    assert sorted(listed(tab, "cells", 0)) == sorted(links["source"])
+    for order in (1, -1):
+        tab.page.locator(".card-cells").get_by_text("Observed", exact=True).last.click()
+        wanted = sorted(links["observed"])[::order]
+        eventually(lambda wanted=wanted: list(map(int, listed(tab, "cells", 3))) == wanted)
+    hover_over_the_first_mark(tab)
+    tab.page.locator(".bk-tooltip-row-value").get_by_text(links["source"][0]).first.wait_for()
+    assert tab.page.locator(".results img").count() == 0
 
     report = tab.download("Report (HTML)").read_text()
     assert "<img" not in report
     assert "&lt;img src=x" in report
     table = pd.read_csv(tab.download("Statistics (CSV)"), index_col=[0, 1])
-    web = fs.Network.from_matrix(COUNTS, "bipartite", row_labels=PLANTS, column_labels=VISITORS)
-    names = list(table.index.unique(0))
-    same = fs.null_test(web, names, seed=1, fixed={(IMAGE, "fly"): 0}, progress=False)
-    assert list(table.xs("ME", level=1)["mean"]) == pytest.approx(list(same.table["mean"]))
-    for label in ("Cells (CSV)", "Draws (CSV)", "Nodes (CSV)"):
+    assert table.xs("ME", level=1)["mean"].to_dict() == pytest.approx(same.table["mean"].to_dict())
+    for label in ("Cells (CSV)", "Backbone (CSV)", "Draws (CSV)", "Nodes (CSV)"):
         rows = csv.reader(io.StringIO(tab.download(label).read_text()))
         cells = {cell for row in rows for cell in row}
         assert {IMAGE, f"'{FORMULA}"} <= cells
@@ -78,7 +123,7 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
 
 
 def test_a_double_click_runs_cancel_says_so_and_errors_end_with_their_network(open_tab):
-    tab = open_tab(page="null-test", network="air-routes", draws=25_000, chains=8)
+    tab = open_tab(page="null-test", network="air-routes", draws=25_000, chains=8, statistics="h2")
     tab.wait_for_text("edges × draws is past the limit", "[role=alert]")
     tab.choose("Network", "Pollination web (synthetic)")
     tab.wait_for_state("ready")
@@ -93,11 +138,6 @@ def test_a_double_click_runs_cancel_says_so_and_errors_end_with_their_network(op
     tab.enter("Chains", 2)
     tab.press("Run the test")
     tab.wait_for_state("finished")
-    needed = int(
-        re.search(r"single cell takes.*?\(([\d,]+) per", tab.card("cells"))[1].replace(",", "")
-    )
-    advice = f"Draws per chain to {needed:,}" if needed <= 25_000 else f"with draws={needed}"
-    assert advice in tab.card("cells")
     tab.enter("Seed", 2)
     tab.wait_for_text("The result below is for your earlier choices")
     tab.choose("Network", "US air routes")

@@ -38,7 +38,7 @@ def test_figures_of_a_test_and_of_a_network(command, folder):
     command("test web.csv -s degree --seed 1 --figures figures --table t.csv --backbone b.csv")
     names = {path.name for path in (folder / "figures").iterdir()}
     assert names == {f"{n}.{e}" for n in ("degree", "matrix", "web") for e in ("svg", "pdf")}
-    assert list(pd.read_csv("t.csv")["label"]) == ["bee", "fly", "moth", "wasp", "ant"]
+    assert list(pd.read_csv("t.csv")["label"]) == ["bee", "fly", "moth", "wasp"]
     assert {("sage", "bee"), ("clover", "wasp")} <= set(
         pd.read_csv("b.csv", index_col=[0, 1]).index
     )

@@ -10,9 +10,20 @@ from fiberscope.ui.app.intake import Upload
 from fiberscope.ui.app.turns import Turns
 from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.pages import live
-from fiberscope.ui.pages.null_test import batch
+from fiberscope.ui.pages.null_test import batch, drawn_cards
+from fiberscope.ui.pages.null_test.drawn_cards import statistic_cards
 
 WEB = b",bee,moth,fly,wasp\nsage,9,3,0,0\nvetch,2,8,1,0\nthyme,0,0,7,2\nrue,0,1,2,9\n"
+SURVEY = b"""\
+site,plant,visitor,visits
+fen,sage,bee,9
+fen,sage,fly,1
+fen,rue,fly,8
+fen,rue,ant,2
+moor,ling,bee,5
+moor,ling,fly,2
+moor,rue,fly,6
+"""
 
 
 class Visitor:
@@ -39,10 +50,11 @@ class Visitor:
 @pytest.fixture
 def visit(monkeypatch):
     monkeypatch.setattr(live, "TURNS", Turns(capacity=1))
+    monkeypatch.setattr(drawn_cards.Drawings, "ask", lambda *_: None)  # browser tests see figures
     visitors = []
 
     def arrive(data=None, **settings):
-        visitors.append(Visitor(data, settings))
+        visitors.append(Visitor(data, {"beside": "none"} | settings))
         return visitors[-1]
 
     yield arrive
@@ -75,10 +87,10 @@ def test_the_python_gives_the_pages_result_after_a_correction(visit, tmp_path, m
 
 
 def test_a_test_waits_its_turn_and_stops_with_its_tab(visit):
-    first = visit(network="air-routes", draws=25_000)
+    first = visit(statistics="entropy", draws=25_000, chains=8)
     first.view.run()
-    first.sees('data-state="warm-up"')
-    second = visit(fs.read(WEB))
+    first.sees("of 25,000 draws")
+    second = visit(fs.read(WEB), statistics="h2")
     second.view.run()
     second.sees("Number 1 in the queue")
     running = first.view.engine
@@ -91,12 +103,12 @@ def test_an_unconverged_run_gives_advice_and_no_figures(visit, monkeypatch):
     plan = batch.plan_nulls
     hasty = {"draws": 50, "warmup": 0, "thin": 1}
     monkeypatch.setattr(batch, "plan_nulls", lambda *given, **own: plan(*given, **own | hasty))
-    visitor = visit(fs.examples.heavy_tailed(100, 1000), statistics="reciprocity")
+    visitor = visit(fs.examples.heavy_tailed(100, 1000), statistics="entropy")
     visitor.view.run()
     visitor.sees("No p-values are given")
     assert "Not converged" in visitor.page
-    for absent in ("p two-sided", "<svg"):
-        assert absent not in visitor.page
+    assert "p two-sided" not in visitor.page
+    assert statistic_cards(visitor.view.result) == []
 
 
 @pytest.mark.parametrize(
@@ -117,12 +129,18 @@ def test_limits_are_stated_when_they_bite(visit, monkeypatch, limit, value, mess
     eventually(lambda: visitor.tick() or live.TURNS.ask("another") == 0, 10)
 
 
-def test_draws_beyond_the_field_are_left_to_python(visit, monkeypatch):
-    monkeypatch.setattr(batch, "MAX_DRAWS_PER_CHAIN", 10)
-    visitor = visit(fs.read(WEB), statistics="h2", draws=10, chains=2)
+def test_the_python_gives_the_pages_study_of_a_files_sites(visit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "survey.csv").write_bytes(SURVEY)
+    visitor = visit(statistics="h2", by="site")
+    visitor.workspace.open_network(Upload("survey.csv", SURVEY))
+    visitor.sees("2 networks of 3 to 4 edges")
     visitor.view.run()
-    visitor.sees("This page makes at most 10 draws per chain")
-    assert "set Draws per chain" not in visitor.page
+    visitor.sees("2 of 2 networks gave a result")
+    exec(visitor.view.engine.order.code, names := {"fs": fs})
+    assert names["result"].table.equals(visitor.view.result.table)
+    visitor.view.settings.by = ""
+    visitor.sees("2 networks were summed")
 
 
 def test_a_file_that_cannot_be_read_leaves_the_last_one_in_place(visit):

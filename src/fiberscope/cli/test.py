@@ -73,8 +73,7 @@ def run(arguments: Namespace) -> None:
     options = model_options(arguments) | running.sampling_options(arguments)
     options |= given(arguments, "alpha", "cells", "progress")
     options["statistics"] = arguments.statistics and ",".join(arguments.statistics)
-    if arguments.nulls is not None:
-        options["nulls"] = _nulls(arguments.nulls, options.pop("keep", None))
+    options |= given(arguments, "nulls")
     if is_study(arguments):
         return run_study(arguments, options)
     network = read_network(arguments)
@@ -91,17 +90,6 @@ def run(arguments: Namespace) -> None:
                 print_json(error.run.to_dict() | {"error": with_flags(error)})
             raise
     _deliver_result(result, arguments)
-
-
-def _nulls(names: str, keep: tuple[str, ...] | None) -> Any:
-    """Return the null models to compare. Held degrees go to those that hold the number of edges."""
-    from fiberscope.inference.comparison import _chosen_nulls
-
-    nulls = {}
-    for name, own in _chosen_nulls(names).items():
-        is_held = keep is not None and "edges" in own["keep"]
-        nulls[name + ", degrees held" * is_held] = {**own, "keep": keep} if is_held else own
-    return nulls
 
 
 def _refuse_conflicts(arguments: Namespace) -> None:

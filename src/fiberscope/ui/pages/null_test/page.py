@@ -61,6 +61,7 @@ class NullTestView(LiveView):
     def __init__(self, data: Any = None, **settings: Any) -> None:
         if isinstance(data, Model):
             raise InputError("A test needs the observed Network, not a Model. Pass model.observed.")
+        settings.setdefault("beside", "laws")  # since the law can change the answer
         networks = examine_many(data) if isinstance(data, Mapping) else None
         super().__init__(next(iter(networks.values())) if networks else data, **settings)
         if networks:
@@ -172,7 +173,7 @@ class NullTestView(LiveView):
         return "Ready", plan
 
     def _take_the_tick(self, name: str, event: Any) -> None:
-        tested = self.settings.tested(self.settings.source().data.kind)
+        tested = self.settings.tested()
         if event.new == (name in tested):
             return
         if names := [each for each in tested if each != name] + [name] * event.new:

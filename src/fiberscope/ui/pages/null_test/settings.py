@@ -7,7 +7,7 @@ import param
 from fiberscope.errors import InputError
 from fiberscope.inference.comparison import NULLS
 from fiberscope.inference.report.plots import SHADINGS
-from fiberscope.inference.statistics import DEFAULTS, REGISTRY, available
+from fiberscope.inference.statistics import REGISTRY, available, defaults
 from fiberscope.ui.app.sources import OWN
 from fiberscope.ui.pages.choices import ChainSettings, ModelSettings, explained
 from fiberscope.ui.pages.null_test.batch import MAX_DRAWS_PER_CHAIN, Order
@@ -34,7 +34,6 @@ class NullSettings(ModelSettings):
         doc="Divides your file into networks by the values of a column, and tests them all.",
     )
     beside: Any = param.Selector(
-        default="laws",
         objects={
             "No other null": "none",
             "ME and W": "laws",
@@ -65,10 +64,12 @@ class NullSettings(ModelSettings):
         """Return what `by` can be for the chosen network."""
         return dividers(self.workspace) if self.network == OWN else []
 
-    def tested(self, kind: str) -> list[str]:
-        """Return the statistics to test in a network of this kind."""
+    def tested(self) -> list[str]:
+        """Return the statistics to test in the chosen network."""
+        network: Any = self.source().data
         names = self.statistics.split(",")
-        return [name for name in available(kind) if name in names] or list(DEFAULTS[kind])
+        chosen = [name for name in available(network.kind) if name in names]
+        return chosen or list(defaults(network.kind, False, network))
 
     def order(self) -> Order:
         """Return all that decides the result."""
@@ -82,7 +83,7 @@ class NullSettings(ModelSettings):
         options = {name: getattr(self, name) for name in ("draws", "chains", "seed", "effort")}
         options |= {"self_loops": law.pop("self_loops")} if "self_loops" in law else {}
         many = many_of(self.workspace, self.by) if self.network == OWN else None
-        tested = self.tested(source.data.kind)
+        tested = self.tested()
         return Order(source, tested, self._nulls(law), options, self.pairs(), many=many)
 
     def _nulls(self, law: dict[str, Any]) -> dict[str, dict[str, Any]]:
