@@ -240,9 +240,9 @@ def worst_error(case, run):
     return worst
 
 
-def outcome(number, **options):
+def outcome(number, case_of=hostile_case, **options):
     """Run a case with default settings, and return "right", "wrong" or "refused"."""
-    case = hostile_case(number)
+    case = case_of(number)
     try:
         run = fs.sample(case.model, seed=number, progress=False, **options)
     except (fs.ConvergenceError, fs.StartError):

@@ -53,19 +53,22 @@ def rewire_partners(extension: Extension | None, state: State, n_links: int) -> 
     # `order` has the first node's own partners at its start, and the second's at its end. Past
     # those come the shared partners that have events to spare, with their running weight in `ways`.
     order, sums, first_shared = state.order, state.ways, links.size
-    n_first = n_second = n_shared = 0
+    n_first = n_second = n_shared = own_spare = 0
     total = 0.0
     for k in range(n_links):
         x, y = links[k].count[0], links[k].count[1]
         if min(x, y) == 0:
             n_first, n_second = n_first + (y == 0), n_second + (x == 0)
             order[U(n_first - 1 if y == 0 else n_links - n_second)] = k
+            own_spare += x + y - 1
         elif x + y > 2:
             total += math.sqrt(x + y - 2)
             order[U(first_shared + n_shared)], sums[U(first_shared + n_shared)] = k, total
             n_shared += 1
 
-    exchanges = EXCHANGES_PER_OWN * min(n_first, n_second)
+    # A heavy own partner suits few of the other node's, so it is offered to more of them.
+    offers = min(n_first * n_second, n_links, own_spare // 2) * (n_shared > 0)
+    exchanges = EXCHANGES_PER_OWN * max(min(n_first, n_second), offers)
     updates = exchanges + SHIFTS_PER_SHARED * max(n_shared - 1, 0)
     walk.work += 2 * n_links + int(6 * updates)
     for _ in range(math.ceil(updates)):
