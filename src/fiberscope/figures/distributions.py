@@ -66,8 +66,7 @@ def _panel(distribution: Distribution, wide: float, high: float, letter: str) ->
         at, text = min(max(observed, start), end), f"observed {shown}"
         layers.append(strokes({"x0": [at], "y0": [0], "x1": [at], "y1": [1.06 * tallest]}, INK, 1))
         share, half = (at - start) / (end - start), style.text_width([text], 7) / 2 / (wide - 40)
-        align, at = ("center", at) if half < share < 1 - half else ("right", end)
-        align, at = ("left", start + (end - start) / 80) if share <= half else (align, at)
+        align = "center" if half < share < 1 - half else "left" if share < 0.5 else "right"
         layers.append(words({"x": [at], "y": [1.14 * tallest], "text": [text]}, 7, align))
     x, y = Axis(start, end, label_text(title, int(wide / 4))), Axis(0, 1.22 * tallest, "Draws")
     return panel(layers, Frame(x, y, wide, high, letter, "Null model" * (len(nulls) > 1)))

@@ -133,13 +133,15 @@ def _ses_axis(ses: pd.Series, title: str, room: float) -> tuple[Axis, Scale]:
 
     start, end = _padded(scale(finite))
     ticks: dict[float, str] = {}
+    taken: list[tuple[float, float]] = []
     for size in (0, *(10**power for power in range(1, 10)), 2, 5, 50, 20):
-        text = f"{size:,}"
-        gap = (end - start) * (style.text_width([text], style.TEXT_SIZE) + 8) / (room - 8)
-        if all(abs(scale(size) - abs(other)) >= gap for other in ticks):
-            both = {float(scale(-size)): f"−{text}", float(scale(size)): text}
-            ticks |= {at + 0.0: label for at, label in both.items() if start <= at <= end}
-    return Axis(start, end, title, dict(sorted(ticks.items()))), scale
+        for value in dict.fromkeys((size, -size)):
+            at, text = float(scale(value)), f"{value:,}".replace("-", "−")
+            half = (end - start) * (style.text_width([text], style.TEXT_SIZE) + 5) / 2 / (room - 8)
+            if start <= at <= end and all(abs(at - x) >= half + other for x, other in taken):
+                ticks[at] = text
+                taken.append((at, half))
+    return Axis(start, end, f"{title} (asinh scale)", dict(sorted(ticks.items()))), scale
 
 
 def _chance(scale: Scale, y: Axis) -> list[Any]:

@@ -21,7 +21,8 @@ SHADES = ("#c3d0de", "#9db1c7", "#7691ae", "#527093", "#324f73", "#172b47")
 
 NULL_COLOURS = (BLUE, ORANGE, GREEN, PINK, OLIVE, SKY)
 NULL_MARKERS = ("circle", "square", "diamond", "triangle", "inverted_triangle")
-MODULE_COLOURS = (GREEN, ORANGE, PINK, SKY, OLIVE, "#7a5fc7", "#8c613c", "#00727a")
+# None is near the orange or the blue that marks a link.
+MODULE_COLOURS = (GREEN, PINK, OLIVE, "#7a5fc7", "#8c613c", "#7fd1c0", "#a8325e", "#4d6b22")
 VERDICTS = {"higher": (VERMILION, "triangle"), "lower": (BLUE, "inverted_triangle")}
 DIRECTIONS = {"heavier": VERDICTS["higher"], "lighter": VERDICTS["lower"]}
 

@@ -277,7 +277,7 @@ def _tally(null: str, row: Mapping[str, Any]) -> str:
     if not n_tested:
         return f"{under}no network could be tested"
     return (
-        f"{under}it is higher than expected in {row['higher']:,} of "
+        f"{under}higher than expected in {row['higher']:,} of "
         f"{counted(n_tested, 'network')} and lower in {row['lower']:,}"
     )
 
@@ -286,7 +286,7 @@ def _entry_tally(statistic: Statistic, null: Any, table: pd.DataFrame) -> str:
     counts, noun = Counter(table["status"]), statistic.entry or "entry"
     networks = table["network"][table["status"].isin(("higher", "lower"))].nunique()
     return (
-        f"{f'under {null}, ' if null else ''}it is higher than expected in {counts['higher']:,} of "
+        f"{f'under {null}, ' if null else ''}higher than expected in {counts['higher']:,} of "
         f"{counted(sum(counts[each] for each in _TESTED), noun)} and lower in {counts['lower']:,}, "
         f"spread over {counted(networks, 'network')}"
     )
