@@ -109,7 +109,7 @@ def plot_curve(table: pd.DataFrame, along: str, width: float) -> Any:
         layers.append(key(f"middle 95% under {label_text(null)}", colour))
     observed = table[table["null"] == nulls[0]]
     layers.append(line(observed["x"], observed["y"], INK, 0.7))
-    layers += [*_dots(observed, nulls[:1], 3.4), *_keys(nulls[:1])]
+    layers += [*_dots(observed, nulls[:1], 3.4), *_keys(nulls[:1], f"under {label_text(nulls[0])}")]
     x = Axis(*_padded(table["x"]), along.capitalize())
     y = Axis(*_padded(table[["y", "q025", "q975"]]), table["statistic"].iloc[0])
     return panel(layers, Frame(x, y, min(width, 330), 200))
@@ -172,9 +172,9 @@ def _null_look(position: int) -> tuple[str, str]:
     return NULL_COLOURS[position % len(NULL_COLOURS)], NULL_MARKERS[position % len(NULL_MARKERS)]
 
 
-def _keys(nulls: list[str]) -> list[Any]:
+def _keys(nulls: list[str], than: str = "expected") -> list[Any]:
     if len(nulls) > 1:
         keys = [key(label_text(null), *_null_look(k)) for k, null in enumerate(nulls)]
     else:
-        keys = [key(f"{verdict} than expected", *look) for verdict, look in VERDICTS.items()]
+        keys = [key(f"{verdict} than {than}", *look) for verdict, look in VERDICTS.items()]
     return [*keys, key("not significant", GREY, "circle", is_open=True)]

@@ -4,6 +4,7 @@ Titles and ticks hold users' text, which HoloViews would treat as a format, and 
 TeX. So they are set here, on the backends' own objects.
 """
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from functools import partial
 from textwrap import wrap
 from typing import Any
 
+import numpy as np
 from bokeh.models import FixedTicker
 from bokeh.models.annotations.labels import Title
 
@@ -24,6 +26,7 @@ from fiberscope.figures.style import (
     TEXT_SIZE,
     TITLE_SIZE,
     label_text,
+    text_width,
 )
 
 LONGEST_TITLE = 110
@@ -188,8 +191,12 @@ def _finish_bokeh(frame: Frame, plot: Any, _: Any) -> None:
 
 def _legend_columns(room: float, labels: list[str]) -> int:
     """Return how many entries fit in a row."""
-    widths = [0.55 * TEXT_SIZE * len(label) + 16 for label in labels]
-    return len(labels) if sum(widths) <= room else max(1, int(room // max(widths)))
+    widths = [text_width([label], TEXT_SIZE) + 15 for label in labels]
+    for rows in range(1, len(labels)):
+        columns = np.array_split(widths, math.ceil(len(labels) / rows))
+        if sum(column.max() for column in columns) <= room:
+            return len(columns)
+    return 1
 
 
 def _finish_matplotlib(frame: Frame, plot: Any, _: Any) -> None:
@@ -207,7 +214,7 @@ def _finish_matplotlib(frame: Frame, plot: Any, _: Any) -> None:
         ticks = {"length": 2.5 * own.has_line, "width": 0.5, "pad": 2, "colors": INK}
         axis.set_tick_params(labelsize=own.size, labelrotation=90 * own.is_turned, **ticks)
         if own.ticks is None:
-            axis.get_major_locator().set_params(nbins=5, steps=[1, 2, 5, 10])
+            axis.get_major_locator().set_params(nbins=6, steps=[1, 2, 5, 10])
             axis.get_major_formatter().set_useOffset(False)
             axis.get_offset_text().set(size=own.size, color=INK)
         else:
