@@ -48,6 +48,14 @@ def test_the_highest_entropy_is_that_of_a_linear_programme(mean):
     assert highest_entropy(rows, columns) == pytest.approx(np.log(total) - least / total, 1e-9)
 
 
+@pytest.mark.parametrize(("limit", "value"), [("MOST_CLASSES", 40), ("MOST_VISITS", 200)])
+def test_past_its_limits_the_bound_is_a_little_higher(limit, value, monkeypatch):
+    table = random_web(np.random.default_rng(6), (70, 80), 3)
+    margins, exact = (table.sum(1), table.sum(0)), highest_entropy(table.sum(1), table.sum(0))
+    monkeypatch.setattr(f"fiberscope.inference.statistics.whole_counts.{limit}", value)
+    assert 0 < highest_entropy.__wrapped__(*margins) - exact < 0.05
+
+
 def test_huge_counts_approach_the_continuous_bound():
     table = random_web(np.random.default_rng(3), (8, 9), 2) * (10**10 + 1)
     table[1, 1] = 1
@@ -55,9 +63,11 @@ def test_huge_counts_approach_the_continuous_bound():
     assert stats.h2(web) == pytest.approx(stats.h2_continuous(web), 1e-9)
 
 
-def test_d_prime_runs_from_the_least_to_the_largest_divergence():
-    rng = np.random.default_rng(4)
-    for table in (random_web(rng, (4, 6), 1) for _ in range(15)):
+@pytest.mark.parametrize("few", [0, 1000])
+def test_d_prime_runs_from_the_least_to_the_largest_divergence(few, monkeypatch):
+    monkeypatch.setattr("fiberscope.inference.statistics.whole_counts.FEW_EVENTS", few)
+    rng = np.random.default_rng(few)
+    for table in (random_web(rng, (4, 6), 1) for _ in range(8)):
         supply, expected = table.sum(1), []
         for column in table.T:
             spreads = combinations_with_replacement(range(4), column.sum())

@@ -131,7 +131,7 @@ def describe_test(
             f"False discoveries were controlled over {', and over '.join(families)}, by pooling: "
             "each value was scored for how far into either tail it lies, and q is the mean number "
             "of scores at least as high in a network, the observed one counted among the draws, "
-            "over that number in the observed network less ½. No q is below its own two-sided "
-            "p-value."
+            "over the number k in the observed network, taken as k − √k/2. No q is below its own "
+            "two-sided p-value."
         )
     return " ".join(sentences)

@@ -56,8 +56,8 @@ class Pool:
     in the observed one. Any score will do, so long as it treats the
     observed network like a draw: a poor one only finds less.
 
-    Half a discovery is left uncounted. That hardly touches a long list, but holds a lone discovery
-    to half the rate, which leaves room for a reader who looks at both links and nodes.
+    The observed number is lessened by half its square root. That hardly touches a long list, but
+    holds a lone discovery to half the rate, since a reader looks at both links and nodes.
     """
 
     def __init__(self, observed: np.ndarray, n_networks: int) -> None:
@@ -74,7 +74,8 @@ class Pool:
     def q_values(self) -> np.ndarray:
         """Return the least rate at which each observed score is a discovery."""
         expected = np.cumsum(self._reached[:0:-1])[::-1] / self._n_networks
-        rates = expected / (np.cumsum(self._found[::-1])[::-1] - 0.5)
+        found = np.cumsum(self._found[::-1])[::-1]
+        rates = expected / (found - np.sqrt(found) / 2)
         return np.minimum.accumulate(rates.clip(max=1))[self._level_of]
 
 

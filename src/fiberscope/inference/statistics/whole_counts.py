@@ -8,13 +8,29 @@ events lie as evenly as they can on its cells.
 import math
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from fiberscope.compiling import compiled, inlined
+from fiberscope.compiling import hot_loop, inlined
 
+# Each keeps the flow within a few seconds. The second is reached only by tables with a vast number
+# of cells beside a few vast counts.
+MOST_CLASSES, MOST_VISITS = 200, 4_000_000
+FEW_EVENTS = 1000  # are placed one by one
 Bound = TypeVar("Bound")
+
+
+class Flow(NamedTuple):
+    """Events on their way from classes of rows to classes of columns, which are its nodes."""
+
+    adding: np.ndarray  # the price of one more event, by (row, column)
+    removing: np.ndarray  # and of one fewer, by (column, row)
+    surplus: np.ndarray
+    potential: np.ndarray  # with which no price is negative
+    distance: np.ndarray  # these three belong to the search for a path
+    is_done: np.ndarray
+    before: np.ndarray
 
 
 def _by_margins(bound: Callable[..., Bound]) -> Callable[[np.ndarray, np.ndarray], Bound]:
@@ -29,27 +45,75 @@ def _by_margins(bound: Callable[..., Bound]) -> Callable[[np.ndarray, np.ndarray
 
 @_by_margins
 def highest_entropy(row_sums: np.ndarray, column_sums: np.ndarray) -> float:
-    """Return the largest entropy of any table of whole counts with these margins."""
-    rows, columns = _classes(row_sums), _classes(column_sums)
-    total, n_cells = int(row_sums.sum()), np.outer(rows[1], columns[1])
-    count, n_higher = np.divmod(_most_even(*rows, *columns), n_cells)
-    terms = (
-        cells * t * np.log(total / t.clip(1))
-        for cells, t in ((n_cells - n_higher, count), (n_higher, count + 1))
-    )
-    return float(sum(terms).sum()) / total  # type: ignore[union-attr]
+    """Return the largest entropy of any table of whole counts with these margins.
+
+    Past `MOST_CLASSES` or `MOST_VISITS` it is an upper bound instead, and a close one.
+    """
+    (rows, row_sizes), (columns, column_sizes) = _pooled(row_sums), _pooled(column_sums)
+    total, n_cells = int(rows.sum()), np.outer(row_sizes, column_sizes)
+    means = rows / row_sizes, columns / column_sizes / total
+    # The rounded expected table is the most even one with its own margins.
+    events = n_cells * _nearest(np.outer(*means))
+    surplus = np.append(rows - events.sum(axis=1), events.sum(axis=0) - columns)
+    potential = np.append(-np.log(means[0]), np.log(means[1]) + 1)
+    prices = _steps(events // n_cells), -_steps(events // n_cells - 1).T.copy()
+    search = np.zeros(surplus.size), np.zeros(surplus.size, bool), np.zeros_like(surplus)
+    _mend_margins(events, n_cells, Flow(*prices, surplus, potential, *search), MOST_VISITS)
+    count, n_higher = np.divmod(events, n_cells)
+    counts, cells = np.array([count, count + 1]), np.array([n_cells - n_higher, n_higher])
+    # Events that are still out of place are charged at the potentials, as in the dual problem.
+    misplaced = (total - events.sum()) * math.log(total) + potential @ surplus
+    return float((cells * counts * np.log(total / counts.clip(1))).sum() + misplaced) / total
 
 
 @_by_margins
 def least_divergences(sums: np.ndarray, partner_sums: np.ndarray) -> np.ndarray:
     """Return, for each node, the least divergence of its events from the partners' shares."""
     totals, class_of = np.unique(sums, return_inverse=True)
-    return _least_divergences(totals, *_classes(partner_sums))[class_of]
+    partners, sizes = np.unique(partner_sums[partner_sums > 0], return_counts=True)
+    shares = partners / partner_sums.sum()
+    return np.array([_least_divergence(total, shares, sizes) for total in totals])[class_of]
 
 
-def _classes(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _least_divergence(total: int, shares: np.ndarray, sizes: np.ndarray) -> float:
+    if not total:
+        return 0.0
+    # Rounding any multiple of the shares gives the least divergence for its own total.
+    reach, scale = float(sizes.sum()), float(total)
+    for _ in range(16):
+        events = sizes * _nearest(max(scale, 0.1) * shares)
+        if abs(missing := total - events.sum()) <= FEW_EVENTS:
+            break
+        scale, reach = scale + math.copysign(reach, missing), reach / 2
+    _mend_total(events, sizes, np.log(shares), missing, np.empty(sizes.size))
+    count, n_higher = np.divmod(events, sizes)
+    counts, cells = np.array([count, count + 1]), np.array([sizes - n_higher, n_higher])
+    return float((cells * counts * np.log(counts.clip(1) / (total * shares))).sum() / total)
+
+
+def _pooled(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the events and the number of nodes of each class, the strongest first.
+
+    Nearly equal totals share a class if there are too many.
+    """
     totals, sizes = np.unique(sums[sums > 0], return_counts=True)
-    return totals[::-1].copy(), sizes[::-1].copy()
+    first, width = np.arange(totals.size), 1e-4
+    while first.size > MOST_CLASSES:
+        _, first = np.unique(np.log(totals) // width, return_index=True)
+        width *= 1.2
+    return np.add.reduceat(totals * sizes, first)[::-1], np.add.reduceat(sizes, first)[::-1]
+
+
+def _steps(counts: np.ndarray) -> np.ndarray:
+    """Return `_step` of each count."""
+    t = counts.clip(0)
+    return np.where(counts < 0, -np.inf, np.log(t + 1) + t * np.log1p(1 / t.clip(1)))
+
+
+def _nearest(expected: np.ndarray) -> np.ndarray:
+    """Return the counts at which the slope of t·ln t passes its slope at the expected counts."""
+    below = expected.astype(np.int64)
+    return below + (_steps(below) < np.log(expected) + 1)
 
 
 @inlined
@@ -61,104 +125,60 @@ def _step(count: int) -> float:
 
 
 @inlined
-def _nearest(expected: float) -> int:
-    """Return the count at which the slope of t·ln t passes its slope at the expected count."""
-    return int(expected) + (_step(int(expected)) < math.log(expected) + 1)
-
-
-@inlined
 def _room(events: int, n_cells: int, is_added: bool) -> int:
     """Return how many events can come to, or leave, a class of cells at the present price."""
     return n_cells - events % n_cells if is_added else (events - 1) % n_cells + 1
 
 
-@compiled
-def _least_divergences(totals: np.ndarray, partners: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    least, shares = np.zeros(totals.size), partners / (partners * sizes).sum()
-    events, prices = np.zeros(partners.size, np.int64), np.zeros(partners.size)
-    for node, total in enumerate(totals):
-        if not total:
-            continue
-        for k in range(partners.size):
-            events[k] = sizes[k] * _nearest(total * shares[k])
-        missing = total - events.sum()
-        sign, changed = np.sign(missing), range(partners.size)
-        while missing:
-            for k in changed:
-                count = (events[k] - (sign < 0)) // sizes[k]
-                prices[k] = sign * (_step(count) - math.log(shares[k]))
-            best = prices.argmin()
-            moved = sign * min(abs(missing), _room(events[best], sizes[best], sign > 0))
-            events[best] += moved
-            missing, changed = missing - moved, range(best, best + 1)
-        for k in range(partners.size):
-            count, n_higher = divmod(events[k], sizes[k])
-            for n_cells, t in ((sizes[k] - n_higher, count), (n_higher, count + 1)):
-                if t:
-                    least[node] += n_cells * (t / total) * math.log(t / total / shares[k])
-    return least
+@hot_loop
+def _mend_total(
+    events: np.ndarray, sizes: np.ndarray, log_shares: np.ndarray, missing: int, prices: np.ndarray
+) -> None:
+    """Add the missing events, or remove those too many, always where that is cheapest."""
+    sign, first, last = 1 if missing > 0 else -1, 0, sizes.size
+    while missing:
+        for k in range(first, last):
+            prices[k] = sign * (_step((events[k] - (sign < 0)) // sizes[k]) - log_shares[k])
+        best = 0
+        for k in range(sizes.size):
+            best = k if prices[k] < prices[best] else best
+        moved = sign * min(abs(missing), _room(events[best], sizes[best], sign > 0))
+        events[best] += moved
+        missing, first, last = missing - moved, best, best + 1
 
 
-@compiled
-def _most_even(
-    rows: np.ndarray, row_sizes: np.ndarray, columns: np.ndarray, column_sizes: np.ndarray
-) -> np.ndarray:
-    """Return the events of each class of cells, as a flow of least cost from rows to columns.
-
-    The rounded expected table is optimal for its own margins. Successive shortest paths mend the
-    margins, and keep it so.
-    """
-    n_rows, size, total = rows.size, rows.size + columns.size, (rows * row_sizes).sum()
-    events = np.empty((n_rows, columns.size), np.int64)
-    # The price of one more event in a class, and minus the price of one fewer.
-    adding, removing = np.empty(events.shape), np.empty((columns.size, n_rows))
-    surplus, potential = np.empty(size, np.int64), np.empty(size)
-    for a in range(n_rows):
-        surplus[a], potential[a] = rows[a] * row_sizes[a], -math.log(rows[a])
-    for b in range(columns.size):
-        surplus[n_rows + b] = -columns[b] * column_sizes[b]
-        potential[n_rows + b] = math.log(columns[b] / total) + 1
-        for a in range(n_rows):
-            count = _nearest(rows[a] * (columns[b] / total))
-            events[a, b] = count * row_sizes[a] * column_sizes[b]
-            adding[a, b], removing[b, a] = _step(count), -_step(count - 1)
-            surplus[a] -= events[a, b]
-            surplus[n_rows + b] += events[a, b]
-
-    before = np.zeros(size, np.int64)
-    for source in range(size):
-        while surplus[source] > 0:
-            sink = _cheapest_path(source, adding, removing, surplus, potential, before)
+@hot_loop
+def _mend_margins(events: np.ndarray, n_cells: np.ndarray, flow: Flow, most_visits: int) -> None:
+    """Move events along successive cheapest paths, each of which keeps the table optimal."""
+    n_rows, surplus, before, visits = len(events), flow.surplus, flow.before, 0
+    for source in range(surplus.size):
+        while surplus[source] > 0 and visits < most_visits:
+            sink = _cheapest_path(source, flow)
+            for is_visited in flow.is_done:
+                visits += is_visited
             moved = min(surplus[source], -surplus[sink])
-            for is_moving in (False, True):
+            for is_moving in range(2):  # first see how many events the path can carry
                 node = sink
                 while node != source:
                     a, b = min(node, before[node]), max(node, before[node]) - n_rows
-                    n_cells, is_added = row_sizes[a] * column_sizes[b], node >= n_rows
                     if is_moving:
-                        events[a, b] += moved if is_added else -moved
-                        adding[a, b] = _step(events[a, b] // n_cells)
-                        removing[b, a] = -_step((events[a, b] - 1) // n_cells)
+                        events[a, b] += moved if node >= n_rows else -moved
+                        flow.adding[a, b] = _step(events[a, b] // n_cells[a, b])
+                        flow.removing[b, a] = -_step((events[a, b] - 1) // n_cells[a, b])
                     else:
-                        moved = min(moved, _room(events[a, b], n_cells, is_added))
+                        moved = min(moved, _room(events[a, b], n_cells[a, b], node >= n_rows))
                     node = before[node]
             surplus[source] -= moved
             surplus[sink] += moved
-    return events
 
 
-@compiled
-def _cheapest_path(
-    source: int,
-    adding: np.ndarray,
-    removing: np.ndarray,
-    surplus: np.ndarray,
-    potential: np.ndarray,
-    before: np.ndarray,
-) -> int:
+@inlined
+def _cheapest_path(source: int, flow: Flow) -> int:
     """Return the nearest node that lacks events, by Dijkstra's search; update the potentials."""
+    adding, removing, surplus, potential, distance, is_done, before = flow
     n_rows, size = len(adding), surplus.size
-    distance, is_done = np.full(size, np.inf), np.zeros(size, np.bool_)
+    for other in range(size):
+        distance[other], is_done[other] = np.inf, False
     node, distance[source] = source, 0.0
     while surplus[node] >= 0:
         is_done[node] = True
