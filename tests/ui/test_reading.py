@@ -26,7 +26,7 @@ def test_an_error_names_a_field_that_is_offered_and_leaves_labels_alone():
     message = for_the_page(intake.reading.error)
     assert "'kind=x'" in message
     assert "with “Delimiter”" in message
-    assert "delimiter" in offered(intake, of_pairs=False, every=False)
+    assert "delimiter" in offered(intake, every=False)
 
 
 @pytest.mark.parametrize(

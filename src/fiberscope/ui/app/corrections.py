@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from fiberscope.errors import Message
 from fiberscope.io import Reading
 from fiberscope.io.reading import FORMATS
+from fiberscope.model.topology import KINDS
 from fiberscope.ui.app.intake import Intake
 
 LISTED_COLUMNS = 300
@@ -13,8 +14,15 @@ AUTOMATIC, ONCE = " auto", " once"  # no column has these names, since labels ar
 _YES_NO = {"yes": True, "no": False}
 _COLUMNS = ("source", "target", "weight")
 _USUAL = ("sheet", "kind", "layout", *_COLUMNS, "drop")
-# These change nothing in a file of pairs, whose network is known.
-_NETWORK_ONLY = ("kind", "totals", "similar_labels", "relation")
+# These change nothing in a side file, whose network is known.
+_NETWORK_ONLY = ("kind", "directions", "totals", "similar_labels", "relation")
+_NOT_FOR_COSTS = (*_NETWORK_ONLY, "label", "nodes", "missing_as_zero")
+_NOT_FOR = {
+    "fixed": _NETWORK_ONLY,
+    "cost": _NOT_FOR_COSTS,
+    "coordinates": (*_NOT_FOR_COSTS, "layout", "target", "weight", "header", "row_labels"),
+}
+_WITHOUT_WEIGHT = {"network": "1 for each row", "fixed": "none: forbidden"}
 _UNSET = {"totals": "leave out", "missing_as_zero": "no", "drop": "choose…"}
 
 
@@ -31,17 +39,23 @@ FIELDS = {
     "kind": Field(
         "Kind",
         "Bipartite: rows and columns are different things, such as plants and visitors. Directed: "
-        "they are the same nodes, as senders and as receivers.",
-        {"directed": "directed", "bipartite": "bipartite"},
+        "they are the same nodes, as senders and as receivers. Undirected: a pair has one count, "
+        "as when two animals meet.",
+        {kind: kind for kind in KINDS},
+    ),
+    "directions": Field(
+        "Both ways",
+        "Whether an undirected pair that is listed both ways has two counts to add, or one twice.",
+        {"add up": "sum", "count once": "same"},
     ),
     "layout": Field(
         "Layout",
         "An edge list has a row for each pair or event. A matrix has a cell for each pair.",
         {"edge list": "edges", "matrix": "matrix"},
     ),
-    "source": Field("Source", "The column that names where each edge begins.", {}),
+    "source": Field("Source", "The column that names where each edge begins, or each node.", {}),
     "target": Field("Target", "The column that names where each edge ends.", {}),
-    "weight": Field("Weight", "The column or edge attribute that holds the counts.", {}),
+    "weight": Field("Weight", "The column or edge attribute that holds the counts or costs.", {}),
     "drop": Field("Drop a column", "Leaves out a column that is no node, such as effort.", {}),
     "label": Field("Drop by label", "Type the label of a row or node to leave out.", None),
     "nodes": Field("Keep as a node", "Type the label of a row or column that was left out.", None),
@@ -79,11 +93,12 @@ def corrected(options: Mapping[str, Any], name: str, text: str) -> dict[str, Any
         value = (FIELDS[name].values or {}).get(text, text.strip() or text or None)
     # What was said of one table's columns does not hold for another's.
     outdated = {"sheet": (*_COLUMNS, "drop", "skip"), "layout": _COLUMNS}.get(name, ())
+    outdated = ("directions",) if name == "kind" else outdated
     changed = {key: old for key, old in options.items() if key not in outdated} | {name: value}
     return {key: value for key, value in changed.items() if value is not None}
 
 
-def offered(intake: Intake, of_pairs: bool, every: bool) -> list[str]:
+def offered(intake: Intake, every: bool) -> list[str]:
     """Return the fields that suit a file: `every` one, or those most likely to be needed."""
     reading = intake.reading
     advice = Message(reading.error or "", *reading.advice)
@@ -94,13 +109,15 @@ def offered(intake: Intake, of_pairs: bool, every: bool) -> list[str]:
         for name in FIELDS
         if (name in named and name != "drop")
         or (_suits(name, reading) and (every or name in _USUAL))
-        if not (of_pairs and name in _NETWORK_ONLY)
+        if name not in _NOT_FOR.get(intake.argument, ())
     ]
 
 
 def _suits(name: str, reading: Reading) -> bool:
     if name == "sheet":
         return len(reading.sheets) > 1
+    if name == "directions":
+        return bool(reading.network and reading.network.topology.is_symmetric)
     if name == "relation":
         return reading.format == "pajek"
     if name in _COLUMNS:
@@ -111,7 +128,7 @@ def _suits(name: str, reading: Reading) -> bool:
     return reading.layout != "graph" or name in ("kind", "label", "encoding", "format")
 
 
-def state_of(name: str, intake: Intake, of_pairs: bool) -> dict[str, Any]:
+def state_of(name: str, intake: Intake) -> dict[str, Any]:
     """Return the parameters with which a field's widget shows an intake."""
     reading, values = intake.reading, FIELDS[name].values
     given = None if name in ("drop", "nodes") else intake.options.get(name)
@@ -122,12 +139,12 @@ def state_of(name: str, intake: Intake, of_pairs: bool) -> dict[str, Any]:
     if not values:
         listed = reading.sheets if name == "sheet" else reading.columns[:LISTED_COLUMNS]
         values = {text: text for text in listed if text}
-    if name == "weight":
+    once = _WITHOUT_WEIGHT.get(intake.argument, "")
+    if name == "weight" and once:
         values = {**values, ONCE: False}
         found = False if found is None and not reading.error else found
     if name in _COLUMNS and type(given) is int and given < len(reading.columns):
         given = reading.columns[given]
-    once = "none: forbidden" if of_pairs else "1 for each row"
     titles = {text: once if text == ONCE else text for text in values}
     automatic = (f"{titles[text]} (auto)" for text in values if values[text] == found)
     unset = next(automatic, _UNSET.get(name, "auto")) if given is None else "auto"

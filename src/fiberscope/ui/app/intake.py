@@ -1,14 +1,16 @@
 """A file as it came in, and what was read from it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from fiberscope.errors import InputError
 from fiberscope.io import Reading, examine
-from fiberscope.io.pairs import pairs_of
+from fiberscope.io.side_files import SIDE_READERS
 from fiberscope.model import Edges, Model, Network
-from fiberscope.ui.app.sources import Source, arguments
+from fiberscope.ui.app.sources import CostTable, Source, arguments
 
 PREVIEW_ROWS = 6
 
@@ -30,7 +32,10 @@ class Pairs(NamedTuple):
 
 @dataclass(frozen=True)
 class Intake:
-    """A reading under some options. Unless it has an error, it gave a `source` or `pairs`."""
+    """A reading under some options. Unless it has an error, it gave a source, pairs or costs.
+
+    `argument` is the one of `Model.from_network` that the file is for.
+    """
 
     title: str
     reading: Reading
@@ -38,6 +43,9 @@ class Intake:
     options: Mapping[str, Any] = field(default_factory=dict)
     source: Source | None = None
     pairs: Pairs | None = None
+    costs: CostTable | None = None
+    argument: str = "network"
+    summary: str = ""
 
 
 def read_network(upload: Upload, options: Mapping[str, Any]) -> Intake:
@@ -48,17 +56,36 @@ def read_network(upload: Upload, options: Mapping[str, Any]) -> Intake:
     return Intake(upload.name, reading, upload, options, source)
 
 
-def read_pairs(upload: Upload, options: Mapping[str, Any], network: Network) -> Intake:
-    """Read forbidden and fixed pairs, and check them against the network."""
-    reading, pairs = Reading(), None
+def read_side_file(
+    upload: Upload, options: Mapping[str, Any], argument: str, network: Network
+) -> Intake:
+    """Read pairs, costs or coordinates, and check them against the network."""
+    reading, reader = Reading(), SIDE_READERS[argument]
+    intake = Intake(upload.name, reading, upload, options, argument=argument)
+    path = upload.origin or repr(upload.name)
+    code = f"fs.{reader.public_name}({arguments(path, 'network', **options)})"
     try:
-        triples = pairs_of(upload.content, network, {"name": upload.name, **options}, reading)
-        Model.from_network(network, fixed=triples)
-        code = f"fs.read_pairs({arguments(repr(upload.name), 'network', **options)})"
-        pairs = Pairs(triples, code)
+        content = reader.read(upload.content, network, {"name": upload.name, **options}, reading)
+        if argument == "fixed":
+            Model.from_network(network, fixed=content)
+            n_fixed = sum(count > 0 for *_, count in content)
+            summary = f"{len(content) - n_fixed:,} forbidden, {n_fixed:,} fixed"
+            return replace(intake, pairs=Pairs(content, code), summary=summary)
+        table = CostTable({argument: content}, f"{argument}={code}")
+        return replace(intake, costs=table, summary=_mean_cost(table, network))
     except InputError as error:
         reading.error = error
-    return Intake(upload.name, reading, upload, options, pairs=pairs)
+        return intake
+
+
+def _mean_cost(table: CostTable, network: Network) -> str:
+    """Check the costs of the observed edges. The model checks the rest, once it has its pairs."""
+    options = table.options
+    if "cost" in options:
+        is_spare = np.isnan(options["cost"]) & (network.to_numpy() == 0)
+        options = {"cost": np.where(is_spare, 0, options["cost"])}
+    costs: Any = Model.from_network(network, **options).costs
+    return f"The observed mean cost is {costs.mean(network):,.5g} ({costs})"
 
 
 def describe(title: str, network: Network) -> Intake:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, get_args
 
 import panel as pn
 from markupsafe import Markup
@@ -13,7 +13,7 @@ from fiberscope.ui.app.corrections import FIELDS, corrected, offered, state_of
 from fiberscope.ui.app.intake import PREVIEW_ROWS, Intake, Upload, describe
 from fiberscope.ui.app.sources import OWN
 from fiberscope.ui.app.wording import for_the_page
-from fiberscope.ui.app.workspace import Options, Slot, Workspace
+from fiberscope.ui.app.workspace import SIDE_SLOTS, Options, Slot, Workspace
 from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.components.layout import CARD, WIDE, flow, grid, show, stacked
 from fiberscope.ui.components.markup import badge, heading, hint, html, join, notice, soft, term
@@ -23,6 +23,12 @@ _PAIRS = (
     "A second file. Two columns list pairs that can never have an edge. A third gives the count at "
     "which each pair is held. In a matrix of 0 and 1, the ones are forbidden."
 )
+_COSTS = (
+    "A second file, so that the null model knows that near pairs meet more. Costs are a matrix, or "
+    "a list of source, target and cost. Coordinates are node,x,y or node,lat,lon, and their "
+    "distances are the costs."
+)
+_TITLES = {"fixed": "Pairs in {}", "cost": "Costs in {}", "coordinates": "Coordinates in {}"}
 _FACTS = ("Layout", "Kind", "Shape", "Edges", "Total", "Self-loops")
 
 
@@ -38,7 +44,9 @@ class ReadingPanel:
         self._is_open, self._refusal = False, ""
         self._check = button("Check it", self.open, sizing_mode="stretch_width")
         opener = file_input("Open a file", self._take_network, self._refuse)
-        self.buttons = grid(opener, self._check, columns="3fr 2fr", gap="8px")
+        self._more = button("Pairs, costs or coordinates", self.open, sizing_mode="stretch_width")
+        self._more.styles = WIDE
+        self.buttons = grid(opener, self._check, self._more, columns="3fr 2fr", gap="8px")
         self.buttons.styles = self.buttons.styles | WIDE
         self.layout = stacked(css_classes=["reading"])
         self.layout.styles = CARD | {"margin-bottom": "10px", "gap": "10px"}
@@ -62,27 +70,29 @@ class ReadingPanel:
 
     def _refresh(self) -> None:
         s, workspace = self._settings, self._workspace
-        failed, pairs = self._failed_file(), workspace.pairs_file(s.network_key)
-        is_needed = failed or self._refusal or (pairs and pairs.reading.error)
+        failed = self._failed_file()
+        sides = {slot: workspace.side_file(slot, s.network_key) for slot in SIDE_SLOTS}
+        has_faults = any(side and side.reading.error for side in sides.values())
+        is_needed = failed or self._refusal or has_faults
         self._is_open = self._is_open or bool(is_needed)
-        self._check.disabled = not s.is_observed
+        self._check.disabled = self._more.disabled = not s.is_observed
         show(self.layout, self._is_open)
         if not self._is_open:
             return
         intake = failed or (workspace.files.get("network") if s.network == OWN else None)
         if not intake and s.is_observed:
-            intake = describe(s.source().title, s.source().data)
+            intake = describe(s.chosen().title, s.chosen().data)
         self._files["network"].present(intake)
-        self._files["pairs"].present(None if failed else pairs)
+        for slot, side in sides.items():
+            self._files[slot].present(None if failed else side)
         news = [notice(self._refusal)] if self._refusal else []
         news += [badge("unknown", "Reading the file")] * workspace.is_reading
         news += [soft("Until it can be read, the page keeps the network below.")] * bool(failed)
         self._news.write(join(news))
         show(self._news, bool(news))
-        _, opener, remover, explanation = self._foot.objects
-        for part in (opener, explanation):
-            show(part, s.is_observed and not failed)
-        show(remover, bool(pairs))
+        for slot, row in self._side_rows.items():
+            show(row, s.is_observed and not failed)
+            show(row.objects[-1], bool(sides[slot]))
         if not self.layout.objects:
             self.layout.objects = [self._news, *self._files.values(), self._foot]
 
@@ -92,16 +102,29 @@ class ReadingPanel:
 
     @cached_property
     def _files(self) -> dict[Slot, "FileCard"]:
-        return {slot: FileCard(slot, self._correct) for slot in ("network", "pairs")}
+        return {slot: FileCard(slot, self._correct) for slot in get_args(Slot)}
 
     @cached_property
-    def _foot(self) -> pn.Row:
-        return flow(
-            button("Done", self.close, is_main=True),
-            file_input("Open pairs", self._take_pairs, self._refuse, width=150),
-            button("Remove the pairs", self._remove_pairs),
-            Readout(hint("Forbidden or fixed pairs", _PAIRS), sizing_mode=None),
+    def _foot(self) -> pn.Column:
+        return stacked(
+            *self._side_rows.values(), button("Done", self.close, True), styles={"gap": "8px"}
         )
+
+    @cached_property
+    def _side_rows(self) -> dict[Slot, pn.Row]:
+        def row(slot: Slot, title: str, meaning: str, **openers: str) -> pn.Row:
+            name = Readout(hint(title, meaning), sizing_mode=None, width=170)
+            inputs = (
+                file_input(label, partial(self._take_side_file, argument), self._refuse, width=190)
+                for argument, label in openers.items()
+            )
+            return flow(name, *inputs, button(f"Remove the {slot}", partial(self._remove, slot)))
+
+        costs = {"cost": "Open costs", "coordinates": "Open coordinates"}
+        return {
+            "pairs": row("pairs", "Forbidden or fixed pairs", _PAIRS, fixed="Open pairs"),
+            "costs": row("costs", "Costs or coordinates", _COSTS, **costs),
+        }
 
     def _failed_file(self) -> Intake | None:
         intake = self._workspace.files.get("network")
@@ -112,15 +135,21 @@ class ReadingPanel:
         self._refusal = ""
         self.open()
 
-    def _take_pairs(self, name: str, content: bytes) -> None:
+    def _take_side_file(self, argument: str, name: str, content: bytes) -> None:
         s = self._settings
         if s.is_observed:
-            self._workspace.open_pairs(Upload(name, content), s.network_key, s.source().data)
+            target = Upload(name, content), s.network_key, s.chosen().data
+            if argument == "fixed":
+                self._workspace.open_pairs(*target)
+            else:
+                self._workspace.open_costs(*target, argument)
             self._changed()
         self._forget_the_refusal()
 
-    def _remove_pairs(self) -> None:
-        self._workspace.discard("pairs")
+    def _remove(self, slot: Slot) -> None:
+        self._workspace.discard(slot)
+        if slot == "costs":
+            self._settings.use_costs(False)
         self._changed()
         self.refresh()
 
@@ -141,7 +170,7 @@ class FileCard(pn.viewable.Viewer):
 
     def __init__(self, slot: Slot, correct: Callable[[Slot, Callable], None]) -> None:
         super().__init__()
-        self._of_pairs, self._correct = slot == "pairs", partial(correct, slot)
+        self._correct = partial(correct, slot)
         self._intake: Intake | None = None
         self._shown: dict[str, Any] = {}
         self._widgets: dict[str, Any] = {}
@@ -169,7 +198,7 @@ class FileCard(pn.viewable.Viewer):
         if intake is None or intake is self._intake:
             return
         self._intake = intake
-        self._account.write(_account(intake, self._of_pairs))
+        self._account.write(_account(intake))
         self._choices.objects = [
             button(meaning[0].upper() + meaning[1:], partial(self._choose, intake, options))
             for meaning, options in intake.reading.choices
@@ -192,9 +221,9 @@ class FileCard(pn.viewable.Viewer):
     def _show_fields(self) -> None:
         if not (self._intake and self._intake.upload):
             return
-        names = offered(self._intake, self._of_pairs, self._every)
+        names = offered(self._intake, self._every)
         for name in names:
-            state = state_of(name, self._intake, self._of_pairs)
+            state = state_of(name, self._intake)
             self._shown[name] = state["value"]
             if name in self._widgets:
                 self._widgets[name].param.update(state)
@@ -212,7 +241,7 @@ class FileCard(pn.viewable.Viewer):
             self._correct(partial(corrected, name=name, text=event.new))
 
 
-def _account(intake: Intake, of_pairs: bool) -> Markup:
+def _account(intake: Intake) -> Markup:
     reading, error = intake.reading, intake.reading.error
     if isinstance(error, AmbiguousError):
         told = [notice(error.cause), soft("Press what is true:")]
@@ -222,7 +251,7 @@ def _account(intake: Intake, of_pairs: bool) -> Markup:
         notice(note, "neutral") if note.startswith(WARNING) else soft(note)
         for note in (*reading.notes, *map(for_the_page, reading.advice))
     ]
-    title = f"Pairs in {intake.title}" if of_pairs else intake.title
+    title = _TITLES.get(intake.argument, "{}").format(intake.title)
     halves = html('<div class="halves"><div>{}</div>{}</div>', join(told), _preview(intake))
     return heading(title, _standing(intake)) + halves
 
@@ -236,10 +265,8 @@ def _standing(intake: Intake) -> Markup:
 
 
 def _facts(intake: Intake) -> Markup:
-    if intake.pairs:
-        n_fixed = sum(count > 0 for *_, count in intake.pairs.triples)
-        n_forbidden = len(intake.pairs.triples) - n_fixed
-        return html("<p><b>{:,} forbidden, {:,} fixed</b></p>", n_forbidden, n_fixed)
+    if intake.summary:
+        return html("<p><b>{}</b></p>", intake.summary)
     facts = intake.reading.facts()
     names = {"Edges": html("Edges, {}", term("E")), "Self-loops": term("self-loops", "Self-loops")}
     entry = '<div><dt>{}</dt><dd data-fact="{}">{}</dd></div>'

@@ -1,7 +1,8 @@
 """The networks and fibers that a view can be pointed at."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from fiberscope.display import kernel_shell
@@ -31,6 +32,14 @@ class Source(NamedTuple):
         return (self.description, *network.notes) if self.description else network.notes
 
 
+@dataclass(frozen=True, eq=False)
+class CostTable:
+    """Costs or coordinates as an argument of `Model.from_network`, and Python for that argument."""
+
+    options: dict[str, Any]
+    code: str
+
+
 def as_source(data: Any) -> Source | None:
     """Return what a user handed to a view as a Source."""
     if data is None or isinstance(data, Source):
@@ -58,16 +67,27 @@ def numbered(model: Model, observed_too: bool = False) -> Model:
     if is_named or (model.observed is not None and not observed_too):
         return model
     labels = {"row_labels": [k + 1 for k in rows], "column_labels": [k + 1 for k in columns]}
-    return model.replace(observed=None, **labels)
+    nodes: Any = {name: tuple(side) for name, side in labels.items()}
+    return model.replace(observed=model.observed and replace(model.observed, **nodes), **labels)
 
 
 _NETWORKS: dict[str, tuple[str, Callable[..., Network]]] = {
     "air-routes": ("US air routes", examples.air_routes),
     "pollination": ("Pollination web (synthetic)", examples.pollination_web),
+    "les-miserables": ("Les Misérables (undirected)", examples.les_miserables),
+    "karate": ("Karate club (undirected)", examples.karate_club),
     "heavy-tailed": ("Heavy-tailed (synthetic)", examples.heavy_tailed),
 }
+COORDINATES = {"air-routes": examples.airport_coordinates}
 NETWORK_CHOICES = {title: key for key, (title, _) in _NETWORKS.items()}
 TINY_CHOICES = {f"Tiny: {fiber.title.lower()}": key for key, fiber in examples.TINY_FIBERS.items()}
+
+
+@cache
+def example_costs(key: str) -> CostTable:
+    """Return the coordinates that come with an example."""
+    make = COORDINATES[key]
+    return CostTable({"coordinates": make()}, f"coordinates=fs.examples.{make.__name__}()")
 
 
 @lru_cache(maxsize=16)

@@ -10,6 +10,10 @@ from fiberscope.ui.components.settings import Settings
 # The remedies that are not simply the control of the same name.
 _OWN_WORDS = (
     ({"keep": ("strengths",)}, "“Keep the number of edges” turned off"),
+    ({"keep": ("strengths", "edges")}, "“Keep the degrees” turned off"),
+    ({"keep": ("strengths", "degrees")}, "“Keep the degrees”"),
+    ({"cost": ...}, "“Open costs”"),
+    ({"coordinates": ...}, "“Open coordinates”"),
     ({"drop_loops": True}, "delete them from the file"),
     ({"drop": ...}, "“Drop a column” or “Drop by label”"),
     ({"weight": False}, "Weight “1 for each row”"),

@@ -2,16 +2,25 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, get_args
 
 from fiberscope.errors import InputError
 from fiberscope.model import Network
-from fiberscope.ui.app.intake import Intake, Pairs, Upload, read_network, read_pairs
-from fiberscope.ui.app.sources import OWN, as_source
+from fiberscope.ui.app.intake import Intake, Pairs, Upload, read_network, read_side_file
+from fiberscope.ui.app.sources import OWN, CostTable, as_source
 from fiberscope.ui.app.tasks import LatestTask
 
-Slot = Literal["network", "pairs"]
+Slot = Literal["network", "pairs", "costs"]
+SIDE_SLOTS: tuple[Slot, ...] = ("pairs", "costs")
 Options = Mapping[str, Any]
+
+
+class _Attachment(NamedTuple):
+    """The network that a side file is for, and the argument of its model that the file fills."""
+
+    key: str
+    network: Network
+    argument: str
 
 
 class Workspace:
@@ -39,9 +48,9 @@ class Workspace:
         self.model: dict[str, str] = {}
         self.last_test: Any = None
         self._own_file = data if self.files and self.own else None
-        self._paired: tuple[str, Network] | None = None  # the key and network that have pairs
+        self._attached: dict[Slot, _Attachment] = {}
         self._asked = {slot: (each.upload, each.options) for slot, each in self.files.items()}
-        self._tasks: dict[Slot, LatestTask] = {"network": LatestTask(), "pairs": LatestTask()}
+        self._tasks: dict[Slot, LatestTask] = {slot: LatestTask() for slot in get_args(Slot)}
 
     @property
     def is_reading(self) -> bool:
@@ -57,9 +66,13 @@ class Workspace:
 
     def open_pairs(self, upload: Upload, key: str, network: Network) -> None:
         """Take pairs for one network, in place of any earlier ones."""
-        self.files.pop("pairs", None)
-        self._paired = key, network
-        self._read("pairs", upload, {})
+        self._attach("pairs", upload, _Attachment(key, network, "fixed"), {})
+
+    def open_costs(
+        self, upload: Upload, key: str, network: Network, argument: str, **options: Any
+    ) -> None:
+        """Take a file for `cost` or `coordinates` of one network, in place of any earlier one."""
+        self._attach("costs", upload, _Attachment(key, network, argument), options)
 
     def correct(self, slot: Slot, change: Callable[[Options], Options]) -> None:
         """Read a file again, with its options changed."""
@@ -68,23 +81,32 @@ class Workspace:
             self._read(slot, upload, change(options))
 
     def discard(self, slot: Slot) -> None:
-        """Forget the pairs, or go back from a network's failed reading to the last good one."""
+        """Forget a side file, or go back from a network's failed reading to the last good one."""
         self._tasks[slot].forget()
         self.files.pop(slot, None)
         self._asked.pop(slot, None)
-        if slot == "pairs":
-            self._paired = None
+        if slot in SIDE_SLOTS:
+            self._attached.pop(slot, None)
         elif good := self._own_file:
             self.files[slot], self._asked[slot] = good, (good.upload, good.options)
 
-    def pairs_file(self, key: str) -> Intake | None:
-        return self.files.get("pairs") if self._paired and self._paired[0] == key else None
+    def side_file(self, slot: Slot, key: str) -> Intake | None:
+        """Return the reading of a network's pairs or costs, good or not."""
+        attached = self._attached.get(slot)
+        return self.files.get(slot) if attached and attached.key == key else None
 
     def pairs(self, key: str) -> Pairs | None:
         """Return a network's pairs. While they cannot be read, there is no model."""
-        if (intake := self.pairs_file(key)) and intake.reading.error:
-            raise InputError(f"Correct or remove the pairs in {intake.title} first.")
-        return intake.pairs if intake else None
+        return intake.pairs if (intake := self._usable("pairs", key)) else None
+
+    def costs(self, key: str) -> CostTable | None:
+        """Return the costs that were opened for a network, or refuse them likewise."""
+        return intake.costs if (intake := self._usable("costs", key)) else None
+
+    def _usable(self, slot: Slot, key: str) -> Intake | None:
+        if (intake := self.side_file(slot, key)) and intake.reading.error:
+            raise InputError(f"Correct or remove the {slot} in {intake.title} first.")
+        return intake
 
     def poll(self) -> Slot | None:
         """Take in a reading that has finished, and return its slot."""
@@ -100,15 +122,21 @@ class Workspace:
         self._asked[slot] = upload, options
         if slot == "network":
             self._tasks[slot].ask(partial(read_network, upload, options))
-        elif self._paired:
-            self._tasks[slot].ask(partial(read_pairs, upload, options, self._paired[1]))
+        elif attached := self._attached.get(slot):
+            task = partial(read_side_file, upload, options, attached.argument, attached.network)
+            self._tasks[slot].ask(task)
+
+    def _attach(self, slot: Slot, upload: Upload, to: _Attachment, options: Options) -> None:
+        self.files.pop(slot, None)
+        self._attached[slot] = to
+        self._read(slot, upload, options)
 
     def _adopt(self, intake: Any) -> None:
         is_correction = self._own_file and self._own_file.upload is intake.upload
         self.own, self._own_file = intake.source, intake
-        if self._paired and self._paired[0] == OWN:
+        for slot in [slot for slot, attached in self._attached.items() if attached.key == OWN]:
             if is_correction:  # the labels may have changed
-                self._paired = OWN, intake.source.data
-                self.correct("pairs", dict)
+                self._attached[slot] = self._attached[slot]._replace(network=intake.source.data)
+                self.correct(slot, dict)
             else:
-                self.discard("pairs")
+                self.discard(slot)

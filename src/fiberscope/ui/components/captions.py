@@ -16,9 +16,11 @@ def model_caption(source: Source, model: Model, remark: str = "") -> Markup:
     facts = model.facts()
     parts = ["{Kind}, {Shape}".format(**facts)]
     parts += ["any number of edges" if model.n_edges is None else f"{facts['Edges']} edges"]
+    parts += ["degrees held"] * model.constraints.holds_degrees
     parts += [f"total {facts['Total']}", facts["Law"]]
-    parts += [model.loop_rule] * (model.kind == "directed")
+    parts += [model.loop_rule] * model.topology.is_one_mode
     parts += [f"pairs: {facts['Pairs']}"] if "Pairs" in facts else []
+    parts += [facts["Cost"]] if "Cost" in facts else []
     return html(_CAPTION, source.title, " · ".join(parts), " ".join((remark, *source.notes)))
 
 
@@ -38,5 +40,7 @@ def progress_line(snapshot: Snapshot) -> Markup:
         term("step", "steps"),
     )
     if snapshot.phase == "warm-up":
-        return html("{} per chain, all {}", steps, term("warm-up"))
-    return html("{} and <b>{:,}</b> {} per chain", steps, snapshot.draws, term("draw", "draws"))
+        line = html("{} per chain, all {}", steps, term("warm-up"))
+    else:
+        line = html("{} and <b>{:,}</b> {} per chain", steps, snapshot.draws, term("draw", "draws"))
+    return line

@@ -9,7 +9,7 @@ GLOSSARY = {
     "once.",
     "attractor": "A region of the fiber where chains settle. Two chains share one when they occupy "
     "the same cells about equally often.",
-    "bridge": "An excursion through tables with the wrong number of edges. It counts as one step "
+    "bridge": "An excursion through tables with the wrong edge count or degrees. It counts as one step "
     "if it returns to the fiber, and is undone if it reaches the cap first.",
     "budget": "The most substeps that all the walks of a search may take together. Left empty, "
     "it grows with the network.",
@@ -24,12 +24,18 @@ GLOSSARY = {
     "want; in a search it means that they have stopped finding anything new.",
     "convergence": "The run passes when every observable has R̂ near 1 and enough effective draws, "
     "and all chains share one attractor. It is evidence, never proof.",
+    "cost": "What one event costs on a pair, such as the distance between two places. With costs "
+    "the null model makes dear pairs rarer, so that nearness alone is no longer a finding.",
+    "D": "How far a table is from the held degrees: half the sum of each node's missing or extra "
+    "partners. It is 0 on the fiber.",
+    "degree": "A node's number of partners. Keeping every node's degree keeps the number of edges "
+    "too, and leaves only who links to whom, and how heavily, to chance.",
     "depth": "The lowest energy seen on an attractor, here given as its excess over the deepest.",
     "dominance": "One attractor is deeper than any other seen, its chains have mixed, and it "
     "holds more chains than any rival. A deeper one may still exist.",
     "draw": "A table kept after warm-up. Draws are spaced far enough apart to be nearly "
     "independent.",
-    "E": "The number of edges: the cells of the table that are not zero.",
+    "E": "The number of edges: the pairs whose count is not zero.",
     "effort": "Multiplies the steps that a run may take to converge before it gives up.",
     "energy": "Minus the logarithm of a table's weight. The lower it is, the more probable the "
     "table.",
@@ -43,7 +49,7 @@ GLOSSARY = {
     "false discovery": "A cell called significant by chance. Of the cells whose adjusted p-value, "
     "q, is at most 0.05, about 5% at most are expected to be false.",
     "fiber": "All the tables of counts with the given strengths and exactly the given number of "
-    "edges.",
+    "edges or, if those are kept, the given degrees.",
     "kernel": "The rule that moves a chain. The unit kernel shifts one event at a time; the line "
     "kernel can shift many at once. Both sample the same law.",
     "ladder": "A chain's replicas, one on each rung. The lowest rung has the model's own law, and "
@@ -57,10 +63,12 @@ GLOSSARY = {
     "melted and start afresh.",
     "leftover mass": "The estimated chance that the next arrival finds a new attractor: the "
     "share of arrivals that are alone at theirs. A tiny, deep basin adds almost nothing to it.",
+    "mean cost": "The cost of all events together, over their number. γ is fitted so that the draws "
+    "have the observed one on average.",
     "noise floor": "The mean distance from the law of a perfect sampler with as many independent "
     "draws. Correlated draws stay somewhat above it, but fall at the same rate.",
-    "null model": "Random networks that keep some features of yours, here its strengths and its "
-    "number of edges. What they reproduce needs no other explanation.",
+    "null model": "Random networks that keep some features of yours, such as its strengths and "
+    "its number of edges. What they reproduce needs no other explanation.",
     "observable": "A number measured on every table, to tell whether the chains agree.",
     "occupant": "An independent walk that is on an attractor now.",
     "oracle": "A list of every table of a tiny fiber, which gives exact answers to check against.",
@@ -79,7 +87,7 @@ GLOSSARY = {
     "R̂": "Compares the spread between chains with the spread within them. It nears 1 as they "
     "agree.",
     "seed": "Fixes the random numbers: the same settings and seed give the same draws.",
-    "self-loops": "Whether a node of a directed network may send events to itself.",
+    "self-loops": "Whether a node may have events with itself. In an undirected network each adds two to its strength.",
     "SES": "Standardised effect size: how many of the null's standard deviations the observed "
     "value lies above its mean.",
     "spectral gap": "One minus the second eigenvalue of the transition matrix. A chain forgets "
@@ -96,12 +104,16 @@ GLOSSARY = {
     "basins. Without it, chains in one basin can agree on a wrong answer.",
     "total variation": "Half the summed differences between sampled and exact probabilities: 0 "
     "for a perfect match, 1 for no overlap.",
+    "trade": "A move in which two nodes share out their partners' events afresh, and no other "
+    "node's links change.",
     "walk": "One chain of a search. It is heated, cooled and steered, so its tables are no draws "
     "from the law.",
     "warm-up": "The first part of a run, in which chains forget their starts and the kernel is "
     "tuned. Its tables are not kept.",
     "weight ratio": "How much more probable the proposed table is. Under ME it is the product of "
     "the two counts that give, over that of the two that take, once they have grown.",
+    "γ": "Each event is weighed by exp(−γ·cost). Left empty, γ is fitted so that the draws have the "
+    "observed mean cost.",
     "λ": "How hard the unit kernel's bridges are pulled back: each edge too many or too few "
     "multiplies a table's weight by exp(−λ).",
     "ρ": "The share of steps that attempt a bridge. At 0 the chains never leave the fiber.",
@@ -122,4 +134,5 @@ OBSERVABLE_TERMS = {
     "sum_k2": "Σ k²",
     "sum_k_row_k_col": "Σ k·k",
     "projection": "projection",
+    "mean_cost": "mean cost",
 }

@@ -13,7 +13,7 @@ from fiberscope.limits import MAX_BRIDGE_CAP, MAX_LAYERS
 from fiberscope.model import Model, Network
 from fiberscope.sampling.sampler import ROUND_POINTS
 from fiberscope.ui.app.intake import Pairs
-from fiberscope.ui.app.sources import NETWORK_CHOICES, OWN, TINY_CHOICES, Source, arguments, example
+from fiberscope.ui.app.sources import COORDINATES, NETWORK_CHOICES, OWN, TINY_CHOICES, CostTable, Source, arguments, example, example_costs
 from fiberscope.ui.app.workspace import Workspace
 from fiberscope.ui.components.glossary import GLOSSARY, OBSERVABLE_TERMS
 from fiberscope.ui.components.palette import CHAIN_COLOURS
@@ -24,7 +24,9 @@ LAWS = {
     "Networks equally likely (W)": "W",
     "Counts have a ceiling (B)": "B",
 }
-SHARED = ("network", "size", "family", "layers", "loops")  # these follow the user from page to page
+# These follow the user from page to page.
+SHARED = ("network", "size", "family", "layers", "loops", "degrees", "costs", "gamma")
+MAX_GAMMA = 10**9
 KERNEL_SECTION = {"Kernel": ("kernel", "cap", "rho", "sigma", "lam", "tempering")}
 # The most points in a round, and the least seconds that a round takes.
 PACES = {"full": (ROUND_POINTS, 0.0), "steady": (32, 0.15), "slow": (1, 0.2)}
@@ -50,6 +52,9 @@ class ModelSettings(Settings):
         objects={"As in the data": "data", "Allowed": "yes", "Forbidden": "no"},
         **explained("self-loops"),
     )
+    degrees = param.Boolean(False, **explained("degree", "Keep the degrees"))
+    costs = param.Boolean(False, **explained("cost", "Weigh by distance or cost"))
+    gamma: Any = param.Number(None, bounds=(-MAX_GAMMA, MAX_GAMMA), **explained("γ", "Decay γ"))
     workspace: Workspace
 
     def __init__(self, **values: Any) -> None:
@@ -64,7 +69,7 @@ class ModelSettings(Settings):
             title = own.title + " (yours)" * (own.title in others)
             self.param.network.objects = {title: OWN} | others
             if self.network == OWN:
-                law = {"layers": self.layers, "loops": self.loops}  # a correction leaves these
+                law = {name: getattr(self, name) for name in SHARED[3:]}  # a correction leaves these
                 self.param.trigger("network")
                 self.param.update(law)
             self.network = OWN
@@ -94,11 +99,19 @@ class ModelSettings(Settings):
 
     def own_law(self) -> dict[str, Any]:
         """Return the settings that a newly chosen network brings with it."""
-        law: dict[str, Any] = {"layers": None, "loops": "data"}
+        has_costs = self.workspace.side_file("costs", self.network_key) is not None
+        law: dict[str, Any] = {"layers": None, "loops": "data", "costs": has_costs, "gamma": None}
         own = self.chosen().data if self.network in (OWN, *TINY_FIBERS) else None
         if isinstance(own, Model):
             law |= {"family": own.family, "layers": None if own.family == "ME" else own.layers}
+            law |= {"degrees": own.constraints.holds_degrees, "costs": own.costs is not None}
+            law |= {"gamma": own.gamma}
         return law
+
+    def use_costs(self, are_used: bool) -> None:
+        """Follow a file of costs that has come or gone, which changes the settings that apply."""
+        self.param.update(costs=are_used, gamma=None)
+        self.param.trigger("costs")
 
     def applies(self, name: str) -> bool:
         if name == "size":
@@ -106,8 +119,20 @@ class ModelSettings(Settings):
         if name == "layers":
             return self.family != "ME"
         if name == "loops":
-            return self.network == "heavy-tailed" or self.chosen().data.kind == "directed"
+            return self.network == "heavy-tailed" or self.chosen().data.topology.is_one_mode
+        if name == "degrees":
+            return self.is_observed or self.chosen().data.constraints.holds_degrees  # type: ignore[union-attr]
+        if name == "costs" and self.is_observed:
+            has_file = self.workspace.side_file("costs", self.network_key) is not None
+            return has_file or self.network in COORDINATES
+        if name == "costs":
+            return self.chosen().data.costs is not None  # type: ignore[union-attr]
+        if name == "gamma":
+            return self.is_on("costs")
         return super().applies(name)
+
+    def is_on(self, name: str) -> bool:
+        return getattr(self, name) and self.applies(name)
 
     def chosen(self) -> Source:
         """Return what the setting `network` names."""
@@ -128,23 +153,56 @@ class ModelSettings(Settings):
         law: dict[str, Any] = {"family": self.family}
         if self.family != "ME":
             law["layers"] = self.layers or (largest_count(data) if self.family == "B" else 1)
-        if self.loops != "data" and data.kind == "directed":
+        if self.loops != "data" and data.topology.is_one_mode:
             law["self_loops"] = self.loops == "yes"
         return law
 
+    def held(self) -> dict[str, Any]:
+        """Return `keep` and `gamma` for `Model.from_network`, where they are not its defaults."""
+        held: dict[str, Any] = {"keep": ("strengths", "degrees")} if self.is_on("degrees") else {}
+        return held | ({"gamma": self.gamma} if self.is_on("costs") and self.gamma is not None else {})
+
+    def cost_table(self) -> CostTable | None:
+        """Return an observed network's costs or coordinates, if they are to be used."""
+        if not (self.is_observed and self.is_on("costs")):
+            return None
+        return self.workspace.costs(self.network_key) or example_costs(self.network)
+
+    def changes(self, model: Model) -> dict[str, Any]:
+        """Return the arguments of `replace` that bring a given model in line with the settings."""
+        changes = self.law()
+        if model.constraints.holds_degrees and not self.degrees:
+            changes |= dict.fromkeys(("row_degrees", "column_degrees"))
+        if model.costs is not None and not self.costs:
+            changes |= dict.fromkeys(("cost", "coordinates", "gamma"))
+        elif model.costs is not None and self.gamma != model.gamma:
+            changes |= {"gamma": self.gamma}
+        return changes
+
+    def observed_model(self, **law: Any) -> Model:
+        """Return the model of the chosen network, with all its files."""
+        network: Any = self.chosen().data
+        pairs, costs = self.pairs(), self.cost_table()
+        files = {"fixed": pairs and pairs.triples, **(costs.options if costs else {})}
+        return Model.from_network(network, **files, **law, **self.held())
+
+    def observed_code(self, **law: Any) -> str:
+        """Return Python for the same."""
+        pairs, costs = self.pairs(), self.cost_table()
+        files = ([f"fixed={pairs.code}"] if pairs else []) + ([costs.code] if costs else [])
+        return f"fs.Model.from_network({arguments('network', *files, **law, **self.held())})"
+
     def model(self) -> Model:
-        data, pairs = self.source().data, self.pairs()
+        data = self.source().data
         if isinstance(data, Model):
-            return data.replace(**self.law())
-        return Model.from_network(data, fixed=pairs.triples if pairs else None, **self.law())
+            return data.replace(**self.changes(data))
+        return self.observed_model(**self.law())
 
     def model_code(self) -> str:
-        source, law = self.source(), self.law()
+        source = self.source()
         if isinstance(source.data, Model):
-            return f"model = {source.code}.replace({arguments(**law)})"
-        fixed = [f"fixed={pairs.code}"] if (pairs := self.pairs()) else []
-        call = f"fs.Model.from_network({arguments('network', *fixed, **law)})"
-        return f"{source.assignment('network')}\nmodel = {call}"
+            return f"model = {source.code}.replace({arguments(**self.changes(source.data))})"
+        return f"{source.assignment('network')}\nmodel = {self.observed_code(**self.law())}"
 
     def _parsed(self, name: str, value: Any) -> Any:
         if name == "network" and value == OWN and not self.workspace.own:

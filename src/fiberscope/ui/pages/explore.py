@@ -47,8 +47,8 @@ class Explorer(LiveView):
     data : Model or Network, optional
         By default, US air routes.
     **settings
-        Any of network, size, family, layers, loops, kernel, rho, cap, sigma, lam, tempering,
-        chains, seed, pace, trace and picture.
+        Any of network, size, family, layers, loops, degrees, costs, gamma, kernel, rho, cap, sigma,
+        lam, tempering, chains, seed, pace, trace and picture.
     """
 
     settings_type = ExploreSettings
@@ -90,7 +90,8 @@ class Explorer(LiveView):
     def begin(self) -> None:
         self._network.begin(self.engine.job.model, self.settings.picture)
         self._cells.begin(self.engine.job.model)
-        for plot in (self._trace, self._ladder, self._distance, self._bridges):
+        self._distance.measure(in_degrees=self.engine.job.model.constraints.holds_degrees)
+        for plot in (self._trace, self._ladder, self._bridges):
             plot.begin()
 
     def draw(self, snapshot: Snapshot) -> None:

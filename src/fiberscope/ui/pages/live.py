@@ -197,7 +197,9 @@ class LiveView(View):
             with pn.io.hold():
                 if self.workspace.own is not own:
                     self.settings.join(self.workspace)
-                if slot == "pairs" or self.workspace.own is not own:
+                if slot == "costs":
+                    self.settings.use_costs(True)
+                if slot != "network" or self.workspace.own is not own:
                     self.param.trigger("files_changed")
                 self.reading_panel.open()
 

@@ -16,10 +16,10 @@ from fiberscope.ui.components.controls import control_panel
 from fiberscope.ui.components.layout import DISABLES, FADES, stacked, wrapping
 from fiberscope.ui.components.markup import code_block, dialog, glossary_list, html, join, notice
 from fiberscope.ui.components.settings import Settings
-from fiberscope.ui.pages.choices import ModelSettings
+from fiberscope.ui.pages.choices import SHARED, ModelSettings
 
 # The part of the controls that is the same on every page.
-MODEL_SECTION = {"Network and model": ("network", "size", "files", "family", "layers", "loops")}
+MODEL_SECTION = {"Network and model": ("network", "size", "files", *SHARED[2:])}
 
 
 def is_served() -> bool:

@@ -60,7 +60,7 @@ class CellMap:
         bottom, right = (size + 0.5 for size in model.shape)
         self.figure.x_range.update(start=0.5, end=right, reset_start=0.5, reset_end=right)
         self.figure.y_range.update(start=bottom, end=0.5, reset_start=bottom, reset_end=0.5)
-        rows, columns = ("Sources", "Targets") if model.kind == "directed" else ("Rows", "Columns")
+        rows, columns = model.topology.traits.axes
         self.figure.yaxis.axis_label = f"{rows}, strongest first"
         self.figure.xaxis.axis_label = f"{columns}, strongest first"
         unzoom(self.figure)
@@ -86,12 +86,13 @@ class CountMap(CellMap):
     def begin(self, model: Model) -> None:
         super().begin(model)
         clear(self._written)
+        self._topology = model.topology
         self._places = [axis.bin_by_node() for axis in self.axes]
         self.is_binned = tuple(axis.bounds.size - 1 for axis in self.axes) != model.shape
 
     def show(self, edges: Edges, top: float = 0) -> float:
         """Paint a network, with `top` or else its largest count as the brightest. Return that."""
-        rows, columns = self._places
+        (rows, columns), edges = self._places, self._topology.as_matrix(edges)
         height, width = rows.max() + 1, columns.max() + 1
         squares = rows[edges.rows] * width + columns[edges.columns]
         counts = np.bincount(squares, edges.weights, height * width).reshape(height, width)

@@ -20,14 +20,15 @@ def is_small(model: Model) -> bool:
 
 
 class LinkPicture:
-    """Bipartite nodes stand in two columns, strongest first, and directed ones on a circle."""
+    """Bipartite nodes stand in two columns, strongest first, and any others on a circle."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._is_directed = model, model.kind == "directed"
+        self._model, topology = model, model.topology
+        self._is_directed = topology.is_one_mode and not topology.is_symmetric
         observed = model.observed.edges if model.observed else None
         self._observed = observed and set(zip(observed.rows, observed.columns, strict=True))
         self._heaviest = max(model.heaviest_possible, 1)
-        if self._is_directed:
+        if topology.is_one_mode:
             turns = np.exp(2j * np.pi * (np.arange(model.shape[0]) / model.shape[0] - 0.25))
             self._starts = self._ends = complex(WIDTH, HEIGHT) / 2 + 64 * turns
             self._nodes = _nodes(self._starts, turns, model.row_labels, model.row_sums)
@@ -55,12 +56,13 @@ class LinkPicture:
             shape = "M{} Q{} {}"
             points = [start + 5 * along, (start + end) / 2 + bend, end - 5 * along]
         model = self._model
+        sign = "–" if model.topology.is_symmetric else "→"
         return html(
             '<path class="{}" d="{}" stroke-width="{:.1f}" data-help="{}"{}/>',
             "new" * bool(self._observed and (row, column) not in self._observed),
             shape.format(*(f"{point.real:.0f} {point.imag:.0f}" for point in points)),
-            0.6 + 6 * np.sqrt(count / self._heaviest) / (1 + self._is_directed),
-            f"{model.row_labels[row]} → {model.column_labels[column]}: {count:,}",
+            0.6 + 6 * np.sqrt(count / self._heaviest) / (1 + model.topology.is_one_mode),
+            f"{model.row_labels[row]} {sign} {model.column_labels[column]}: {count:,}",
             Markup(' marker-end="url(#arrow)"' * self._is_directed),
         )
 

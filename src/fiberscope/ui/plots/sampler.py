@@ -1,5 +1,7 @@
 """The live plots of a Sampler. `begin` readies one for a model, and `draw` shows a snapshot."""
 
+from typing import Any
+
 import numpy as np
 from bokeh.models import HoverTool
 
@@ -28,6 +30,9 @@ from fiberscope.ui.plots.figures import (
     refill,
     unzoom,
 )
+
+
+_DISTANCES = {False: ("E", "E − E_target", "Extra edges"), True: ("D", "D", "Error of the degrees")}
 
 
 class TracePlot(PlotCard):
@@ -62,7 +67,7 @@ class TracePlot(PlotCard):
         varying = [
             name for name, values in traces.values.items() if not is_constant(values.ravel())
         ]
-        if observable == "auto":
+        if observable not in traces.values:  # "auto", or the mean cost of a model without costs
             observable = varying[0] if varying else "energy"
         name, values = OBSERVABLE_TERMS[observable], traces.values[observable][:, -last:]
         colours = [chain_colour(chain) for chain in range(len(values))]
@@ -90,29 +95,43 @@ class TracePlot(PlotCard):
         return heading(self._title or traced, remark)
 
 
-class DistancePlot(PlotCard):
-    """Where the substeps are in E − E_target."""
+class CounterPlot(PlotCard):
+    """A plot of the kernel's counters, which change too slowly to be drawn at every frame."""
 
-    _TITLE = html("{}-{} occupancy", term("E"), term("fiber"))
-
-    def __init__(self) -> None:
-        plot = new_figure("Extra edges, E − E_target", "Share of substeps")
-        super().__init__("distance", plot)
-        self._source = empty_source("offset", "share", "colour")
-        plot.vbar("offset", 0.8, "share", fill_color="colour", line_width=0, source=self._source)
-        plot.add_tools(
-            HoverTool(tooltips=[("E − E_target", "@offset"), ("share", "@share{0.00%}")])
-        )
-        plot.y_range.start, plot.xaxis.ticker.min_interval = 0, 1
-        format_ticks(plot, y=PERCENT)
+    def __init__(self, name: str, plot: Any, title: object, *columns: str) -> None:
+        super().__init__(name, plot)
+        self._title, self._source = title, empty_source(*columns)
         self.begin()
 
     def begin(self) -> None:
         clear(self._source)
         unzoom(self.figure)
         self._throttle = Throttle(0.8)
-        self.head.write(heading(self._TITLE))
+        self.head.write(heading(self._title))
         self.foot.write(NOTHING_YET)
+
+
+class DistancePlot(CounterPlot):
+    """How far the substeps are from the fiber: in E − E_target or, with degrees held, in D."""
+
+    def __init__(self) -> None:
+        plot = new_figure("", "Share of substeps")
+        super().__init__("distance", plot, "", "offset", "share", "colour")
+        plot.vbar("offset", 0.8, "share", fill_color="colour", line_width=0, source=self._source)
+        self._hover = HoverTool()
+        plot.add_tools(self._hover)
+        plot.y_range.start, plot.xaxis.ticker.min_interval = 0, 1
+        format_ticks(plot, y=PERCENT)
+        self.measure(in_degrees=False)
+
+    def measure(self, in_degrees: bool) -> None:
+        """Name the distance, and begin afresh."""
+        letter, name, meaning = _DISTANCES[in_degrees]
+        self._title = html("{}-{} occupancy", term(letter), term("fiber"))
+        self._is_signed = not in_degrees
+        self.figure.xaxis.axis_label = f"{meaning}, {name}"
+        self._hover.tooltips = [(name, "@offset"), ("share", "@share{0.00%}")]
+        self.begin()
 
     def draw(self, snapshot: Snapshot) -> None:
         if (counters := snapshot.counters) is None or not counters.substeps:
@@ -121,25 +140,24 @@ class DistancePlot(PlotCard):
             return
         offsets, shares = counters.offsets, counters.distances / counters.substeps
         reach = max(3, np.abs(offsets[shares >= 0.002 * shares.max()]).max())
-        near = np.abs(offsets) <= reach
+        near = (offsets <= reach) & (offsets >= -reach * self._is_signed)
         colours = [SKY if offset else GREEN for offset in offsets[near]]
         refill(self._source, offset=offsets[near], share=shares[near], colour=colours)
         on_fiber = html("<b>{}</b> on the fiber", percent(counters.on_fiber))
-        self.head.write(heading(self._TITLE, on_fiber))
+        self.head.write(heading(self._title, on_fiber))
         moves = {name: n + counters.auxiliary[name] for name, n in counters.local.items()}
         fates = zip(moves.items(), (BLUE, ORANGE, GREY, VERMILION), strict=True)
         self.foot.write(share_bar([(name, n, colour) for (name, n), colour in fates]))
 
 
-class BridgePlot(PlotCard):
+class BridgePlot(CounterPlot):
     """What became of the attempts to bridge: over time, and in all. Every share is of attempts."""
-
-    _TITLE = html("{} success", term("bridge", "Bridge"))
 
     def __init__(self) -> None:
         plot = new_figure("Steps per chain", "Share of attempts", y_range=(0, 1))
-        super().__init__("bridges", plot)
-        self._source = source = empty_source("steps", "changed", "returned", "departed")
+        title = html("{} success", term("bridge", "Bridge"))
+        super().__init__("bridges", plot, title, "steps", "changed", "returned", "departed")
+        source = self._source
         bands = (
             (0, "changed", BLUE),
             ("changed", "returned", ORANGE),
@@ -150,14 +168,6 @@ class BridgePlot(PlotCard):
         self.scrolls_with(source, "steps")
         plot.x_range.range_padding = 0
         format_ticks(plot, x=COMPACT, y=PERCENT)
-        self.begin()
-
-    def begin(self) -> None:
-        clear(self._source)
-        unzoom(self.figure)
-        self._throttle = Throttle(0.8)
-        self.head.write(heading(self._TITLE))
-        self.foot.write(NOTHING_YET)
 
     def draw(self, snapshot: Snapshot) -> None:
         c, rates = snapshot.counters, snapshot.bridge_rates
@@ -175,7 +185,7 @@ class BridgePlot(PlotCard):
             departed=departed.astype(np.float32),
         )
         new = html("<b>{}</b> new table", percent(c.returns_changed / c.attempts))
-        self.head.write(heading(self._TITLE, new))
+        self.head.write(heading(self._title, new))
         fates = [
             ("new table", c.returns_changed, BLUE),
             ("same table", c.returns - c.returns_changed, ORANGE),

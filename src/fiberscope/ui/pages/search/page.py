@@ -102,8 +102,9 @@ class SearchView(LiveView):
     data : Model or Network, optional
         By default, a small search in which the explorers collapse and are made to leave.
     **settings
-        Any of network (which may name a preset), size, family, layers, loops, walks, budget, seed
-        and pace. Once the search has finished, `engine.result()` is what `fs.search` returns.
+        Any of network (which may name a preset), size, family, layers, loops, degrees, costs,
+        gamma, walks, budget, seed and pace. Once the search has finished, `engine.result()` is what
+        `fs.search` returns.
     """
 
     settings_type = SearchSettings
