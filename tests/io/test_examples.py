@@ -68,4 +68,7 @@ def test_tiny_fibers_have_the_stated_sizes():
         "fixed-pairs": 25,
         "capped": 44,
         "larger": 675,
+        "undirected": 14,
+        "degrees": 10,
+        "distance": 55,
     }

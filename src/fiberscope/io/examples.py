@@ -260,4 +260,34 @@ TINY_FIBERS = {
         "Hundreds of tables. The rarest ones take a long run to appear at all.",
         Model([4, 4, 3, 2], [4, 3, 3, 3], n_edges=9),
     ),
+    "undirected": TinyFiber(
+        "Five friends",
+        "An undirected network. Each table is symmetric, and each pair counts once.",
+        Model([5, 4, 3, 2, 2], n_edges=6, kind="undirected", self_loops=False),
+    ),
+    "degrees": TinyFiber(
+        "Degrees held",
+        "Every node keeps its number of partners. Trades between two nodes leave two classes, so "
+        "a chain needs bridges or longer cycles.",
+        Model(
+            [6, 3, 5, 5],
+            [5, 4, 4, 6],
+            self_loops=False,
+            row_degrees=[3, 2, 2, 3],
+            column_degrees=[3, 2, 2, 3],
+        ),
+    ),
+    "distance": TinyFiber(
+        "Four towns",
+        "Invented trips along a road, mostly between neighbours. γ is fitted so that the mean "
+        "trip is as long as the observed one.",
+        Model.from_network(
+            Network.from_matrix(
+                [[0, 3, 1, 0], [2, 0, 1, 1], [1, 0, 0, 2], [0, 1, 2, 0]],
+                "directed",
+                row_labels=["Ash", "Birch", "Cedar", "Dale"],
+            ),
+            coordinates=[[0, 0], [1, 0], [3, 1], [4, 3]],
+        ),
+    ),
 }

@@ -12,12 +12,25 @@ from fiberscope.tuning.annealing import Level
 WARM, COLD = 14.0, 200.0
 WARM_IN, TAIL = (1.0, 2.5, 6.0), (500.0, 1500.0, 5000.0)
 MELT_SWEEPS = 4
+COST_SAMPLE = 512
 
 
 def energy_scale(model: Model) -> float:
-    """Return the energy released by splitting a typical edge in two."""
+    """Return the energy released by splitting a typical edge in two, or by moving half of it."""
     half = max(min(math.ceil(model.total / expected_edges(model) / 2), model.law.ceiling // 2), 1)
-    return max(model.law.energy(np.array([2 * half])) - 2 * model.law.energy(np.array([half])), 0.1)
+    splitting = model.law.energy(np.array([2 * half])) - 2 * model.law.energy(np.array([half]))
+    return max(splitting, 0.1, half * _cost_spread(model))
+
+
+def _cost_spread(model: Model) -> float:
+    """Return how much γ·cost differs between pairs that are picked by their strengths."""
+    if not (model.costs and model.gamma and model.total):
+        return 0.0
+    rng = np.random.default_rng(0)
+    ends = (rng.choice(s.size, COST_SAMPLE, p=s / s.sum()) for s in model.constraints.margins)
+    # The median passes over the huge costs with which people rule a pair out.
+    costs = model.costs.at(*ends)
+    return abs(model.gamma) * float(np.median(abs(costs - np.median(costs))))
 
 
 def resting_power(model: Model) -> float:

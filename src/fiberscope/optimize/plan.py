@@ -34,9 +34,11 @@ class Plan:
 
     @property
     def energy_is_constant(self) -> bool:
-        """Whether the law is uniform, or every count is 1."""
+        """Whether the law is uniform, or every count is 1 and no pair weighs less than another."""
         model = self.model
-        return model.law.is_uniform or (model.n_edges or model.edge_range[0]) == model.total
+        are_alike = not (model.gamma or (model.loop_slope and model.self_loops))
+        are_ones = (model.n_edges or model.edge_range[0]) == model.total
+        return model.is_uniform or (are_ones and are_alike)
 
 
 def plan_search(

@@ -64,6 +64,8 @@ class Findings:
     ----------
     best, energy
         The most probable network seen, and its energy.
+    gamma : float or None
+        With costs: the γ in the energy, given or fitted.
     ties : int
         Distinct tables seen at the lowest energy, counted up to 256.
     arrivals, n_attractors : int
@@ -79,6 +81,7 @@ class Findings:
 
     best: Network | None = None
     energy: float = math.inf
+    gamma: float | None = None
     ties: int = 0
     verdicts: Verdicts | None = None
     arrivals: int = 0
@@ -174,12 +177,20 @@ class SearchResult(Findings):
             )
         return self.model.restore(self._tables[label])
 
+    @property
+    def mean_costs(self) -> dict[str, float]:
+        """The mean cost of the best network and of the observed one, if the model has costs."""
+        costs, networks = self.model.costs, {"best": self.best, "observed": self.model.observed}
+        return {name: costs.mean(each) for name, each in networks.items() if costs and each}
+
     def facts(self) -> dict[str, str]:
         """Return the model's and the search's main figures as text, for display."""
         leftover = f"not known before {MIN_ARRIVALS} arrivals"
         if self.leftover_mass is not None:
             leftover = f"{self.leftover_mass:.1%}{' (saturated)' * self.saturated}"
         facts = {"Lowest energy seen": f"{self.energy:,.4f}"}
+        if mean_costs := self.mean_costs:
+            facts["Mean cost"] = ", ".join(f"{v:,.5g} {name}" for name, v in mean_costs.items())
         if self.epochs:
             facts |= {
                 "Networks seen with it": f"{self.ties}{' or more' * (self.ties == MAX_HASHES)}",
@@ -193,6 +204,7 @@ class SearchResult(Findings):
         """Return everything but the networks and the traces, as plain values for strict JSON."""
         names = ["version", "seed", "walks", "budget", "hottest", "energy", "ties", "stopped"]
         names += ["sentence", "epochs", "substeps", "arrivals", "n_attractors", "leftover_mass"]
+        names += ["gamma", "mean_costs"]
         verdicts = self.verdicts.to_dict()
         return {name: getattr(self, name) for name in [*names, "saturation", "saturated"]} | {
             "model": self.model.to_dict(),

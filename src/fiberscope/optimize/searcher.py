@@ -5,10 +5,12 @@ from inspect import signature
 from typing import Any
 
 from fiberscope.errors import InputError, LimitError
+from fiberscope.kernels.problem import Problem
 from fiberscope.model import Model
 from fiberscope.optimize.plan import plan_search
 from fiberscope.optimize.report import SearchResult, SearchSnapshot
 from fiberscope.optimize.state import SearchState
+from fiberscope.optimize.walk import fit_gamma
 from fiberscope.sampling.handle import Handle, RunThread
 from fiberscope.sampling.memory import require_chain_memory, require_edge_room
 from fiberscope.sampling.sample import run_to_end
@@ -63,8 +65,11 @@ class Searcher(Handle[SearchSnapshot, SearchResult]):
     ) -> SearchResult:
         plan = self.plan
         if workers.is_local:
-            precompile()
+            precompile(plan.model)
         thread.latest = replace(thread.latest, phase="starting")
+        if plan.model.needs_gamma:
+            (gamma,) = workers.run(fit_gamma, plan, [()])
+            plan = replace(plan, problem=Problem(plan.model.replace(gamma=gamma)))
         state = SearchState(plan, workers)
         thread.latest = self._news(state, rounds=int(state.is_over))
         for _ in self._rounds(thread, lambda: state.is_over):
@@ -115,6 +120,7 @@ def search(
     Parameters
     ----------
     model : Model
+        A γ that it leaves open is fitted first. The result's `model` has the value.
     seed : int, optional
         It fixes the result, whatever `workers` and `executor` are. A fresh one is recorded if none
         is given.

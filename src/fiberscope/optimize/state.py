@@ -48,7 +48,7 @@ class SearchState:
 
     def __init__(self, plan: Plan, workers: Workers) -> None:
         self.plan, self._workers = plan, workers
-        self.catalog, self.findings = Catalog(), Findings()
+        self.catalog, self.findings = Catalog(), Findings(gamma=plan.model.gamma)
         self.phase: Phase = "cooling"
         first = workers.run(start_walk, plan, [(0,)])[0]
         self._best: Minimum = first.home

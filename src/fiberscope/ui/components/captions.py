@@ -43,4 +43,6 @@ def progress_line(snapshot: Snapshot) -> Markup:
         line = html("{} per chain, all {}", steps, term("warm-up"))
     else:
         line = html("{} and <b>{:,}</b> {} per chain", steps, snapshot.draws, term("draw", "draws"))
-    return line
+    if snapshot.gamma is None:
+        return line
+    return html('{} · {} = <b data-gamma="{}">{:.3g}</b>', line, term("γ"), *[snapshot.gamma] * 2)

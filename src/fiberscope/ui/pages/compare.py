@@ -6,6 +6,8 @@ from typing import Any, ClassVar
 import numpy as np
 from markupsafe import Markup
 
+from fiberscope.errors import InputError
+from fiberscope.kernels.problem import is_extended
 from fiberscope.sampling import Sampler, Snapshot
 from fiberscope.ui.components.browser import Readout
 from fiberscope.ui.components.captions import model_caption
@@ -79,6 +81,11 @@ class Comparer(LiveView):
 
     def build(self) -> Race:
         s, model = self.settings, self.settings.model()
+        if is_extended(model):
+            raise InputError(
+                "There is no race, since the unit kernel does not apply to undirected networks, "
+                "held degrees or costs. Explore samples this model with the line kernel."
+            )
         options = {"draws": None, "chains": s.chains, "seed": s.seed, "workers": 1}
         return Race({name: Sampler(model, kernel=name, **options) for name in TITLES})
 

@@ -70,17 +70,14 @@ class FiberGraph(PlotCard):
     def begin(self, audit: ShownAudit) -> None:
         unzoom(self.figure)
         self._drawing = drawing = audit.drawing
-        exact = audit.analysis.transitions
-        if drawing is None or exact is None:
+        if drawing is None:
             for source in (self._nodes, self._local, self._bridges, self._chains):
                 clear(source)
             self.head.write(heading(self._TITLE))
-            self.foot.write(
-                "The graph needs the exact matrices, and this fiber is past their limit."
-            )
+            self.foot.write("The graph needs the exact moves, and this fiber is past their limit.")
             return
         n = len(audit.fiber)
-        columns, classes = table_columns(audit.fiber, np.arange(n)), exact.classes
+        columns, classes = table_columns(audit.fiber, np.arange(n)), drawing.classes
         few = n <= MAX_CAPTIONED
         points = drawing.points * (0.7, 0.55) + (0, 0.25) if few else drawing.points
         self._points = np.vstack([points, (np.nan, np.nan)])  # state −1 is off the fiber
@@ -104,7 +101,7 @@ class FiberGraph(PlotCard):
             glyph.update(line_alpha=float(faint), line_width=2.5 if few else 1.2)
         self._place(np.full(audit.job.chains, audit.start_state))
 
-        count = int(exact.classes.max()) + 1
+        count = int(classes.max()) + 1
         word = term("class", "class" if count == 1 else "classes")
         self.head.write(
             heading(self._TITLE, html('<b data-classes="{0}">{0}</b> {1}', count, word))
@@ -117,7 +114,11 @@ class FiberGraph(PlotCard):
         ]
         notes = ["Area is probability."]
         notes += ["Busiest links only."] * drawing.omitted
-        notes += ["Links are the unit kernel's."] * (audit.job.kernel.name != "unit")
+        if audit.analysis.trades:
+            keys[:2] = [(term("trade"), GREY)]
+            notes += ["Classes are those of trades alone."] * (count > 1)
+        elif audit.job.kernel.name != "unit":
+            notes += ["Links are the unit kernel's."]
         self.foot.write(legend(keys) + html('<span class="soft">{}</span>', " ".join(notes)))
 
     def draw(self, reading: Reading) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from fiberscope.oracle import Transitions
+from fiberscope.oracle import Trades, Transitions
 
 MAX_LOCAL, MAX_BRIDGES = 700, 24
 _MOST_ITERATIONS, _PAIR_BUDGET = 120, 10_000_000
@@ -19,6 +19,7 @@ class Drawing(NamedTuple):
     local: np.ndarray
     bridges: np.ndarray  # between tables that no local move joins
     omitted: bool  # whether some transitions are left out
+    classes: np.ndarray
 
 
 def draw_fiber(exact: Transitions) -> Drawing:
@@ -35,7 +36,17 @@ def draw_fiber(exact: Transitions) -> Drawing:
         _strongest(local, priority, MAX_LOCAL),
         _strongest(bridged, priority, MAX_BRIDGES),
         bool(local.sum() > MAX_LOCAL or bridged.sum() > MAX_BRIDGES),
+        exact.classes,
     )
+
+
+def draw_trades(trades: Trades) -> Drawing:
+    """Lay out a fiber to which the unit kernel does not apply, with trades as its local moves."""
+    law = trades.fiber.probabilities
+    joined = _adjacency(trades.edges, law.size)
+    strongest = _strongest(joined, np.minimum.outer(law, law), MAX_LOCAL)
+    is_partial = bool(joined.sum() > MAX_LOCAL)
+    return Drawing(_spread(csr_array(joined)), strongest, strongest[:0], is_partial, trades.classes)
 
 
 def _adjacency(pairs: np.ndarray, n: int) -> np.ndarray:

@@ -28,6 +28,11 @@ class AuditSettings(ChainSettings, UnitFirstSettings, FiberSettings):
         "Brisk does so sooner.",
     )
 
+    @param.depends("network", "degrees", "costs", watch=True)
+    def _suit_the_kernel(self) -> None:
+        if not self.is_plain:  # the unit kernel does not apply
+            self.kernel = "line"
+
     def thin(self) -> int | None:
         """Return the steps between draws, or None to leave them to the audit."""
         return 1 if self.pace == "steps" else None

@@ -4,6 +4,7 @@ from markupsafe import Markup
 
 from fiberscope.audit import Audit
 from fiberscope.audit.running import LINE_NOTE
+from fiberscope.oracle.transitions import why_no_matrices
 from fiberscope.ui.components.markup import (
     MARKS,
     badge,
@@ -51,7 +52,8 @@ def checks_card(audit: Audit) -> Markup:
     analysis = audit.analysis
     title = html("Exact checks of the unit {}", term("kernel"))
     if (exact := analysis.transitions) is None:
-        return box("checks", heading(title, badge("unknown", "Too large")), soft(analysis.message))
+        word = "Do not apply" if why_no_matrices(analysis.model) else "Too large"
+        return box("checks", heading(title, badge("unknown", word)), soft(analysis.message))
     item = (
         '<li><span class="mark {}" role="img" aria-label="{}">{}</span><span class="term" '
         'tabindex="0" data-help="{}">{}</span></li>'

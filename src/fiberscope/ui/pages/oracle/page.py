@@ -24,8 +24,8 @@ class Oracle(AuditView):
     data : Model or Network, optional
         By default, a 3 × 3 fiber.
     **settings
-        Any of network, rows, columns, edges, family, layers, loops, start, table, kernel, rho, cap,
-        sigma, lam, tempering, chains, seed and pace.
+        Any of network, rows, columns, edges, family, layers, loops, degrees, costs, gamma, start,
+        table, kernel, rho, cap, sigma, lam, tempering, chains, seed and pace.
     """
 
     sections: ClassVar = {
@@ -51,7 +51,8 @@ class Oracle(AuditView):
     def introduce(self) -> None:
         super().introduce()
         start = self.engine.fiber.tables[self.engine.start_state]
-        self._show_table(table_text(start) if max(start.shape) <= MAX_SIDE else "")
+        is_editable = self.settings.is_plain and max(start.shape) <= MAX_SIDE
+        self._show_table(table_text(start) if is_editable else "")
 
     def retract(self) -> None:
         if self.settings.is_too_large:  # otherwise an edit may be the way out

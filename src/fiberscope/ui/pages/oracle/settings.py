@@ -19,6 +19,7 @@ from fiberscope.errors import LimitError
 from fiberscope.kernels import UnitKernel
 from fiberscope.limits import MAX_EDGES
 from fiberscope.model import Model
+from fiberscope.model.pairs import by_position
 from fiberscope.oracle import Fiber
 from fiberscope.ui.app.sources import (
     NETWORK_CHOICES,
@@ -80,6 +81,14 @@ class FiberSettings(ModelSettings):
             return math.prod(shape) > MAX_PAGE_CELLS or max(shape) > MAX_TYPED
         return self.network in NETWORK_CHOICES.values()
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether two margins and E say all that is held, so that they can be typed or edited."""
+        if self.network == TYPED or self.is_too_large:
+            return True
+        is_symmetric = self.chosen().data.topology.is_symmetric
+        return not (is_symmetric or self.is_on("degrees") or self.is_on("costs"))
+
     def adopt(self, model: Mapping[str, str]) -> None:
         super().adopt(model)
         if self.is_too_large:
@@ -91,8 +100,14 @@ class FiberSettings(ModelSettings):
         return None if self.network == TYPED or self.remark else super().shared()
 
     def applies(self, name: str) -> bool:
-        if name in (*_MARGINS, "start"):
-            return not self.is_too_large
+        if name in ("degrees", "costs") and self.network == TYPED:
+            return False
+        if name in (*_MARGINS, "start") and self.is_too_large:
+            return False
+        if name in ("rows", "columns"):
+            return self.is_plain
+        if name == "edges":
+            return not self.is_on("degrees")
         if name == "loops" and self.network == TYPED:
             return self.rows.count(" ") == self.columns.count(" ")
         if name == "table":
@@ -106,27 +121,29 @@ class FiberSettings(ModelSettings):
                 "This network is too large to list its tables. It is open on the other pages; "
                 "here, choose a tiny fiber."
             )
-        self.pairs()  # refuses pairs that cannot be read
         margins = typed_counts(self.rows, "Row sums"), typed_counts(self.columns, "Column sums")
         title = f"Rows {self.rows}, columns {self.columns}"
         if self.network == TYPED:
             return Source(title, numbered(Model(*margins)), "fs.Model({}, {})".format(*margins))
         source, own = self._as_model(), self._own_margins()
-        if (self.rows, self.columns) != (own["rows"], own["columns"]):
+        if self.is_plain and (self.rows, self.columns) != (own["rows"], own["columns"]):
             edited = {"row_sums": margins[0], "column_sums": margins[1], "n_edges": None}
+            model: Any = source.data
+            edited |= {"observed": None, **self.changes(model)}
             code = f"{source.code}.replace({arguments(**edited)})"
-            return Source(title, source.data.replace(observed=None, **edited), code)  # type: ignore[union-attr]
+            return Source(title, model.replace(**edited), code)
         is_untouched = all(getattr(self, k) == value for k, value in self.own_law().items())
         return source if is_untouched else source._replace(description="")
 
     def fiber(self) -> Fiber:
         model: Any = self.source().data
-        return listed_fiber(model.replace(n_edges=None, **self.law()), self.edges, MAX_PAGE_TABLES)
+        changes = self.changes(model) | {"n_edges": None}
+        return listed_fiber(model.replace(**changes), self._held_edges(), MAX_PAGE_TABLES)
 
     def model_code(self) -> str:
         source = self.source()
         first = [self.chosen().assignment("network")] if self.is_observed else []
-        changes = arguments(n_edges=self.edges, **self.law())
+        changes = arguments(n_edges=self._held_edges(), **self.changes(source.data))  # type: ignore[arg-type]
         return "\n".join([*first, f"model = {source.code}.replace({changes})"])
 
     def start_table(self) -> Any:
@@ -134,9 +151,7 @@ class FiberSettings(ModelSettings):
         return typed_table(self.table) if self.table else self.start
 
     def fixed_cells(self) -> list[tuple[int, int]]:
-        if self.network == TYPED or self.is_too_large:
-            return []
-        return list(self._as_model().data.fixed)  # type: ignore[union-attr]
+        return [] if self.network == TYPED or self.is_too_large else self._fixed_pairs()
 
     def own_law(self) -> dict[str, Any]:
         if self.network == TYPED:
@@ -147,11 +162,20 @@ class FiberSettings(ModelSettings):
         source = self.chosen()
         if isinstance(source.data, Model):
             return source._replace(data=numbered(source.data, observed_too=True))
-        intake = self.workspace.pairs_file(self.network_key)
-        pairs = intake.pairs if intake else None
-        model = Model.from_network(source.data, fixed=pairs.triples if pairs else None)
-        code = f"fs.Model.from_network(network{f', fixed={pairs.code}' if pairs else ''})"
-        return source._replace(data=numbered(model, observed_too=True), code=code)
+        model = numbered(self.observed_model(), observed_too=True)
+        return source._replace(data=model, code=self.observed_code())
+
+    def _fixed_pairs(self) -> list[tuple[int, int]]:
+        """Return the fixed pairs by position; none while their file cannot be read."""
+        data = self.chosen().data
+        if isinstance(data, Model):
+            return list(data.fixed)
+        intake = self.workspace.side_file("pairs", self.network_key)
+        triples = intake.pairs.triples if intake and intake.pairs else None
+        return [(row, column) for row, column, _ in by_position(triples, data)]
+
+    def _held_edges(self) -> int | None:
+        return self.edges if self.applies("edges") else None
 
     def _own_margins(self) -> dict[str, Any]:
         data = self.chosen().data
@@ -181,18 +205,21 @@ class FiberSettings(ModelSettings):
             return
         # The network's E would seldom suit other margins.
         edges = self.edges if self.edges != own["edges"] or self._table_fits() else None
-        model: Any = self._as_model().data
+        data, has_pairs = self.chosen().data, bool(self._fixed_pairs())
         shape = self.rows.count(" ") + 1, self.columns.count(" ") + 1
-        if model.fixed and shape == model.shape:  # the pairs stay, and so the network does too
+        if has_pairs and shape == data.shape:  # the pairs stay, and so the network does too
             self.edges = edges
             return
-        self.remark = "The fixed pairs were left out: they fit another shape." * bool(model.fixed)
-        loops = "no" if self.loops == "data" and not model.self_loops else self.loops
+        self.remark = "The fixed pairs were left out: they fit another shape." * has_pairs
+        has_loops = data.self_loops if isinstance(data, Model) else data.n_loops > 0
+        bans_loops = self.loops == "data" and data.topology.is_one_mode and not has_loops
+        loops = "no" if bans_loops else self.loops
         self.param.update(network=TYPED, edges=edges, loops=loops)
 
-    @param.depends(*_MARGINS, "family", "layers", "loops", watch=True)
+    @param.depends(*_MARGINS, "family", "layers", "loops", "degrees", "costs", watch=True)
     def _forget_the_start(self) -> None:
-        self.param.update(start=None, table=self.table if self._table_fits() else "")
+        is_usable = self._table_fits() and self.is_plain
+        self.param.update(start=None, table=self.table if is_usable else "")
 
     @param.depends("start", watch=True)
     def _prefer_the_state(self) -> None:

@@ -58,7 +58,8 @@ def finding_card(found: Findings, fiber: Fiber | None) -> Markup:
             f", which is {gap:,.4f} lower" * bool(gap),
         )
     energy = html('<p class="big" data-energy="{0}">{0:,.4f}</p>', found.energy)
-    return box("finding", heading(title, verdict), energy, truth, ending)
+    gamma = "" if found.gamma is None else html("<p>With {} = {:.4g}.</p>", term("γ"), found.gamma)
+    return box("finding", heading(title, verdict), energy, gamma, truth, ending)
 
 
 def catalog_card(found: Findings, key: AttractorKey) -> Markup:

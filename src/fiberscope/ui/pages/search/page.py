@@ -84,14 +84,23 @@ class SearchSettings(PaceSettings, ModelSettings):
 
 
 class CheckedSearcher(Searcher):
-    """A Searcher that comes with its whole `fiber`, if that is tiny. The walks never see it."""
+    """A Searcher that comes with its whole fiber, if that is tiny. The walks never see it."""
 
     def __init__(self, model: Model, **options: Any) -> None:
         super().__init__(model, **options)
-        self.fiber: Fiber | None = None
+        self._listed: Fiber | None = None
         if math.prod(model.shape) <= LISTED_CELLS:
             with suppress(LimitError):
-                self.fiber = enumerate_fiber(model, LISTED_TABLES) or None
+                unweighted = model.replace(gamma=0) if model.needs_gamma else model
+                self._listed = enumerate_fiber(unweighted, LISTED_TABLES) or None
+
+    def fiber(self, gamma: float | None) -> Fiber | None:
+        """Return the fiber under the search's own γ, once that is known."""
+        if (listed := self._listed) is None or (gamma is None and self.plan.model.needs_gamma):
+            return None
+        if gamma not in (None, listed.model.gamma):
+            self._listed = Fiber(listed.model.replace(gamma=gamma), listed.tables.copy())
+        return self._listed
 
 
 class SearchView(LiveView):
@@ -133,9 +142,12 @@ class SearchView(LiveView):
         )
 
     def begin(self) -> None:
-        fiber = self.engine.fiber
-        self._descents.begin(None if fiber is None else float(fiber.energies.min()))
+        self._take_the_fiber(self.engine.fiber(None))
         self._best.begin(self.engine.plan.model)
+
+    def _take_the_fiber(self, fiber: Fiber | None) -> None:
+        self._fiber = fiber
+        self._descents.begin(None if fiber is None else float(fiber.energies.min()))
 
     def draw(self, snapshot: SearchSnapshot) -> None:
         self.engine.interval = ROUND_SECONDS[self.settings.pace]
@@ -145,11 +157,13 @@ class SearchView(LiveView):
             snapshot.best,
         )
         self._download.disabled = snapshot.best is None
+        if (fiber := self.engine.fiber(snapshot.gamma)) is not self._fiber:
+            self._take_the_fiber(fiber)
         self._descents.draw(snapshot)
         self._best.draw(snapshot.best)
         if snapshot.stopped in NOTHING_TO_FIND:
             self._descents.foot.write(snapshot.sentence)
-        self._judge(snapshot, self.engine.fiber)
+        self._judge(snapshot, fiber)
 
     def describe(self, snapshot: SearchSnapshot) -> object:
         return html(
