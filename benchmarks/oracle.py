@@ -9,6 +9,7 @@ import numpy as np
 from fiberscope.errors import LimitError
 from fiberscope.io.examples import TINY_FIBERS
 from fiberscope.model import Model
+from fiberscope.oracle.transitions import why_no_matrices
 from fiberscope.oracle import Comparison, analyse, enumerate_fiber
 
 LISTED = {
@@ -61,6 +62,8 @@ def main() -> None:
     for name, model in REFUSED.items():
         report(f"Refuse {name}", "2", partial(refuse, model))
     for title, _, model in TINY_FIBERS.values():
+        if why_no_matrices(model):
+            continue
         task = f"Analyse “{title}”, {len(enumerate_fiber(model)):,} tables"
         report(task, "0.5", partial(analyse_fully, model))
 

@@ -106,6 +106,12 @@ def test_a_triangle_without_its_first_row_and_last_column_is_read():
     assert pairs(read(",a,b,c\nb,4,,\nc,2,5,\nd,0,7,1\n", "undirected")) == PAIRS
 
 
+@pytest.mark.parametrize("kind", [None, "undirected"])
+def test_a_misspelt_label_does_not_make_a_symmetric_matrix_directed(kind):
+    with pytest.raises(fs.InputError, match="the row 'bb' goes with the column 'b'"):
+        read(SQUARE.rename(index={"b": "bb"}).to_csv(), kind)
+
+
 def test_gaps_in_both_halves_are_not_taken_for_a_triangle():
     sparse = UPPER.replace(0, np.nan).to_csv()
     with pytest.raises(fs.AmbiguousError, match="triangular"):

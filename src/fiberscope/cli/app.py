@@ -14,8 +14,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from fiberscope.cli.messages import with_flags
-from fiberscope.cli.output import remark
-from fiberscope.cli.reading import add_reading_options, file_of, reading_options
+from fiberscope.cli.options import add_degrees_and_costs, given
+from fiberscope.cli.output import flag, remark
+from fiberscope.cli.reading import add_reading_options, file_of, naming_the_file, reading_options, side_options
 from fiberscope.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -36,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="HOST[:PORT]|URL",
         help="a name or address under which others reach this server; may be repeated",
     )
+    add_degrees_and_costs(parser.add_argument_group("the model to begin with"))
     add_reading_options(parser)
 
 
@@ -45,7 +47,7 @@ def run(arguments: Namespace) -> None:
     host = "localhost" if address in (LOOPBACK, EVERY_ADDRESS) else address
     origins = allowed_origins(["localhost", LOOPBACK, host, *arguments.allow_origin], port)
 
-    source = _read(arguments)
+    source = _opening(arguments)
     gc.disable()  # imports make many objects and no garbage
     from fiberscope.sampling.tasks import precompile
 
@@ -105,22 +107,44 @@ def _free_port(address: str, port: int) -> int:
         ) from error
 
 
-def _read(arguments: Namespace) -> Any:
+def _opening(arguments: Namespace) -> Any:
+    """Read the files, and return them with the settings that every tab begins with."""
     options = reading_options(arguments)
-    if arguments.file is None:
-        if options:
-            raise InputError(f"--{next(iter(options))} says how to read a FILE, but none is given.")
-        return None
-    from fiberscope.io.formats.files import load
-    from fiberscope.io.reading import Options, Reading
-    from fiberscope.ui.app.intake import Upload, read_network
+    sides = {side: side_options(arguments, side) for side in ("cost", "coordinates")}
+    side = next(iter(given(arguments, *sides)), None)
+    if arguments.gamma is not None and not side:
+        raise InputError("--gamma weighs costs. Give --cost or --coordinates too.")
+    for name in [*options, *given(arguments, *sides)] if arguments.file is None else ():
+        raise InputError(f"{flag(name)} goes with a FILE, but none is given.")
+    from fiberscope.ui.app.intake import read_network, read_side_file
+    from fiberscope.ui.app.workspace import Opening
 
-    content = load(file_of(arguments), Options.checked(options), Reading())
-    path = Path(arguments.file).expanduser()
-    origin = "open(0, 'rb')" if arguments.file == "-" else repr(str(path.absolute()))
-    intake = read_network(Upload(path.name, content, origin), options)
+    model = {"degrees": "yes"} if arguments.keep else {}
+    if arguments.file is None:
+        return Opening(None, None, model)
+    intake = read_network(_upload(file_of(arguments), arguments.file, options), options)
     if error := intake.reading.error:
-        if not (intake.reading.choices or intake.reading.preview):
+        # Costs cannot be matched to a network that is still to be corrected.
+        if side or not (intake.reading.choices or intake.reading.preview):
             raise error
         remark(f"{with_flags(error)} The page lets you correct the reading.")
-    return intake
+    if not (side and intake.reading.network):
+        return Opening(intake, None, model)
+    path = getattr(arguments, side)
+    with naming_the_file(side):
+        upload = _upload(path, path, sides[side])
+        costs = read_side_file(upload, sides[side], side, intake.reading.network)
+        if costs.reading.error:
+            raise costs.reading.error
+    gamma = "" if arguments.gamma is None else repr(arguments.gamma)
+    return Opening(intake, costs, model | {"costs": "yes", "gamma": gamma})
+
+
+def _upload(data: Any, name: str, options: dict[str, Any]) -> Any:
+    from fiberscope.io.formats.files import load
+    from fiberscope.io.reading import Options, Reading
+    from fiberscope.ui.app.intake import Upload
+
+    content = load(data, Options.checked(options), Reading())
+    path = Path(name).expanduser()
+    return Upload(path.name, content, "open(0, 'rb')" if name == "-" else repr(str(path.absolute())))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from fiberscope.errors import InputError
@@ -56,7 +58,7 @@ def add_degrees_and_costs(group: Any, kept: Any = None) -> None:
     add_cost_files(group)
     group.add_argument(
         "--gamma",
-        type=float,
+        type=_gamma,
         metavar="G",
         help="weigh each event by exp(-G * cost); default: fitted to FILE's mean cost",
     )
@@ -108,6 +110,13 @@ def kernel_of(arguments: Namespace, default: str = "line") -> Kernel:
             f"The {kernel.name} kernel has no --{name}. Leave it out, or choose the other --kernel."
         )
     return kernel(**parameters)
+
+
+def _gamma(text: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(gamma := float(text)):
+            return gamma
+    raise ArgumentTypeError(f"write it as 0.3 or 3.6e-5, not {text!r:.40}")
 
 
 def _shares(text: str) -> dict[str, float]:

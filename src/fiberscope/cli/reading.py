@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -105,20 +106,28 @@ def side_options(arguments: Namespace, side: str) -> dict[str, Any]:
     return {name.removeprefix(f"{side}_"): value for name, value in flags.items()}
 
 
+@contextmanager
+def naming_the_file(side: str) -> Iterator[None]:
+    """Say which file an error is in, and word its remedies as that file's flags."""
+    try:
+        yield
+    except InputError as error:
+        message = with_flags(error, f"{side}_")
+        raise InputError(f"In the file of {SIDE_FILES[side]}: {message}") from error
+
+
 def read_side_file(side: str, network: Network, arguments: Namespace) -> Any:
     """Read one of `SIDE_FILES`, if it is given, and say what was left out of it."""
     from fiberscope.io.reading import Reading
     from fiberscope.io.side_files import SIDE_READERS
 
-    options, reading, where = side_options(arguments, side), Reading(), SIDE_FILES[side]
+    options, reading = side_options(arguments, side), Reading()
     if (path := getattr(arguments, side, None)) is None:
         return None
-    try:
+    with naming_the_file(side):
         content = SIDE_READERS[side].read(path, network, options, reading)
-    except InputError as error:
-        raise InputError(f"In the file of {where}: {with_flags(error, f'{side}_')}") from error
     for note in reading.left_out:
-        remark(f"In the file of {where}: {note}")
+        remark(f"In the file of {SIDE_FILES[side]}: {note}")
     return content
 
 

@@ -152,11 +152,12 @@ def _in_a_matrix(
         # One side's labels serve for both, as where R has headed the columns V1, V2 and so on.
         named = [each for each in (beside, above) if each is not None and sides[0].n_named(each)]
         beside, above = named * 2 if len(named) == 1 else (beside, above)
+    labelled = [beside, above]
     if network.topology.is_one_mode and beside is not None and above is not None:
-        # A triangle may lack the first node's row and the last node's column.
-        _require_nodes(sides, network, *[np.concatenate([beside, above])] * 2)
-    else:
-        _require_nodes(sides, network, *(beside, above)[::way])
+        # A triangle may lack the first node's row and the last node's column, but not misspell it.
+        both = np.concatenate([beside, above])
+        labelled = [c if UNKNOWN in sides[0].positions(c) else both for c in (beside, above)]
+    _require_nodes(sides, network, *labelled[::way])
     of_lines, of_columns = (
         _by_position(side.labels, size, options) if codes is None else side.positions(codes)
         for side, codes, size in zip(
@@ -169,7 +170,7 @@ def _in_a_matrix(
 
 
 def _row_labels(table: Table, sides: Sides, options: Options) -> Column | None:
-    leading = table.columns[:3]
+    leading = [each for each in table.columns if each.position < 3 or each.holds_text]
     if options.row_labels is not None:
         return leading[0] if options.row_labels else None
     if table.head is None:

@@ -10,12 +10,12 @@ from fiberscope.model import Model
 from fiberscope.optimize.plan import plan_search
 from fiberscope.optimize.report import SearchResult, SearchSnapshot
 from fiberscope.optimize.state import SearchState
-from fiberscope.optimize.walk import fit_gamma
 from fiberscope.sampling.handle import Handle, RunThread
 from fiberscope.sampling.memory import require_chain_memory, require_edge_room
 from fiberscope.sampling.sample import run_to_end
 from fiberscope.sampling.tasks import precompile
 from fiberscope.sampling.workers import Workers
+from fiberscope.tuning.gamma import with_gamma
 
 
 class Searcher(Handle[SearchSnapshot, SearchResult]):
@@ -68,8 +68,7 @@ class Searcher(Handle[SearchSnapshot, SearchResult]):
             precompile(plan.model)
         thread.latest = replace(thread.latest, phase="starting")
         if plan.model.needs_gamma:
-            (gamma,) = workers.run(fit_gamma, plan, [()])
-            plan = replace(plan, problem=Problem(plan.model.replace(gamma=gamma)))
+            plan = replace(plan, problem=Problem(with_gamma(plan.model, plan.seed, thread.gate)))
         state = SearchState(plan, workers)
         thread.latest = self._news(state, rounds=int(state.is_over))
         for _ in self._rounds(thread, lambda: state.is_over):

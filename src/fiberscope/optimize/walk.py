@@ -14,7 +14,6 @@ from fiberscope.optimize.cooling import energy_scale, resting_power
 from fiberscope.optimize.minimum import Minimum, hash_tables, lower, tolerance
 from fiberscope.optimize.plan import Plan, expected_edges
 from fiberscope.tuning.annealing import Level, Thermostat
-from fiberscope.tuning.gamma import with_gamma
 from fiberscope.tuning.starts import starting_table
 
 REST_DRAWS = MIN_DRAWS
@@ -50,11 +49,6 @@ class Rest(NamedTuple):
     walk: Walk
     energies: np.ndarray
     summary: Summary
-
-
-def fit_gamma(plan: Plan, gate: Gate = open_gate) -> float | None:
-    """Return the γ for a model that leaves it to be fitted."""
-    return with_gamma(plan.model, plan.seed, gate).gamma
 
 
 def start_walk(plan: Plan, index: int, gate: Gate = open_gate) -> Walk:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.errors import AmbiguousError, InputError, quoted
+from fiberscope.errors import AmbiguousError, InputError, Remedy, quoted
 from fiberscope.io.cells import Cells, dropped
 from fiberscope.io.grid import Grid, codes_in
 from fiberscope.io.numerals import is_error, is_missing, is_number, parse_counts
@@ -185,7 +185,10 @@ def _same_nodes_by_position(
     n = len(rows)
     if n != len(columns) or options.is_two_mode or n < 2:
         return columns
+    is_symmetric = n > 2 and np.array_equal(counts, counts.T) and np.triu(counts, 1).any()
     if not {_loosely(k) for k in rows}.isdisjoint(_loosely(k) for k in columns):
+        if is_symmetric and (options.kind is None or options.is_undirected):
+            _require_same_spelling(rows, columns)
         return columns
     is_default = any(
         list(map(str, columns)) == [f"{prefix}{k + first}" for k in range(n)]
@@ -199,7 +202,6 @@ def _same_nodes_by_position(
     is_suspect = (n > 3 and chance < _CHANCE_OF_EMPTY_DIAGONAL) or (
         is_default and (no_loops or str(rows[0]) == "1") and n > 2
     )
-    is_symmetric = n > 2 and np.array_equal(counts, counts.T) and np.triu(counts, 1).any()
     if options.kind is None and (is_suspect or (is_symmetric and is_default)):
         raise AmbiguousError(
             "The matrix is square, and its columns may be its rows under other names, as "
@@ -207,6 +209,19 @@ def _same_nodes_by_position(
             [*[AS_UNDIRECTED] * bool(is_symmetric), AS_DIRECTED, AS_BIPARTITE],
         )
     return columns
+
+
+def _require_same_spelling(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> None:
+    """In a symmetric table, a label on one side alone is a slip that would make it directed."""
+    shared = set(map(_loosely, rows)).intersection(map(_loosely, columns))
+    for row, column in zip(rows, columns, strict=True):
+        if shared.isdisjoint((_loosely(row), _loosely(column))):
+            raise InputError(
+                f"The matrix is symmetric, but the row {quoted(row)} goes with the column "
+                f"{quoted(column)}. Spell them alike or, if they are different nodes, give ",
+                Remedy(kind="directed"),
+                ".",
+            )
 
 
 def _without_totals(matrix: Matrix, options: Options, reading: Reading) -> Matrix:

@@ -23,12 +23,20 @@ class _Attachment(NamedTuple):
     argument: str
 
 
+class Opening(NamedTuple):
+    """What a command gives every tab to begin with. `model` is as in a `Workspace`."""
+
+    network: Intake | None
+    costs: Intake | None
+    model: Mapping[str, str]
+
+
 class Workspace:
     """Files are read in the background, and take effect in `poll`.
 
     Parameters
     ----------
-    data : Model, Network or Intake, optional
+    data : Model, Network, Intake or Opening, optional
 
     Attributes
     ----------
@@ -43,12 +51,16 @@ class Workspace:
     """
 
     def __init__(self, data: Any = None) -> None:
+        data, costs, model = data if isinstance(data, Opening) else (data, None, {})
         self.files: dict[Slot, Intake] = {"network": data} if isinstance(data, Intake) else {}
         self.own = data.source if isinstance(data, Intake) else as_source(data)
-        self.model: dict[str, str] = {}
+        self.model: dict[str, str] = dict(model)
         self.last_test: Any = None
         self._own_file = data if self.files and self.own else None
         self._attached: dict[Slot, _Attachment] = {}
+        if costs:
+            self.files["costs"] = costs
+            self._attached["costs"] = _Attachment(OWN, data.source.data, costs.argument)
         self._asked = {slot: (each.upload, each.options) for slot, each in self.files.items()}
         self._tasks: dict[Slot, LatestTask] = {slot: LatestTask() for slot in get_args(Slot)}
 
@@ -66,13 +78,11 @@ class Workspace:
 
     def open_pairs(self, upload: Upload, key: str, network: Network) -> None:
         """Take pairs for one network, in place of any earlier ones."""
-        self._attach("pairs", upload, _Attachment(key, network, "fixed"), {})
+        self._attach("pairs", upload, _Attachment(key, network, "fixed"))
 
-    def open_costs(
-        self, upload: Upload, key: str, network: Network, argument: str, **options: Any
-    ) -> None:
+    def open_costs(self, upload: Upload, key: str, network: Network, argument: str) -> None:
         """Take a file for `cost` or `coordinates` of one network, in place of any earlier one."""
-        self._attach("costs", upload, _Attachment(key, network, argument), options)
+        self._attach("costs", upload, _Attachment(key, network, argument))
 
     def correct(self, slot: Slot, change: Callable[[Options], Options]) -> None:
         """Read a file again, with its options changed."""
@@ -126,10 +136,10 @@ class Workspace:
             task = partial(read_side_file, upload, options, attached.argument, attached.network)
             self._tasks[slot].ask(task)
 
-    def _attach(self, slot: Slot, upload: Upload, to: _Attachment, options: Options) -> None:
+    def _attach(self, slot: Slot, upload: Upload, to: _Attachment) -> None:
         self.files.pop(slot, None)
         self._attached[slot] = to
-        self._read(slot, upload, options)
+        self._read(slot, upload, {})
 
     def _adopt(self, intake: Any) -> None:
         is_correction = self._own_file and self._own_file.upload is intake.upload

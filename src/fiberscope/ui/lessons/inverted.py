@@ -42,7 +42,7 @@ class InvertedLesson(Lesson, SearchView):
 
     def draw(self, snapshot: SearchSnapshot) -> None:
         super().draw(snapshot)
-        verdicts, fiber = snapshot.verdicts, self.engine.fiber
+        verdicts, fiber = snapshot.verdicts, self._fiber
         if verdicts is None or fiber is None or not snapshot.epochs:
             self.say("There is no verdict before the walks have come to rest.", "unknown")
             return

@@ -170,7 +170,11 @@ class ModelSettings(Settings):
 
     def changes(self, model: Model) -> dict[str, Any]:
         """Return the arguments of `replace` that bring a given model in line with the settings."""
-        changes = self.law()
+        return self.law() | self.held_changes(model)
+
+    def held_changes(self, model: Model) -> dict[str, Any]:
+        """Return those of them that concern its degrees and its costs."""
+        changes: dict[str, Any] = {}
         if model.constraints.holds_degrees and not self.degrees:
             changes |= dict.fromkeys(("row_degrees", "column_degrees"))
         if model.costs is not None and not self.costs:

@@ -129,7 +129,7 @@ class FiberSettings(ModelSettings):
         if self.is_plain and (self.rows, self.columns) != (own["rows"], own["columns"]):
             edited = {"row_sums": margins[0], "column_sums": margins[1], "n_edges": None}
             model: Any = source.data
-            edited |= {"observed": None, **self.changes(model)}
+            edited |= {"observed": None, **self.held_changes(model)}
             code = f"{source.code}.replace({arguments(**edited)})"
             return Source(title, model.replace(**edited), code)
         is_untouched = all(getattr(self, k) == value for k, value in self.own_law().items())
