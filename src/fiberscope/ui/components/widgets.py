@@ -75,9 +75,12 @@ def file_name(title: str, ending: str, detail: str = "") -> str:
 
 
 def file_input(
-    label: str, take: Callable[[str, bytes], None], refuse: Callable[[str], None], **params: Any
+    label: str, take: Callable[[Any, Any], None], refuse: Callable[[str], None], **params: Any
 ) -> Any:
-    """Return a button that asks for a file. `take` is given its name and its content."""
+    """Return a button that asks for a file. `take` is given its name and its content.
+
+    With `multiple=True` it is given a list of each.
+    """
     params = {"margin": 0, "sizing_mode": None if params else "stretch_width"} | params
     if kernel_shell():
         widget = pn.widgets.FileInput(**params | {"width": None})
@@ -90,7 +93,7 @@ def file_input(
     def pass_on(*_: object) -> None:
         if (content := widget.value) is not None and (name := widget.filename):
             widget.clear()  # so that the same file can be chosen again
-            take(str(name), content)
+            take(name, content)
 
     widget.param.watch(pass_on, ["value", "filename"])
     return widget
