@@ -28,10 +28,12 @@ __all__ = [
     "TinyFiber",
     "air_routes",
     "airport_coordinates",
+    "commuting",
     "heavy_tailed",
     "karate_club",
     "les_miserables",
     "pollination_web",
+    "town_coordinates",
 ]
 
 AIR_ROUTES_CREDIT = (
@@ -205,6 +207,32 @@ def pollination_web(seed: int = 0) -> Network:
     visits = linked * (1 + rng.poisson(rng.gamma(6, 6 * np.exp(-2.8 * rarity))))
     network = Network.from_matrix(visits, "bipartite", row_labels=plants, column_labels=visitors)
     return network.with_notes(f"Synthetic pollination web with invented species, seed {seed}.")
+
+
+def town_coordinates(seed: int = 0) -> "pd.DataFrame":
+    """Return x and y, in km, of the 24 invented towns of `commuting`, for `coordinates=`."""
+    import pandas as pd
+
+    names, places, _ = _towns(seed)
+    return pd.DataFrame(places, pd.Index(names, name="node"), ["x", "y"])
+
+
+def commuting(seed: int = 0) -> Network:
+    """Return synthetic trips between 24 towns, which their sizes and distances alone explain."""
+    names, places, rng = _towns(seed)
+    sizes = rng.lognormal(sigma=0.5, size=len(names))
+    distances = np.linalg.norm(places[:, None] - places, axis=2)
+    pull = np.outer(sizes, sizes) * np.exp(-distances / 14) * (distances > 0)
+    trips = rng.poisson(700 * pull / pull.sum())
+    network = Network.from_matrix(trips, "directed", row_labels=names)
+    return network.with_notes(f"Synthetic trips between invented towns, seed {seed}.")
+
+
+def _towns(seed: int) -> tuple[list[str], np.ndarray, np.random.Generator]:
+    rng = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED))
+    stems = ("Ash", "Brook", "Clay", "Elm", "Fern", "Holm", "Mill", "Stone")
+    names = [stem + ending for stem, ending in product(stems, ("by", "ford", "ton"))]
+    return names, rng.uniform(0, 100, (len(names), 2)).round(1), rng
 
 
 class TinyFiber(NamedTuple):

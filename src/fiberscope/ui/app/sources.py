@@ -74,11 +74,12 @@ def numbered(model: Model, observed_too: bool = False) -> Model:
 _NETWORKS: dict[str, tuple[str, Callable[..., Network]]] = {
     "air-routes": ("US air routes", examples.air_routes),
     "pollination": ("Pollination web (synthetic)", examples.pollination_web),
+    "commuting": ("Commuting (synthetic)", examples.commuting),
     "les-miserables": ("Les Misérables (undirected)", examples.les_miserables),
     "karate": ("Karate club (undirected)", examples.karate_club),
     "heavy-tailed": ("Heavy-tailed (synthetic)", examples.heavy_tailed),
 }
-COORDINATES = {"air-routes": examples.airport_coordinates}
+COORDINATES = {"air-routes": examples.airport_coordinates, "commuting": examples.town_coordinates}
 NETWORK_CHOICES = {title: key for key, (title, _) in _NETWORKS.items()}
 TINY_CHOICES = {f"Tiny: {fiber.title.lower()}": key for key, fiber in examples.TINY_FIBERS.items()}
 
