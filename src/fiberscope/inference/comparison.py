@@ -33,7 +33,8 @@ def compare_nulls(
     Parameters
     ----------
     net, statistics, progress, **options
-        As in `null_test`. They hold for every null model.
+        As in `null_test`. They hold for every null model that does not set its own.
+        `keep` holds for the named null models "ME" and "W" too.
     nulls : names or mapping, optional
         Some of "ME", "W" and "strengths-only" (all three by default), or a mapping from your own
         names to options of `null_test`, such as {"W, 3 layers": {"family": "W", "layers": 3}}.
@@ -45,7 +46,10 @@ def plan_nulls(
     net: Any, statistics: Choices = None, nulls: Nulls = None, **options: Any
 ) -> dict[str, NullTest]:
     """Check and set up the tests of `compare_nulls`, and start none of them."""
-    chosen = _chosen_nulls(nulls)
+    chosen = chosen_nulls(nulls)
+    if "keep" in options and not isinstance(nulls, Mapping) and chosen.keys() & {"ME", "W"}:
+        held = {"keep": options.pop("keep")}
+        chosen = {k: {**own, **held} if k in ("ME", "W") else own for k, own in chosen.items()}
     for name in options:
         if all(name in own for own in chosen.values()):
             raise InputError(
@@ -59,13 +63,15 @@ def plan_nulls(
             )
     reading = {name: options.pop(name) for name in reading_options() & options.keys()}
     network = as_network(net, reading)
-    resolved = resolve(statistics, network.kind)
+    kept = [(options | dict(own)).get("keep") for own in chosen.values()]
+    resolved = resolve(statistics, network.kind, "degrees" in str(kept), network)
     options["seed"] = checked_seed(options.get("seed"))
     options["fixed"] = as_pairs(options.get("fixed"), network)
     return {name: NullTest(network, resolved, **{**options, **own}) for name, own in chosen.items()}
 
 
-def _chosen_nulls(nulls: Nulls) -> Mapping[str, Mapping[str, Any]]:
+def chosen_nulls(nulls: Nulls) -> Mapping[str, Mapping[str, Any]]:
+    """Return the options of each null model that `nulls` names."""
     if nulls is None:
         return NULLS
     own_names = Remedy(", or map your own names to options of null_test", nulls={})
@@ -86,6 +92,9 @@ def _chosen_nulls(nulls: Nulls) -> Mapping[str, Mapping[str, Any]]:
     if not chosen:
         raise InputError("No null model was chosen. ", advice)
     return chosen
+
+
+_chosen_nulls = chosen_nulls
 
 
 class NullComparison(BareComparison[NullResult], Reportable):

@@ -3,10 +3,9 @@
 from fiberscope.display import WARNING
 from fiberscope.inference.pvalues import draws_worth
 from fiberscope.inference.wording import counted, figure
+from fiberscope.kernels.problem import MEAN_COST
 from fiberscope.model import Model
 from fiberscope.sampling import Run
-
-MEAN_COST = "mean_cost"  # in the trace of a model with costs
 
 
 def null_name(model: Model) -> str:
@@ -132,6 +131,7 @@ def describe_test(
             f"False discoveries were controlled over {', and over '.join(families)}, by pooling: "
             "each value was scored for how far into either tail it lies, and q is the mean number "
             "of scores at least as high in a network, the observed one counted among the draws, "
-            "over that number in the observed network. No q is below its own two-sided p-value."
+            "over that number in the observed network less ½. No q is below its own two-sided "
+            "p-value."
         )
     return " ".join(sentences)
