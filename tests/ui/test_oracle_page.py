@@ -37,6 +37,10 @@ def test_each_preset_is_shown_as_it_is_defined(key):
         [{"preset": "triangle"}, {"rows": "2,2,2"}, {"columns": "[2, 2, 2]"}],
         [{"table": "1 2 0; 3 0 1"}, {"family": "B"}, {"kernel": "line"}],
         [{"edges": ""}, {"table": "1 2; 3 0"}, {"family": "W", "layers": 2}],
+        [{"preset": "undirected"}, {"edges": 5}, {"loops": "yes"}],
+        [{"preset": "degrees"}, {"degrees": False}, {"rows": "5 4 5 5"}],
+        [{"preset": "distance"}, {"gamma": 0.2}, {"edges": 7}],
+        [{"preset": "distance"}, {"costs": False}, {"columns": "4 3 4 3"}],
     ],
 )
 def test_the_address_and_the_python_restore_the_same_run(changes):

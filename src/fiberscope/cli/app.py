@@ -16,7 +16,13 @@ from urllib.parse import urlsplit
 from fiberscope.cli.messages import with_flags
 from fiberscope.cli.options import add_degrees_and_costs, given
 from fiberscope.cli.output import flag, remark
-from fiberscope.cli.reading import add_reading_options, file_of, naming_the_file, reading_options, side_options
+from fiberscope.cli.reading import (
+    add_reading_options,
+    file_of,
+    naming_the_file,
+    reading_options,
+    side_options,
+)
 from fiberscope.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -147,4 +153,6 @@ def _upload(data: Any, name: str, options: dict[str, Any]) -> Any:
 
     content = load(data, Options.checked(options), Reading())
     path = Path(name).expanduser()
-    return Upload(path.name, content, "open(0, 'rb')" if name == "-" else repr(str(path.absolute())))
+    return Upload(
+        path.name, content, "open(0, 'rb')" if name == "-" else repr(str(path.absolute()))
+    )

@@ -7,6 +7,7 @@ from typing import Any
 from fiberscope.errors import InputError, LimitError
 from fiberscope.kernels.problem import Problem
 from fiberscope.model import Model
+from fiberscope.optimize.gamma import with_fitted_gamma
 from fiberscope.optimize.plan import plan_search
 from fiberscope.optimize.report import SearchResult, SearchSnapshot
 from fiberscope.optimize.state import SearchState
@@ -15,7 +16,6 @@ from fiberscope.sampling.memory import require_chain_memory, require_edge_room
 from fiberscope.sampling.sample import run_to_end
 from fiberscope.sampling.tasks import precompile
 from fiberscope.sampling.workers import Workers
-from fiberscope.tuning.gamma import with_gamma
 
 
 class Searcher(Handle[SearchSnapshot, SearchResult]):
@@ -68,7 +68,8 @@ class Searcher(Handle[SearchSnapshot, SearchResult]):
             precompile(plan.model)
         thread.latest = replace(thread.latest, phase="starting")
         if plan.model.needs_gamma:
-            plan = replace(plan, problem=Problem(with_gamma(plan.model, plan.seed, thread.gate)))
+            model = with_fitted_gamma(plan.model, plan.seed, thread.gate)
+            plan = replace(plan, problem=Problem(model))
         state = SearchState(plan, workers)
         thread.latest = self._news(state, rounds=int(state.is_over))
         for _ in self._rounds(thread, lambda: state.is_over):

@@ -9,8 +9,8 @@ GLOSSARY = {
     "once.",
     "attractor": "A region of the fiber where chains settle. Two chains share one when they occupy "
     "the same cells about equally often.",
-    "bridge": "An excursion through tables with the wrong edge count or degrees. It counts as one step "
-    "if it returns to the fiber, and is undone if it reaches the cap first.",
+    "bridge": "An excursion through tables with the wrong edge count or degrees. It counts as one "
+    "step if it returns to the fiber, and is undone if it reaches the cap first.",
     "budget": "The most substeps that all the walks of a search may take together. Left empty, "
     "it grows with the network.",
     "cap": "The most substeps that a bridge may take before it is undone. Left empty, it is 16 for "
@@ -63,8 +63,8 @@ GLOSSARY = {
     "melted and start afresh.",
     "leftover mass": "The estimated chance that the next arrival finds a new attractor: the "
     "share of arrivals that are alone at theirs. A tiny, deep basin adds almost nothing to it.",
-    "mean cost": "The cost of all events together, over their number. γ is fitted so that the draws "
-    "have the observed one on average.",
+    "mean cost": "The cost of all events together, over their number. γ is fitted so that the "
+    "draws have the observed one on average.",
     "noise floor": "The mean distance from the law of a perfect sampler with as many independent "
     "draws. Correlated draws stay somewhat above it, but fall at the same rate.",
     "null model": "Random networks that keep some features of yours, such as its strengths and "
@@ -87,7 +87,8 @@ GLOSSARY = {
     "R̂": "Compares the spread between chains with the spread within them. It nears 1 as they "
     "agree.",
     "seed": "Fixes the random numbers: the same settings and seed give the same draws.",
-    "self-loops": "Whether a node may have events with itself. In an undirected network each adds two to its strength.",
+    "self-loops": "Whether a node may have events with itself. In an undirected network each adds "
+    "two to its strength.",
     "SES": "Standardised effect size: how many of the null's standard deviations the observed "
     "value lies above its mean.",
     "spectral gap": "One minus the second eigenvalue of the transition matrix. A chain forgets "
@@ -112,8 +113,8 @@ GLOSSARY = {
     "tuned. Its tables are not kept.",
     "weight ratio": "How much more probable the proposed table is. Under ME it is the product of "
     "the two counts that give, over that of the two that take, once they have grown.",
-    "γ": "Each event is weighed by exp(−γ·cost). Left empty, γ is fitted so that the draws have the "
-    "observed mean cost.",
+    "γ": "Each event is weighed by exp(−γ·cost). Left empty, γ is fitted so that the draws have "
+    "the observed mean cost.",
     "λ": "How hard the unit kernel's bridges are pulled back: each edge too many or too few "
     "multiplies a table's weight by exp(−λ).",
     "ρ": "The share of steps that attempt a bridge. At 0 the chains never leave the fiber.",

@@ -13,7 +13,17 @@ from fiberscope.limits import MAX_BRIDGE_CAP, MAX_LAYERS
 from fiberscope.model import Model, Network
 from fiberscope.sampling.sampler import ROUND_POINTS
 from fiberscope.ui.app.intake import Pairs
-from fiberscope.ui.app.sources import COORDINATES, NETWORK_CHOICES, OWN, TINY_CHOICES, CostTable, Source, arguments, example, example_costs
+from fiberscope.ui.app.sources import (
+    COORDINATES,
+    NETWORK_CHOICES,
+    OWN,
+    TINY_CHOICES,
+    CostTable,
+    Source,
+    arguments,
+    example,
+    example_costs,
+)
 from fiberscope.ui.app.workspace import Workspace
 from fiberscope.ui.components.glossary import GLOSSARY, OBSERVABLE_TERMS
 from fiberscope.ui.components.palette import CHAIN_COLOURS
@@ -69,7 +79,9 @@ class ModelSettings(Settings):
             title = own.title + " (yours)" * (own.title in others)
             self.param.network.objects = {title: OWN} | others
             if self.network == OWN:
-                law = {name: getattr(self, name) for name in SHARED[3:]}  # a correction leaves these
+                law = {
+                    name: getattr(self, name) for name in SHARED[3:]
+                }  # a correction leaves these
                 self.param.trigger("network")
                 self.param.update(law)
             self.network = OWN
@@ -160,7 +172,9 @@ class ModelSettings(Settings):
     def held(self) -> dict[str, Any]:
         """Return `keep` and `gamma` for `Model.from_network`, where they are not its defaults."""
         held: dict[str, Any] = {"keep": ("strengths", "degrees")} if self.is_on("degrees") else {}
-        return held | ({"gamma": self.gamma} if self.is_on("costs") and self.gamma is not None else {})
+        return held | (
+            {"gamma": self.gamma} if self.is_on("costs") and self.gamma is not None else {}
+        )
 
     def cost_table(self) -> CostTable | None:
         """Return an observed network's costs or coordinates, if they are to be used."""

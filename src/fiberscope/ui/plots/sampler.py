@@ -31,7 +31,6 @@ from fiberscope.ui.plots.figures import (
     unzoom,
 )
 
-
 _DISTANCES = {False: ("E", "E − E_target", "Extra edges"), True: ("D", "D", "Error of the degrees")}
 
 
