@@ -19,7 +19,7 @@ from fiberscope.cli import output
 from fiberscope.cli.messages import with_flags
 from fiberscope.errors import ConvergenceError, FiberscopeError, InputError
 
-COMMANDS = ("app", "info", "sample", "test", "search", "oracle")
+COMMANDS = ("app", "info", "sample", "test", "plot", "search", "oracle")
 EXIT_STATUSES = "exit status: 0 done, 1 failed, 2 bad input, 3 not converged, 130 interrupted"
 CLEAN_UP_SECONDS = 3
 

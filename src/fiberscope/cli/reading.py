@@ -131,11 +131,6 @@ def read_side_file(side: str, network: Network, arguments: Namespace) -> Any:
     return content
 
 
-def read_pairs(network: Network, arguments: Namespace) -> list[tuple[Any, Any, int]] | None:
-    """Read PAIRS, if it is given."""
-    return read_side_file("fixed", network, arguments)
-
-
 def model_files(network: Network, arguments: Namespace) -> dict[str, Any]:
     """Return what the given `SIDE_FILES` hold, as arguments of `Model.from_network`."""
     contents = {side: read_side_file(side, network, arguments) for side in SIDE_FILES}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fiberscope.errors import AmbiguousError, Choice, listed, quoted
+from fiberscope.errors import AmbiguousError, Choice, Message, Remedy, listed, quoted
 from fiberscope.io.numerals import rises
 from fiberscope.io.reading import Reading
 from fiberscope.io.tables.columns import Column, Table
@@ -109,6 +109,9 @@ def warn_of_pooling(
 ) -> None:
     """Say that several networks were summed, if there are several values."""
     advice = f"To test one network, keep only the edges with one value of {quoted(name)}."
+    if column is not None:
+        each = Remedy(f"fiberscope.read_many with by={column!r}", by=column)
+        advice = Message(advice, " To test each of them, use ", each, ".")
     if len(values) > 1:
         reading.warn(
             f"{len(values):,} networks were summed into one, one for each value of {quoted(name)} "
