@@ -110,7 +110,7 @@ def warn_of_pooling(
     """Say that several networks were summed, if there are several values."""
     advice = f"To test one network, keep only the edges with one value of {quoted(name)}."
     if column is not None:
-        each = Remedy(f"fiberscope.read_many with by={column!r}", by=column)
+        each = Remedy(f"fiberscope.read_many with {Remedy(by=column)}", by=column)
         advice = Message(advice, " To test each of them, use ", each, ".")
     if len(values) > 1:
         reading.warn(
