@@ -28,10 +28,12 @@ __all__ = [
     "TinyFiber",
     "air_routes",
     "airport_coordinates",
+    "commuting",
     "heavy_tailed",
     "karate_club",
     "les_miserables",
     "pollination_web",
+    "town_coordinates",
 ]
 
 AIR_ROUTES_CREDIT = (
@@ -207,6 +209,32 @@ def pollination_web(seed: int = 0) -> Network:
     return network.with_notes(f"Synthetic pollination web with invented species, seed {seed}.")
 
 
+def town_coordinates(seed: int = 0) -> "pd.DataFrame":
+    """Return x and y, in km, of the 24 invented towns of `commuting`, for `coordinates=`."""
+    import pandas as pd
+
+    names, places, _ = _towns(seed)
+    return pd.DataFrame(places, pd.Index(names, name="node"), ["x", "y"])
+
+
+def commuting(seed: int = 0) -> Network:
+    """Return synthetic trips between 24 towns, which their sizes and distances alone explain."""
+    names, places, rng = _towns(seed)
+    sizes = rng.lognormal(sigma=0.5, size=len(names))
+    distances = np.linalg.norm(places[:, None] - places, axis=2)
+    pull = np.outer(sizes, sizes) * np.exp(-distances / 14) * (distances > 0)
+    trips = rng.poisson(700 * pull / pull.sum())
+    network = Network.from_matrix(trips, "directed", row_labels=names)
+    return network.with_notes(f"Synthetic trips between invented towns, seed {seed}.")
+
+
+def _towns(seed: int) -> tuple[list[str], np.ndarray, np.random.Generator]:
+    rng = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED))
+    stems = ("Ash", "Brook", "Clay", "Elm", "Fern", "Holm", "Mill", "Stone")
+    names = [stem + ending for stem, ending in product(stems, ("by", "ford", "ton"))]
+    return names, rng.uniform(0, 100, (len(names), 2)).round(1), rng
+
+
 class TinyFiber(NamedTuple):
     """A fiber small enough to list in full, and what it teaches."""
 
@@ -259,5 +287,35 @@ TINY_FIBERS = {
         "Four by four",
         "Hundreds of tables. The rarest ones take a long run to appear at all.",
         Model([4, 4, 3, 2], [4, 3, 3, 3], n_edges=9),
+    ),
+    "undirected": TinyFiber(
+        "Five friends",
+        "An undirected network. Each table is symmetric, and each pair counts once.",
+        Model([5, 4, 3, 2, 2], n_edges=6, kind="undirected", self_loops=False),
+    ),
+    "degrees": TinyFiber(
+        "Degrees held",
+        "Every node keeps its number of partners. Trades between two nodes leave two classes, so "
+        "a chain needs bridges or longer cycles.",
+        Model(
+            [6, 3, 5, 5],
+            [5, 4, 4, 6],
+            self_loops=False,
+            row_degrees=[3, 2, 2, 3],
+            column_degrees=[3, 2, 2, 3],
+        ),
+    ),
+    "distance": TinyFiber(
+        "Four towns",
+        "Invented trips along a road, mostly between neighbours. γ is fitted so that the mean "
+        "trip is as long as the observed one.",
+        Model.from_network(
+            Network.from_matrix(
+                [[0, 3, 1, 0], [2, 0, 1, 1], [1, 0, 0, 2], [0, 1, 2, 0]],
+                "directed",
+                row_labels=["Ash", "Birch", "Cedar", "Dale"],
+            ),
+            coordinates=[[0, 0], [1, 0], [3, 1], [4, 3]],
+        ),
     ),
 }
