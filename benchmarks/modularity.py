@@ -17,7 +17,14 @@ import numpy as np
 
 import fiberscope as fs
 
-WEBS = ("memmott1999", "small1976", "elberling1999", "kevan1970", "rugged/vazllao", "rugged/bezerra2009")
+WEBS = (
+    "memmott1999",
+    "small1976",
+    "elberling1999",
+    "kevan1970",
+    "rugged/vazllao",
+    "rugged/bezerra2009",
+)
 SEEDS = 200
 SCRIPT = """
 arguments <- commandArgs(TRUE)
@@ -65,7 +72,11 @@ def compare(name: str, given: argparse.Namespace) -> dict[str, str]:
         "R's H2′": f"{their_h2:.4f}",
         "Largest gap in d′": f"{np.abs(d - their_d).max():.4f}",
     }
-    times = {"ms": f"{ours * 1e3:.2f}", "R's ms": f"{theirs * 1e3:,.0f}", "Ratio": f"{theirs / ours:,.0f}"}
+    times = {
+        "ms": f"{ours * 1e3:.2f}",
+        "R's ms": f"{theirs * 1e3:,.0f}",
+        "Ratio": f"{theirs / ours:,.0f}",
+    }
     return values | times if given.times else values
 
 

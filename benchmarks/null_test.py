@@ -61,7 +61,7 @@ def discoveries(given: argparse.Namespace) -> None:
         *("Network", "Law", "Links in the real one", "Null networks", "With a link"),
         *("With a node", "With either", "Unadjusted: a link", "A node"),
     )
-    for name, family in product(given.networks, ("ME", "W")):
+    for name, family in product(given.networks, given.families):
         real = fs.read(given.data / f"{name}.csv")
         statistic = "d_prime" if real.kind == "bipartite" else "partner_diversity"
         result = fs.null_test(real, "entropy", family=family, seed=1, progress=False)
@@ -131,6 +131,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--trials", type=int, default=200)
     parser.add_argument("--networks", nargs="+", default=["memmott1999", "celegans"])
+    parser.add_argument("--families", nargs="+", default=["ME", "W"])
     given = parser.parse_args()
     for name in given.only:
         parts[name](given)

@@ -9,8 +9,8 @@ import numpy as np
 from fiberscope.errors import LimitError
 from fiberscope.io.examples import TINY_FIBERS
 from fiberscope.model import Model
-from fiberscope.oracle.transitions import why_no_matrices
 from fiberscope.oracle import Comparison, analyse, enumerate_fiber
+from fiberscope.oracle.transitions import why_no_matrices
 
 LISTED = {
     "5 × 5, strengths 5, E = 12": Model([5] * 5, [5] * 5, 12),

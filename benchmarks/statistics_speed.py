@@ -3,8 +3,8 @@
 Usage: python benchmarks/statistics_speed.py [DATA_FOLDER] [--seconds S]
 
 The folder holds edge lists (source,target,weight): memmott1999.csv, kato1990.csv and bci.csv are
-bipartite; celegans.csv and us_flights_2008.csv are directed. Without it, networks are generated.
-Conversion to a graph or an R matrix is not timed.
+bipartite; celegans.csv and us_flights_2008.csv are directed; undirected/dolphins.csv is undirected.
+Without it, networks are generated. Conversion to a graph or an R matrix is not timed.
 """
 
 import argparse
@@ -24,6 +24,7 @@ import fiberscope as fs
 FILES = {
     "bipartite": ["memmott1999", "kato1990", "bci"],
     "directed": ["celegans", "us_flights_2008"],
+    "undirected": ["undirected/dolphins"],
 }
 NETWORKX = {
     "reciprocity": nx.reciprocity,
@@ -89,7 +90,8 @@ def time_vegan(network, seconds):
 
 def time_networkx(network, seconds):
     graph = network.to_networkx()
-    return {name: ("NetworkX", *timed(call, graph, seconds)) for name, call in NETWORKX.items()}
+    calls = {k: call for k, call in NETWORKX.items() if k in fs.statistics.available(network.kind)}
+    return {name: ("NetworkX", *timed(call, graph, seconds)) for name, call in calls.items()}
 
 
 def generated(kind, shape, n_cells):
@@ -116,7 +118,7 @@ def compare(folder, seconds):
     print("| Network | Statistic | fiberscope (µs) | Peer | Peer (µs) | Ratio | Same value |")
     print("|---|---|--:|---|--:|--:|---|")
     for label, network in networks(folder):
-        if network.kind == "directed":
+        if network.topology.is_one_mode:
             peers = time_networkx(network, seconds)
         else:
             peers = time_vegan(network, seconds) if with_vegan else {}

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
+from oracle_checks import FULL
 from scipy.stats import kstest
 
 import fiberscope as fs
 
-TRIALS = 40
+TRIALS = 200 if FULL else 40
 
 
 def randomised_p_values(truth, tested):
@@ -15,7 +16,7 @@ def randomised_p_values(truth, tested):
     values = []
     for seed, state in enumerate(rng.choice(len(fiber), TRIALS, p=fiber.probabilities)):
         options = {"family": tested, "self_loops": True, "chains": 2, "workers": 1, "seed": seed}
-        result = fs.null_test(fiber.network(state), "entropy", **options)
+        result = fs.null_test(fiber.network(state), "entropy", cells=False, **options)
         found = result.findings["entropy"]
         # Spreading each p-value over its ties makes it exactly uniform.
         values.append(rng.uniform(1 - found.p_upper, found.p_lower))

@@ -33,6 +33,7 @@ def test_held_degrees_are_named_and_found_constant():
     assert set(result.tables["degree"]["status"]) == {"constant"}
     assert "is constant for 5 nodes" in result.sentences["degree"]
     assert "ME, degrees held" in repr(result)
+    assert "of an undirected network" in repr(result)
     assert "degree" in result.methods.split("The null model keeps")[1].split(";")[0]
     tests = plan_nulls(NET, keep=DEGREES)
     assert [test.model.constraints.holds_degrees for test in tests.values()] == [True, True, False]
@@ -54,7 +55,7 @@ def test_costs_are_stated(gamma):
 def test_a_table_of_zeros_and_ones_is_warned_of_counts():
     web = fs.Network.from_matrix(np.sign(CONTACTS), "bipartite")
     results = compare_nulls(web, "nodf", ["ME", "strengths-only"], seed=1, chains=2).results
-    assert results["ME"].notes == ()
+    assert "ME, W and B are the same" in results["ME"].notes[0]
     assert "counts above 1" in results["strengths-only"].notes[0]
 
 

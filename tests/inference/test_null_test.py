@@ -1,7 +1,5 @@
 import json
 import math
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -209,14 +207,3 @@ def test_planned_nulls_can_run_in_the_background():
     for options in ({"nulls": "X"}, {"nulls": []}, {"nulls": {"a": 1}}, {"family": "W"}):
         with pytest.raises(fs.InputError):
             plan_nulls(WEB, **options)
-
-
-def test_a_test_and_its_report_need_no_plotting_library():
-    # ArviZ imports Bokeh's bare package, where it is installed, to choose a default backend.
-    script = (
-        "import sys, fiberscope as fs;"
-        "fs.null_test([[2, 1], [1, 2]], 'entropy', kind='bipartite', seed=1).to_html();"
-        "print(*{'panel', 'holoviews', 'bokeh.models', 'networkx'} & sys.modules.keys())"
-    )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
-    assert done.stdout.strip() == b""

@@ -113,6 +113,36 @@ def test_a_model_without_a_network_and_a_series_without_entries(tmp_path):
     assert "is empty" in repr(result)
 
 
+def test_any_labels_and_any_numbers_will_do(tmp_path):
+    def counts(index, dtype=float):
+        return lambda net: pd.Series(net.to_numpy()[0, :2], index, dtype)
+
+    chosen = {
+        "pairs": counts(pd.MultiIndex.from_tuples([("a", 1), ("b", 2)])),
+        "tuples": counts(pd.Index([("a", 1), ("b",)], tupleize_cols=False)),
+        "dates": counts(pd.date_range("2020", periods=2), "Int64"),
+        "odd": counts(pd.Index([math.nan, "<b>\0"]), bool),
+        "missing": lambda net: pd.Series([net.to_numpy()[0, 0], None], dtype="Int64"),
+        "infinite": lambda net: pd.Series([net.to_numpy()[0, 0] or -math.inf, math.inf]),
+        "grouped": lambda net: net.to_edge_list().groupby("source")["weight"].max(),
+    }
+    result = fs.null_test(WEB, chosen, seed=1, chains=2, draws=200)
+    for name, table in result.tables.items():
+        assert table.index.equals(chosen[name](WEB).index), name
+        assert table["q"].iloc[0] <= (1 if name in ("odd", "grouped") else 0.05), name
+    json.dumps(result.to_dict(), allow_nan=False)
+    result.run.save(tmp_path / "run.nc")
+    assert fs.load(tmp_path / "run.nc").entries["pairs"] == (("a", 1), ("b", 2))
+
+
+def test_correlated_draws_are_not_pooled():
+    result = fs.null_test(WEB, "degree", keep=("strengths",), thin=1, draws=1500, seed=1)
+    worth, table = result.cells.n_effective, result.tables["degree"]
+    assert worth < 3000
+    assert table["q"].min() >= 2 / (1 + worth) > table["p_two_sided"].min()
+    assert "Benjamini" in result.methods
+
+
 def test_null_models_side_by_side():
     comparison = compare_nulls(WEB, [diagonal], ["ME", "W"], seed=1, chains=2)
     table = comparison.tables["diagonal"]

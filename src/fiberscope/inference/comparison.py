@@ -94,9 +94,6 @@ def chosen_nulls(nulls: Nulls) -> Mapping[str, Mapping[str, Any]]:
     return chosen
 
 
-_chosen_nulls = chosen_nulls
-
-
 class NullComparison(BareComparison[NullResult], Reportable):
     """The outcomes of the tests from `plan_nulls`. Any that have not been run are run now.
 
@@ -119,10 +116,10 @@ class NullComparison(BareComparison[NullResult], Reportable):
 
     def to_html(self, *, title: str | None = None) -> str:
         """Return the report: one page that needs no script and no other file."""
-        return page(self.network, self.outcomes, self.sentences, title)
+        return page(self.network, self.outcomes, self.sentences, title, self.disagreement)
 
     def __repr__(self) -> str:
         return "\n\n".join(comparison_blocks(self, with_advice=True))
 
     def _repr_html_(self) -> str:
-        return card(self.network, self.outcomes, self.sentences)
+        return card(self.network, self.outcomes, self.sentences, self.disagreement)

@@ -68,6 +68,12 @@ def model_notes(run: Run, gamma_is_fitted: bool) -> tuple[str, ...]:
             "alone, so its draws have counts above 1 and fewer links. For presence and absence, "
             "keep the degrees too."
         )
+    has_loop_factor = model.loop_slope and model.self_loops
+    if is_binary and model.constraints.holds_edges and not has_loop_factor:
+        notes.append(
+            "The observed table and every draw hold only zeros and ones, so each node keeps its "
+            "number of partners, and ME, W and B are the same null model."
+        )
     if model.costs and model.observed and model.gamma is not None:
         observed, drawn = model.costs.mean(model.observed), float(run.trace[MEAN_COST].mean())
         origin = "fitted to the observed mean cost" if gamma_is_fitted else "given"

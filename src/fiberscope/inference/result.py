@@ -85,10 +85,11 @@ class BareResult:
 
     @property
     def setting(self) -> str:
-        """The draws, seed, loop rule and convergence, in a line."""
-        run = self.run
+        """What is held, the draws, seed, loop rule and convergence, in a line."""
+        run, model = self.run, self.model
         return (
-            f"{run.chains} × {run.draws:,} draws, seed {run.seed}; {run.model.loop_rule}. "
+            f"{run.chains} × {run.draws:,} draws, seed {run.seed}; {model.loop_rule}. Each keeps "
+            f"{model.constraints.in_words(model.topology)}. "
             f"{run.convergence.sentence}"
         )
 
@@ -247,8 +248,9 @@ def _tally(statuses: np.ndarray, noun: str) -> str:
 
 def network_line(network: Network) -> str:
     """Describe a network in a few words."""
-    return "a {Kind} network, {Shape}, with {Edges} edges and total {Total}".format(
-        **network.facts()
+    article = "an" if network.kind[0] in "aeiou" else "a"
+    return "{} {Kind} network, {Shape}, with {Edges} edges and total {Total}".format(
+        article, **network.facts()
     )
 
 
