@@ -9,6 +9,7 @@ import argparse
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -40,19 +41,38 @@ def heading(*names: str) -> None:
 def calibration(given: argparse.Namespace) -> None:
     """Test tables drawn from a small fiber's exact law. The last row tests under the wrong one."""
     heading("Observed from", "Null", "Trials", "Two-sided p ≤ 0.05", "KS p of uniformity")
-    for truth, tested in (("ME", "ME"), ("W", "W"), ("W", "ME")):
-        model = fs.Model([9, 7, 6], [8, 7, 4, 3], n_edges=9, family=truth)
-        fiber, rng = fs.enumerate_fiber(model), np.random.default_rng(1)
-        states = rng.choice(len(fiber), 4 * given.trials, p=fiber.probabilities)
-        findings = [
-            fs.null_test(fiber.network(state), "h2", family=tested, seed=seed).findings["h2"]
-            for seed, state in enumerate(states)
-        ]
+    web = fs.Network.from_matrix([[5, 2, 2, 0], [2, 4, 0, 1], [1, 1, 0, 4]], "bipartite")
+    ties = [[0, 5, 2, 1, 0], [0, 0, 3, 0, 2], [0, 0, 0, 4, 1], [0, 0, 0, 0, 4], [0, 0, 0, 0, 0]]
+    contacts, degrees = fs.Network.from_matrix(ties, "undirected"), ("strengths", "degrees")
+    near = {"coordinates": [[0, 0], [1, 0], [1, 1], [2, 2], [0, 2]], "gamma": 0.7}
+    cases: dict[tuple[str, str], tuple[fs.Network, dict, dict]] = {
+        ("ME", "ME"): (web, {}, {}),
+        ("W", "W"): (web, {"family": "W"}, {}),
+        ("ME, degrees held", "the same"): (web, {"keep": degrees}, {}),
+        ("ME, undirected", "the same"): (contacts, {}, {}),
+        ("W, undirected, degrees held", "the same"): (
+            contacts,
+            {"family": "W", "keep": degrees},
+            {},
+        ),
+        ("ME, undirected, γ = 0.7", "the same"): (contacts, near, {}),
+        ("ME, undirected, γ = 0.7", "γ fitted"): (contacts, near, {"gamma": None}),
+        ("W", "ME"): (web, {"family": "W"}, {"family": "ME"}),
+    }
+    for names, (network, truth, changes) in cases.items():
+        fiber = fs.enumerate_fiber(fs.Model.from_network(network, **truth))
+        rng, findings = np.random.default_rng(1), []
+        for seed, state in enumerate(rng.choice(len(fiber), given.trials, p=fiber.probabilities)):
+            options = truth | changes | {"seed": seed, "cells": False, "progress": False}
+            with suppress(fs.FiberscopeError):  # no γ fits the cheapest table of a fiber
+                findings += fs.null_test(
+                    fiber.network(state), "entropy", **options
+                ).findings.values()
         # Spreading each p-value over its ties makes it exactly uniform.
         spread = [rng.uniform(1 - found.p_upper, found.p_lower) for found in findings]
         rejected = np.mean([found.p_two_sided <= ALPHA for found in findings])
-        fit = kstest(spread, "uniform").pvalue
-        print(f"| {truth} | {tested} | {states.size} | {rejected:.1%} | {fit:.2g} |")
+        fit, tested = kstest(spread, "uniform").pvalue, f"{len(findings)} of {given.trials}"
+        print(f"| {' | '.join(names)} | {tested} | {rejected:.1%} | {fit:.2g} |")
 
 
 def discoveries(given: argparse.Namespace) -> None:

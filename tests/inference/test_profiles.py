@@ -100,6 +100,7 @@ def test_checkpoints_and_executors_change_nothing(tmp_path, monkeypatch):
     resumed = fs.null_test(WEB, {"x": diagonal}, **options)
     whole = fs.null_test(WEB, {"x": diagonal}, seed=1, chains=2, executor=Elsewhere())
     pd.testing.assert_frame_equal(resumed.tables["x"], whole.tables["x"])
+    pd.testing.assert_frame_equal(resumed.cells.table, whole.cells.table)
 
 
 def test_a_model_without_a_network_and_a_series_without_entries(tmp_path):
@@ -136,9 +137,9 @@ def test_any_labels_and_any_numbers_will_do(tmp_path):
 
 
 def test_correlated_draws_are_not_pooled():
-    result = fs.null_test(WEB, "degree", keep=("strengths",), thin=1, draws=1500, seed=1)
+    result = fs.null_test(WEB, "degree", keep=("strengths",), thin=1, draws=3000, seed=1)
     worth, table = result.cells.n_effective, result.tables["degree"]
-    assert worth < 3000
+    assert worth < 6000
     assert table["q"].min() >= 2 / (1 + worth) > table["p_two_sided"].min()
     assert "Benjamini" in result.methods
 
