@@ -13,7 +13,7 @@ import fiberscope as fs
 pytestmark = pytest.mark.browser
 IMAGE, FORMULA = "<img src=x onerror=console.error(1)>", "=1+1"
 PLANTS, VISITORS = [IMAGE, "sage", "vetch", "thyme"], [FORMULA, "bee", "moth", "fly"]
-COUNTS = [[9, 3, 0, 0], [2, 8, 1, 0], [0, 0, 7, 2], [0, 1, 2, 9]]
+COUNTS = [[29, 3, 0, 0], [2, 28, 1, 0], [0, 0, 27, 2], [0, 1, 2, 30]]
 
 
 def workbook(path):
@@ -75,7 +75,7 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
     tab.press("The counts are on '<img src=x>'")
     tab.wait_for_text("may describe the table's nodes")
     tab.choose("Drop a column", f"hours {IMAGE}")
-    tab.wait_for_fact("Total", "44")
+    tab.wait_for_fact("Total", "125")
     (tmp_path / "pairs.csv").write_text(f"source,target\n{IMAGE},fly\n")
     tab.upload(tmp_path / "pairs.csv", "Open pairs")
     tab.wait_for_text("1 forbidden or fixed")
@@ -114,7 +114,7 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
         assert FORMULA not in cells
     tab.choose("In detail", "W")
     eventually(lambda: "W with 1 layer" in tab.card("methods"))
-    assert pd.read_parquet(tab.download("Draws (Parquet)")).weight.sum() == 44 * 1000
+    assert pd.read_parquet(tab.download("Draws (Parquet)")).weight.sum() == 125 * 1000
     assert fs.load(tab.download("Saved run")).model.family == "W"
 
     other = open_tab(page="null-test")
@@ -123,7 +123,14 @@ def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):
 
 
 def test_a_double_click_runs_cancel_says_so_and_errors_end_with_their_network(open_tab):
-    tab = open_tab(page="null-test", network="air-routes", draws=25_000, chains=8, statistics="h2")
+    tab = open_tab(
+        page="null-test",
+        network="air-routes",
+        draws=25_000,
+        chains=8,
+        statistics="entropy",
+        beside="none",
+    )
     tab.wait_for_text("edges × draws is past the limit", "[role=alert]")
     tab.choose("Network", "Pollination web (synthetic)")
     tab.wait_for_state("ready")

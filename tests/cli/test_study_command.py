@@ -60,3 +60,20 @@ def test_figures_of_a_test_and_of_a_network(command, folder):
 )
 def test_refusals(command, line, message):
     assert message in command(line, status=2).err
+
+
+def test_undirected_networks_with_degrees_and_distance(command, folder):
+    pairs = ("a,b,3", "b,c,2", "c,d,4", "a,d,1", "a,c,2")
+    rows = [f"{day},{pair}" for day in ("mon", "tue") for pair in pairs]
+    (folder / "days.csv").write_text("\n".join(["day,source,target,weight", *rows]))
+    (folder / "at.csv").write_text("node,x,y\na,0,0\nb,1,0\nc,1,2\nd,0,3\n")
+    model = "--kind undirected --keep-degrees --coordinates at.csv --gamma 0.5"
+    found = command(f"test days.csv --by day -s entropy --draws 20 --json {model}").json
+    (note,) = found["networks"]["tue"]["notes"]
+    assert "γ = 0.5 was given. The mean cost is 1.677 in the observed network" in note
+
+
+def test_plot_writes_the_figures_that_it_is_asked_for(command, folder):
+    command("plot fights.csv --web w.svg --modules --title $x$")
+    assert ">$x$<" in (folder / "w.svg").read_text("utf-8")
+    assert "--matrix" in command("plot web.csv", status=2).err

@@ -143,6 +143,28 @@ def test_the_python_gives_the_pages_study_of_a_files_sites(visit, tmp_path, monk
     visitor.sees("2 networks were summed")
 
 
+def test_degrees_and_distance_reach_every_law_and_the_python(visit, tmp_path, monkeypatch):
+    contacts = b"source,target,weight\na,b,3\nb,c,2\nc,d,4\na,d,1\na,c,2\n"
+    places = b"node,x,y\na,0,0\nb,1,0\nc,1,2\nd,0,3\n"
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "at.csv").write_bytes(places)
+    network = fs.read(contacts, kind="undirected")
+    visitor = visit(network, statistics="entropy", degrees=True, beside="laws", draws=20)
+    visitor.workspace.open_costs(Upload("at.csv", places), "yours", network, "coordinates")
+    visitor.sees("The observed mean cost is")
+    visitor.view.settings.gamma = 0.5
+    visitor.view.run()
+    visitor.sees('data-state="finished"')
+    results = visitor.view.result.results
+    assert list(results) == ["ME, degrees held", "W, degrees held"]
+    for result in results.values():
+        assert result.model.constraints.holds_degrees
+        assert "γ = 0.5 was given" in result.notes[0]
+        assert result.notes[0] in visitor.page
+    exec(visitor.view.engine.order.code, names := {"fs": fs, "your_network": network})
+    assert names["result"].table.equals(visitor.view.result.table)
+
+
 def test_a_file_that_cannot_be_read_leaves_the_last_one_in_place(visit):
     visitor = visit()
     visitor.workspace.open_network(Upload("web.csv", WEB))

@@ -11,7 +11,7 @@ from fiberscope.display import WARNING, facts_card
 from fiberscope.inference import statistics
 from fiberscope.inference.findings import Finding
 from fiberscope.inference.methods import describe_null
-from fiberscope.inference.report.plots import Gallery, gallery_of, has_modules
+from fiberscope.inference.report.plots import Gallery, figure_name, gallery_of, has_modules
 from fiberscope.inference.result import BareResult, failure_status, network_line
 from fiberscope.inference.wording import MISSING
 from fiberscope.model import Network
@@ -119,7 +119,7 @@ def _templates() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (describe_null, histogram_words, module_rows, still, text_table)
+    helpers = (describe_null, figure_name, histogram_words, module_rows, still, text_table)
     environment.globals |= {helper.__name__: helper for helper in helpers}
     environment.globals |= {"version": __version__, "WARNING": WARNING}
     return environment

@@ -40,9 +40,17 @@ def gallery_of(results: Results) -> Gallery:
     first = next(iter(results.values()))
     gallery: Gallery = {"nulls": partial(_distributions, results, list(first.findings))}
     gallery = gallery if first.findings else {}
-    gallery |= {name: partial(_entries, results, name) for name in first.profiles}
-    gallery |= {which: partial(_network, results, which) for which in ("matrix", "web")}
-    return gallery | {name: partial(_distributions, results, [name]) for name in first.findings}
+    gallery |= {figure_name(name): partial(_entries, results, name) for name in first.profiles}
+    if first.network.n_edges:
+        gallery |= {which: partial(_network, results, which) for which in ("matrix", "web")}
+    singles = {figure_name(k): partial(_distributions, results, [k]) for k in first.findings}
+    return {**gallery, **singles}
+
+
+def figure_name(statistic: str) -> str:
+    """Return the name of a statistic's own figure. Users may name one like another figure."""
+    is_taken = statistic in ("nulls", "matrix", "web", "effects", "spread")
+    return f"{statistic} (statistic)" if is_taken else statistic
 
 
 def gallery_of_study(study: BareStudy) -> Gallery:
@@ -52,7 +60,7 @@ def gallery_of_study(study: BareStudy) -> Gallery:
     if not names:
         return {}
     whole = {"effects": partial(_effects, study, names), "spread": partial(_spread, study, names)}
-    return {**whole, **{name: partial(_effects, study, [name]) for name in names}}
+    return {**whole, **{figure_name(name): partial(_effects, study, [name]) for name in names}}
 
 
 def choose(gallery: Gallery, which: str | None, options: Mapping[str, Any]) -> Any:

@@ -16,7 +16,7 @@ from fiberscope.inference.cells import BareCells
 from fiberscope.inference.methods import null_name
 from fiberscope.inference.report.folders import file_stems, write_into
 from fiberscope.inference.report.markup import card, histogram_words, page, still, text_table
-from fiberscope.inference.report.plots import Gallery, Results, choose, gallery_of
+from fiberscope.inference.report.plots import Gallery, Results, choose, figure_name, gallery_of
 from fiberscope.inference.report.sheets import SHEETS
 from fiberscope.inference.report.text import result_blocks
 from fiberscope.inference.result import BareResult
@@ -176,7 +176,9 @@ class NullResult(BareResult, Reportable):
             raise InputError(
                 f"{statistic!r} was not tested. Choose from {', '.join(self.findings)}."
             )
-        return still(self.gallery, statistic, histogram_words(statistic, self._by_null))
+        return still(
+            self.gallery, figure_name(statistic), histogram_words(statistic, self._by_null)
+        )
 
     @property
     def _by_null(self) -> Results:

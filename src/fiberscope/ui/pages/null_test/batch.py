@@ -14,7 +14,7 @@ from fiberscope.model import Model
 from fiberscope.sampling import Snapshot
 from fiberscope.sampling.memory import edges_per_draw
 from fiberscope.ui.app.intake import Pairs
-from fiberscope.ui.app.sources import Source
+from fiberscope.ui.app.sources import CostTable, Source
 from fiberscope.ui.app.tasks import in_background
 from fiberscope.ui.pages.null_test.many import Many
 
@@ -36,6 +36,7 @@ class Order:
     nulls: dict[str, dict[str, Any]]
     options: dict[str, Any]
     pairs: Pairs | None = None
+    costs: CostTable | None = None
     many: Many | None = None  # if so, `source` is only the first of them, or their sum
 
     @property
@@ -48,7 +49,10 @@ class Order:
         first, *others = self.nulls.values()
         options = ({"nulls": self.nulls} if others or self.many else first) | self.options
         arguments = [repr(self.statistics), *(f"{k}={v!r}" for k, v in options.items())]
-        arguments += [f"fixed={self.pairs.code}"] if self.pairs else []
+        files = [f"fixed={self.pairs.code}"] if self.pairs else []
+        files += [self.costs.code] if self.costs else []
+        for_each = [f"options_for=lambda network: dict({', '.join(files)})"]
+        arguments += for_each if files and self.many else files
         start, call = self.source.assignment("network"), "fs.null_test"
         if self.many:
             start, call = self.many.code, "fs.null_test_many"
@@ -103,8 +107,9 @@ class Batch:
             name: own | {"keep_draws": _edges(network, own) * n_draws <= MAX_KEPT_EDGES}
             for name, own in order.nulls.items()
         }
-        fixed = order.pairs and order.pairs.triples
-        self._tests = plan_nulls(network, order.statistics, nulls, fixed=fixed, **order.options)
+        files: dict[str, Any] = {"fixed": order.pairs and order.pairs.triples}
+        files |= order.costs.options if order.costs else {}
+        self._tests = plan_nulls(network, order.statistics, nulls, **files, **order.options)
         self._summary: Future | None = None
         self._stopwatch = Stopwatch(self.pause)
 
@@ -166,7 +171,7 @@ class Batch:
 
 def _edges(network: Any, null: dict[str, Any]) -> int:
     """Return the edges of a draw, or a bound on them."""
-    if "edges" in null.get("keep", ("edges",)):
+    if {"edges", "degrees"} & set(null.get("keep", ("edges",))):
         return network.n_edges
     if null["family"] == "ME":
         return edges_per_draw(Model.from_network(network, keep=null["keep"]))

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from fiberscope.inference.comparison import NullComparison
 from fiberscope.inference.report import Study
+from fiberscope.inference.report.plots import figure_name
 from fiberscope.ui.app.tasks import LatestTask
 from fiberscope.ui.components.layout import CARD, GAP, WIDE, grid, stacked
 from fiberscope.ui.components.markup import heading, html, notice, soft
@@ -92,13 +93,13 @@ def statistic_cards(outcome: NullComparison) -> list[Card]:
     results, cards = outcome.results, []
     for first in list(results.values())[:1]:
         for name, finding in first.findings.items():
-            figure = _live(outcome.plot(name, width=HISTOGRAM_MILLIMETRES), name)
+            figure = _live(outcome.plot(figure_name(name), width=HISTOGRAM_MILLIMETRES), name)
             parts = [statistic_heading(finding.statistic), figure, sentences_of(name, results)]
             cards.append(Card(name, parts, is_wide=False))
         for name, profile in first.profiles.items():
             parts = [statistic_heading(profile.statistic) + sentences_of(name, results)]
             if profile.table["ses"].notna().any():
-                parts.append(_live(outcome.plot(name), name))
+                parts.append(_live(outcome.plot(figure_name(name)), name))
             table = outcome.sheet("entries")
             table = table[table["statistic"] == name].drop(columns="statistic")
             parts += [soft(SORTING), _listed(table.sort_values("q", kind="stable"), name)]

@@ -44,14 +44,14 @@ class NullTestView(LiveView):
     data : Network, or a mapping of names to many, optional
         By default, a synthetic pollination web.
     **settings
-        Any of network, statistics, family, layers, edges, loops, beside, draws, chains, seed,
-        effort, picture and measure.
+        Any of network, statistics, family, layers, edges, loops, degrees, costs, gamma, beside,
+        draws, chains, seed, effort, picture and measure.
     """
 
     settings_type = NullSettings
     sections: ClassVar = MODEL_SECTION | {
+        "Null model": ("edges", "beside"),
         "Many networks": ("divider", "several"),
-        "Null model": ("edges", "beside", "pairs"),
         "Run": ("draws", "chains", "seed", "effort"),
     }
     cosmetic = ("picture", "measure")
@@ -100,10 +100,7 @@ class NullTestView(LiveView):
         }
 
     def parts(self) -> dict[str, Any]:
-        assert self.reading_panel is not None
-        pairs = button("Forbidden or fixed pairs", self.reading_panel.open)
-        pairs.param.update(sizing_mode="stretch_width", styles={"grid-column": "1 / -1"})
-        return super().parts() | self._many.parts | {"pairs": pairs}
+        return super().parts() | self._many.parts
 
     def body(self) -> Any:
         self._ticks = {

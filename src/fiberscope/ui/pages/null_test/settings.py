@@ -9,16 +9,18 @@ from fiberscope.inference.comparison import NULLS
 from fiberscope.inference.report.plots import SHADINGS
 from fiberscope.inference.statistics import REGISTRY, available, defaults
 from fiberscope.ui.app.sources import OWN
+from fiberscope.ui.app.workspace import SIDE_SLOTS
 from fiberscope.ui.pages.choices import ChainSettings, ModelSettings, explained
 from fiberscope.ui.pages.null_test.batch import MAX_DRAWS_PER_CHAIN, Order
 from fiberscope.ui.pages.null_test.many import dividers, many_of
 
 MAX_EFFORT = 10
+ONLY = "strengths-only"
 _BESIDE = {
     "none": (),
     "laws": ("ME", "W"),
-    "strengths": ("strengths-only",),
-    "all": ("ME", "W", "strengths-only"),
+    "strengths": (ONLY,),
+    "all": ("ME", "W", ONLY),
 }
 
 
@@ -58,6 +60,8 @@ class NullSettings(ModelSettings):
     def applies(self, name: str) -> bool:
         if name in ("statistics", "by"):
             return bool(getattr(self, name))
+        if name == "edges":
+            return not self.is_on("degrees")
         return self.picture == "matrix" if name == "measure" else super().applies(name)
 
     def dividers(self) -> list[str]:
@@ -69,7 +73,7 @@ class NullSettings(ModelSettings):
         network: Any = self.source().data
         names = self.statistics.split(",")
         chosen = [name for name in available(network.kind) if name in names]
-        return chosen or list(defaults(network.kind, False, network))
+        return chosen or list(defaults(network.kind, self.is_on("degrees"), network))
 
     def order(self) -> Order:
         """Return all that decides the result."""
@@ -82,19 +86,24 @@ class NullSettings(ModelSettings):
         law = self.law()
         options = {name: getattr(self, name) for name in ("draws", "chains", "seed", "effort")}
         options |= {"self_loops": law.pop("self_loops")} if "self_loops" in law else {}
-        many = many_of(self.workspace, self.by) if self.network == OWN else None
-        tested = self.tested()
-        return Order(source, tested, self._nulls(law), options, self.pairs(), many=many)
+        options |= {name: value for name, value in self.held().items() if name != "keep"}
+        pairs, costs, many = self.pairs(), self.cost_table(), None
+        if self.network == OWN:
+            used = [slot for slot, file in zip(SIDE_SLOTS, (pairs, costs), strict=True) if file]
+            many = many_of(self.workspace, self.by, used)
+        return Order(source, self.tested(), self._nulls(law), options, pairs, costs, many)
 
     def _nulls(self, law: dict[str, Any]) -> dict[str, dict[str, Any]]:
-        """Return the null models by name, the chosen one first."""
-        name = self.family
+        """Return the null models by name, the chosen one first. Held degrees go to all laws."""
+        name, keep = self.family, self.held().get("keep")
         if self.family == "B" or law.get("layers", 1) > 1:
             name = f"{name} (M = {law['layers']:,})"
-        if not self.edges:
-            name = "strengths-only" if name == "ME" else f"{name}, strengths-only"
+        if not (self.edges or keep):
+            name = ONLY if name == "ME" else f"{name}, {ONLY}"
             law |= {"keep": ("strengths",)}
-        return {name: law} | {key: NULLS[key] for key in _BESIDE[self.beside] if key != name}
+        nulls = {name: law} | {key: NULLS[key] for key in _BESIDE[self.beside] if key != name}
+        held = {f"{k}, degrees held": v | {"keep": keep} for k, v in nulls.items() if k != ONLY}
+        return held | {k: v for k, v in nulls.items() if k == ONLY} if keep else nulls
 
     def _parsed(self, name: str, value: Any) -> Any:
         if name == "by":

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from fiberscope.errors import InputError
 from fiberscope.inference.report import Study
 from fiberscope.inference.study import StudyProgress, StudyRunner
 from fiberscope.inference.study_workers import affordable_workers
@@ -21,11 +20,6 @@ class StudyBatch(StudyRunner):
 
     def __init__(self, order: Order) -> None:
         assert order.many is not None
-        if order.pairs:
-            raise InputError(
-                "Forbidden and fixed pairs belong to one network. Remove them, or give each "
-                "network its own with options_for= in Python."
-            )
         networks = order.many.read()
         require_at_most(len(networks), MAX_NETWORKS, "networks", ELSEWHERE)
         n_cells = sum(each.shape[0] * each.shape[1] for each in networks.values())
@@ -33,9 +27,8 @@ class StudyBatch(StudyRunner):
         edges = [each.n_edges for each in networks.values()]
         order.require_room(sum(edges))
         workers = min(MAX_WORKERS, affordable_workers())
-        super().__init__(
-            networks, order.statistics, nulls=order.nulls, workers=workers, **order.options
-        )
+        options = {"nulls": order.nulls, "options_for": order.many.files_for, **order.options}
+        super().__init__(networks, order.statistics, workers=workers, **options)
         self.order, self._stopwatch = order, Stopwatch(self.pause)
         unread = (f"{name} could not be read." for name in networks.failures)
         self.caption = html(
