@@ -22,6 +22,23 @@ def test_a_right_kernel_agrees_and_one_without_its_hastings_term_does_not():
     assert Audit(model, Uncorrected(), draws=60_000, seed=1).finish().verdict.outcome == "disagrees"
 
 
+@pytest.mark.parametrize("key", ["undirected", "degrees", "distance"])
+def test_the_line_kernel_is_audited_where_the_unit_kernel_does_not_apply(key):
+    model = fs.examples.TINY_FIBERS[key].model
+    audit = Audit(model, draws=6000, chains=1, thin=10, seed=1)
+    assert (audit.job.kernel.name, audit.finish().verdict.outcome) == ("line", "agrees")
+    with pytest.raises(fs.InputError, match="kernel='line'"):
+        Audit(model, "unit")
+
+
+def test_draws_under_another_gamma_do_not_agree():
+    exact = fs.enumerate_fiber(fs.examples.TINY_FIBERS["distance"].model)
+    other = fs.enumerate_fiber(exact.model.replace(gamma=exact.model.gamma / 3))
+    comparison = fs.oracle.Comparison(exact, relaxation=1)
+    comparison.add([np.random.default_rng(1).choice(len(other), 6000, p=other.probabilities)])
+    assert comparison.verdict().outcome == "disagrees"
+
+
 def test_chains_that_miss_a_few_rare_tables_never_agree():
     model = fs.examples.TINY_FIBERS["larger"].model
     verdicts = [

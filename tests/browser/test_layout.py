@@ -8,6 +8,7 @@ SUBJECTS = {
     "Explore": [".card-network", *VERDICTS],
     "5. Exact is not mixed": [".card-trace-unit", '[data-card="unit kernel"] table', ".point"],
     "6. R̂ inverted": ["[data-card=finding]", *VERDICTS[1:], ".point"],
+    "7. A null-model test": ["[data-card=answers] table", ".point"],
     "8. Agreement is not proof": [VERDICTS[0], "[data-card=agreement]", ".point"],
 }
 

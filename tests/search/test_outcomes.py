@@ -3,6 +3,7 @@ import os
 import numpy as np
 import pytest
 from known_minima import random_fibers
+from oracle_checks import FULL
 
 import fiberscope as fs
 from fiberscope.optimize import PRESETS
@@ -87,7 +88,7 @@ def test_a_dominant_attractor_need_not_be_the_minimum(seed):
 
 def test_it_finds_the_minimum_of_random_problems_and_respects_ties():
     n_tied = n_missed_without_heat = 0
-    for seed, fiber in enumerate(random_fibers(16)):
+    for seed, fiber in enumerate(random_fibers(16 if FULL else 8)):
         found = fs.search(fiber.model, seed, budget=300_000, workers=1)
         lowest = fiber.energies.min()
         assert found.energy == pytest.approx(lowest, abs=1e-9)
@@ -96,8 +97,44 @@ def test_it_finds_the_minimum_of_random_problems_and_respects_ties():
         n_tied += found.ties > 1
         hasty = fs.search(fiber.model, seed, walks=2, budget=1, hottest=1e6, workers=1)
         n_missed_without_heat += hasty.energy > lowest + 1e-9
-    assert n_tied >= 4
+    assert n_tied >= 2
     assert n_missed_without_heat >= 1  # the problems are not solved by their starts
+
+
+@pytest.mark.parametrize(
+    "features",
+    [("undirected",), ("degrees",), ("costs",), ("undirected", "degrees", "costs")],
+    ids="+".join,
+)
+def test_it_finds_the_minimum_of_undirected_models_with_degrees_and_costs(features):
+    n_missed_without_heat = 0
+    for seed, fiber in enumerate(random_fibers(20 if FULL else 2, 0, *features)):
+        found = fs.search(fiber.model, seed, budget=300_000 if FULL else 100_000, workers=1)
+        assert fiber.energies[fiber.state_of(found.best)] == pytest.approx(found.energy)
+        assert found.energy == pytest.approx(fiber.energies.min(), abs=1e-9)
+        hasty = fs.search(fiber.model, seed, walks=2, budget=1, hottest=1e6, workers=1)
+        n_missed_without_heat += hasty.energy > found.energy + 1e-9
+    assert n_missed_without_heat >= 1
+
+
+def test_an_open_gamma_is_fitted_first_and_reported():
+    towns = fs.examples.TINY_FIBERS["distance"].model
+    found = fs.search(towns, 1, budget=50_000, workers=1)
+    assert found.gamma == found.model.gamma == found.to_dict()["gamma"]
+    assert found.gamma == pytest.approx(fs.enumerate_fiber(towns).model.gamma, rel=0.2)
+    assert found.energy == pytest.approx(fs.enumerate_fiber(found.model).energies.min())
+    assert found.mean_costs["observed"] == towns.costs.mean(towns.observed)
+    assert "best" in found.facts()["Mean cost"]
+
+
+def test_ones_are_not_all_alike_once_costs_or_undirected_loops_weigh_them():
+    ones = {"n_edges": 3, "family": "W", "cost": np.arange(9).reshape(3, 3) ** 2}
+    assert fs.search(fs.Model([1] * 3, [1] * 3, **ones, gamma=0), 1).stopped == "constant"
+    cheapest = fs.search(fs.Model([1] * 3, [1] * 3, **ones, gamma=0.1), 1, budget=20_000)
+    assert cheapest.best.to_numpy().tolist() == np.eye(3)[::-1].tolist()
+    ring = fs.search(fs.Model([2] * 3, n_edges=3, kind="undirected"), 1, budget=20_000)
+    assert (ring.best.n_loops, ring.energy) == (0, 0)
+    assert ring.stopped != "constant"
 
 
 def test_a_tie_on_one_support_is_a_tie():

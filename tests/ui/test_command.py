@@ -6,8 +6,10 @@ import sys
 
 import pytest
 
-from fiberscope.cli import main
-from fiberscope.cli.app import allowed_origins
+import fiberscope as fs
+from fiberscope.cli import build_parser, main
+from fiberscope.cli.app import _opening, allowed_origins
+from fiberscope.ui.app.shell import Shell
 
 
 def test_help_imports_nothing_heavy():
@@ -38,6 +40,20 @@ def test_a_taken_port_gets_one_clear_line(capsys):
 def test_bad_arguments_are_refused(arguments, cause, capsys):
     assert main(["app", "--port", "0", *arguments]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_every_tab_begins_with_the_commands_model(tmp_path):
+    trips, places = tmp_path / "trips.csv", tmp_path / "places.csv"
+    fs.examples.commuting().to_pandas().to_csv(trips)
+    fs.examples.town_coordinates().to_csv(places)
+    flags = ["--coordinates", str(places), "--gamma", "5e-2", "--keep-degrees"]
+    opening = _opening(build_parser().parse_args(["app", str(trips), *flags]))
+    for page in ("explore", "search"):
+        view = Shell(opening, {"page": page}).view
+        view.close()
+        exec(view.settings.model_code(), names := {"fs": fs})
+        for model in (view.settings.model(), names["model"]):
+            assert (model.constraints.holds_degrees, model.gamma) == (True, 0.05)
 
 
 def test_origins_are_taken_as_people_type_them():

@@ -20,7 +20,8 @@ def model_caption(source: Source, model: Model, remark: str = "") -> Markup:
     parts += [f"total {facts['Total']}", facts["Law"]]
     parts += [model.loop_rule] * model.topology.is_one_mode
     parts += [f"pairs: {facts['Pairs']}"] if "Pairs" in facts else []
-    parts += [facts["Cost"]] if "Cost" in facts else []
+    if model.costs:
+        parts.append(f"{model.costs}, with γ fitted" if model.needs_gamma else facts["Cost"])
     return html(_CAPTION, source.title, " · ".join(parts), " ".join((remark, *source.notes)))
 
 

@@ -1,6 +1,6 @@
 """Lesson 7: a null-model test, and how its answer depends on what the null keeps."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import param
 from markupsafe import Markup
@@ -87,20 +87,18 @@ class NullTestLesson(Lesson):
 
     slug = "first-test"
     settings_type = FirstTestSettings
+    sections: ClassVar = {"Null model and run": ("family", "seed")}
     text = (
-        "Is this network special? Its score means little alone, so we draw 1,000 random networks "
-        "from a {null model} and score them too. The {p-value} says how seldom they are as "
-        "extreme.",
-        "The usual null keeps each node's {strength} and nothing else. A null that keeps more, "
-        "such as each {degree} or the {mean cost|mean distance}, asks another question. A finding "
-        "that goes away was explained by what you held.",
+        "Is this network special? We score 1,000 random networks from a {null model} too, and the "
+        "{p-value} says how seldom they are as extreme.",
+        "The usual null keeps each node's {strength} alone. A finding that goes when the null "
+        "keeps more was explained by what it kept.",
     )
     try_this = (
-        "Keep the edges, then the degrees: H2′ changes sides twice, and weighted NODF fades. In "
-        "the commuting network, keep the edges to see reciprocity appear, and weigh by distance "
-        "to see it go."
+        "Keep the edges, then the {degree|degrees}. In the commuting network, keep the edges, then "
+        "weigh by {cost|distance}."
     )
-    knobs = ("network", "edges", "degrees", "costs", "statistic", "family", "seed")
+    knobs = ("network", "statistic", "edges", "degrees", "costs")
 
     def body(self) -> Any:
         self._cards = result_readout()
@@ -176,7 +174,7 @@ class NullTestLesson(Lesson):
                 html("<b>{}</b>", held) if held == latest else held,
                 f"{finding.mean:.3g}",
                 f"{finding.p_two_sided:.3f}",
-                badge("unknown" if finding.status == "consistent" else "neutral", finding.status),
+                finding.status if finding.status == "consistent" else badge("neutral", finding.status),
             )
             for held, finding in self._answers.items()
         )

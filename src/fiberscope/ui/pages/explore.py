@@ -88,10 +88,12 @@ class Explorer(LiveView):
         )
 
     def begin(self) -> None:
-        self._network.begin(self.engine.job.model, self.settings.picture)
-        self._cells.begin(self.engine.job.model)
-        self._distance.measure(in_degrees=self.engine.job.model.constraints.holds_degrees)
-        for plot in (self._trace, self._ladder, self._bridges):
+        model = self.engine.job.model
+        self._network.begin(model, self.settings.picture)
+        self._cells.begin(model)
+        self._trace.begin(model)
+        self._distance.measure(in_degrees=model.constraints.holds_degrees)
+        for plot in (self._ladder, self._bridges):
             plot.begin()
 
     def draw(self, snapshot: Snapshot) -> None:

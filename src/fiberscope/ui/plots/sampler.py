@@ -6,6 +6,8 @@ import numpy as np
 from bokeh.models import HoverTool
 
 from fiberscope.diagnostics.mixing import is_constant
+from fiberscope.kernels.problem import MEAN_COST
+from fiberscope.model import Model
 from fiberscope.sampling import Snapshot
 from fiberscope.ui.components.glossary import OBSERVABLE_TERMS
 from fiberscope.ui.components.layout import ROW_HEIGHT
@@ -52,7 +54,10 @@ class TracePlot(PlotCard):
         format_ticks(plot, x=COMPACT)
         self.begin()
 
-    def begin(self) -> None:
+    def begin(self, model: Model | None = None) -> None:
+        self._observed_cost = ""
+        if model and model.costs and model.observed:
+            self._observed_cost = f"observed {model.costs.mean(model.observed):,.5g}"
         clear(self._source)
         unzoom(self.figure)
         clear(self._warmup)
@@ -80,7 +85,7 @@ class TracePlot(PlotCard):
         if is_shaded or self._warmup.data["x0"]:
             refill(self._warmup, x0=[steps[0]] * is_shaded, x1=[float(warm_until)] * is_shaded)
 
-        remark = ""
+        remark = self._observed_cost * (observable == MEAN_COST)
         if steps.size > 8 and "energy" not in varying:
             remark = "Energy is constant here" if varying else "The chains have not moved"
         self.head.write(self._heading(name, remark))

@@ -52,8 +52,9 @@ def checks_card(audit: Audit) -> Markup:
     analysis = audit.analysis
     title = html("Exact checks of the unit {}", term("kernel"))
     if (exact := analysis.transitions) is None:
-        word = "Do not apply" if why_no_matrices(analysis.model) else "Too large"
-        return box("checks", heading(title, badge("unknown", word)), soft(analysis.message))
+        is_moot = bool(why_no_matrices(analysis.model))
+        standing = badge("neutral", "Do not apply") if is_moot else badge("unknown", "Too large")
+        return box("checks", heading(title, standing), soft(analysis.message))
     item = (
         '<li><span class="mark {}" role="img" aria-label="{}">{}</span><span class="term" '
         'tabindex="0" data-help="{}">{}</span></li>'
