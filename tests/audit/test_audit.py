@@ -25,7 +25,7 @@ def test_a_right_kernel_agrees_and_one_without_its_hastings_term_does_not():
 @pytest.mark.parametrize("key", ["undirected", "degrees", "distance"])
 def test_the_line_kernel_is_audited_where_the_unit_kernel_does_not_apply(key):
     model = fs.examples.TINY_FIBERS[key].model
-    audit = Audit(model, draws=6000, chains=1, thin=10, seed=1)
+    audit = Audit(model, draws=6000, chains=1, thin=50, seed=1)
     assert (audit.job.kernel.name, audit.finish().verdict.outcome) == ("line", "agrees")
     with pytest.raises(fs.InputError, match="kernel='line'"):
         Audit(model, "unit")

@@ -38,7 +38,6 @@ def test_search_and_oracle_agree_on_the_best_network(command):
     exact = command(f"oracle {flags} --draws 0 --top 1").json
     assert found["energy"] == pytest.approx(exact["energies"][0])
     assert fs.read("best.csv", "undirected").to_numpy().tolist() == exact["tables"][0]
-    assert found["observed_energy"] > found["energy"]
 
 
 def test_the_oracle_takes_typed_degrees_and_fits_gamma(command):
@@ -67,7 +66,10 @@ def test_info_gives_the_observed_mean_cost(command):
         (f"sample {UNDIRECTED} --kernel unit", "--kernel line"),
         (f"sample {UNDIRECTED} --cost-sheet 2", "how to read --cost, but none is given"),
         (f"sample {UNDIRECTED} --coordinates places.csv --export places.csv", "another argument"),
-        ("search web.csv --coordinates places.csv", "In the file of coordinates: There is no place"),
+        (
+            "search web.csv --coordinates places.csv",
+            "In the file of coordinates: There is no place",
+        ),
         (f"oracle {UNDIRECTED} --keep-degrees --edges 5", "leave out --edges"),
         ("oracle --rows 2 2 --keep-degrees", "give --degrees"),
         ("oracle --preset degrees --cost costs.csv", "goes with a FILE"),

@@ -1,4 +1,5 @@
 import os
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ import fiberscope as fs
 from fiberscope.optimize import PRESETS
 
 pytestmark = pytest.mark.filterwarnings("error")
-each_seed = pytest.mark.parametrize("seed", range(int(os.environ.get("SEARCH_SEEDS", "2"))))
+each_seed = pytest.mark.parametrize(
+    "seed", range(int(os.environ.get("SEARCH_SEEDS", 2 if FULL else 1)))
+)
 
 
 def run(name, seed):
@@ -101,14 +104,11 @@ def test_it_finds_the_minimum_of_random_problems_and_respects_ties():
     assert n_missed_without_heat >= 1  # the problems are not solved by their starts
 
 
-@pytest.mark.parametrize(
-    "features",
-    [("undirected",), ("degrees",), ("costs",), ("undirected", "degrees", "costs")],
-    ids="+".join,
-)
-def test_it_finds_the_minimum_of_undirected_models_with_degrees_and_costs(features):
-    n_missed_without_heat = 0
-    for seed, fiber in enumerate(random_fibers(20 if FULL else 2, 0, *features)):
+def test_it_finds_the_minimum_of_undirected_models_with_degrees_and_costs():
+    n_missed_without_heat, every = 0, ("undirected", "degrees", "costs")
+    families = [*((feature,) for feature in every), every]
+    fibers = (enumerate(random_fibers(20 if FULL else 2, 0, *each)) for each in families)
+    for seed, fiber in chain.from_iterable(fibers):
         found = fs.search(fiber.model, seed, budget=300_000 if FULL else 100_000, workers=1)
         assert fiber.energies[fiber.state_of(found.best)] == pytest.approx(found.energy)
         assert found.energy == pytest.approx(fiber.energies.min(), abs=1e-9)

@@ -174,7 +174,9 @@ class NullTestLesson(Lesson):
                 html("<b>{}</b>", held) if held == latest else held,
                 f"{finding.mean:.3g}",
                 f"{finding.p_two_sided:.3f}",
-                finding.status if finding.status == "consistent" else badge("neutral", finding.status),
+                finding.status
+                if finding.status == "consistent"
+                else badge("neutral", finding.status),
             )
             for held, finding in self._answers.items()
         )
