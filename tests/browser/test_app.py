@@ -60,7 +60,7 @@ def test_the_trace_fills_its_plot_long_after_warm_up(open_tab):
 
 
 def test_a_tempered_run_shows_its_ladder(open_tab, tmp_path):
-    tab = open_tab(pace="slow")
+    tab = open_tab(network="two-islands")
     (tmp_path / "t.csv").write_text(",w,x,y,z\na,50,39,0,0\nb,44,30,0,0\nc,0,0,3,3\nd,0,0,0,1\n")
     tab.upload(tmp_path / "t.csv")
     tab.wait_for_text("t.csv", ".caption")
@@ -83,7 +83,7 @@ def test_settings_travel_in_the_address_and_bad_ones_are_explained(open_tab):
     tab.enter("Bridge share", 0.25)
     tab.wait_for_text("Converged:", "[data-card=convergence]")
     tab.wait_for_text("Energy is constant here", ".card-trace")
-    assert "rho=0.25" in tab.page.url
+    eventually(lambda: "rho=0.25" in tab.address)
     tab.press("Python")
     tab.wait_for_text("fs.UnitKernel(rho=0.25, cap=16, lam=1.0)")
     tab.page.keyboard.press("Escape")
@@ -107,7 +107,7 @@ def test_settings_travel_in_the_address_and_bad_ones_are_explained(open_tab):
 
 
 def test_compare_races_both_kernels_and_nothing_runs_once_it_is_left(open_tab, server):
-    tab = open_tab(window=(390, 844), theme="dark")
+    tab = open_tab(window=(390, 844), theme="dark", network="commuting")
     tab.wait_for_state("warm-up", "sampling")
     assert tab.page.locator(".main-scroll").evaluate("box => box.scrollWidth") <= 390
     tab.page.get_by_label("Page", exact=True).select_option("compare")

@@ -24,7 +24,7 @@ def test_one_upload_leads_to_a_report_and_a_best_network_through_back_and_forwar
     open_tab, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    tab = open_tab(pace="steady")
+    tab = open_tab(network="two-islands")
     tab.upload(written(tmp_path / "web.csv", WEB))
     tab.wait_for_fact("Total", "31")
     tab.press("Done")
