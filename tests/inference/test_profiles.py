@@ -137,8 +137,8 @@ def test_any_labels_and_any_numbers_will_do(tmp_path):
 
 
 def test_correlated_draws_are_not_pooled():
-    result = fs.null_test(WEB, "degree", keep=("strengths",), thin=1, draws=3000, seed=1)
-    worth, table = result.cells.n_effective, result.tables["degree"]
+    result = fs.null_test(WEB, "d_prime", keep=("strengths",), thin=1, draws=3000, seed=1)
+    worth, table = result.cells.n_effective, result.tables["d_prime"]
     assert worth < 6000
     assert table["q"].min() >= 2 / (1 + worth) > table["p_two_sided"].min()
     assert "Benjamini" in result.methods
