@@ -159,6 +159,8 @@ def test_every_form_gives_the_same_coordinates(data, axes):
 def test_row_numbers_are_not_taken_for_numbered_nodes():
     text = '"","zone","x","y"\n"1",4,40,0\n"2",3,30,0\n"3",2,20,0\n"4",1,10,0\n'
     assert read_coordinates(text.encode(), NUMBERED)["x"].tolist() == [30, 10, 40, 20]
+    with pytest.raises(fs.InputError, match="no place for '3'"):
+        read_coordinates(text.replace(",3,", ",33,").encode(), NUMBERED)
     with pytest.raises(fs.AmbiguousError, match=r"source='rank'.*source='zone'"):
         read_coordinates(text.replace('""', "rank").encode(), NUMBERED)
 
@@ -180,6 +182,13 @@ def test_row_numbers_are_not_taken_for_numbered_nodes():
 def test_faulty_coordinates_are_refused_with_their_place(data, complaint):
     with pytest.raises(fs.InputError, match=f"In the coordinates.*{complaint}"):
         read_coordinates(given(data), TRIPS)
+
+
+def test_a_label_on_both_sides_of_a_bipartite_network_is_one_place():
+    homes_and_jobs = fs.read(TRIPS, "bipartite")
+    found = read_coordinates(PLACES, homes_and_jobs)
+    assert list(found.index) == 2 * TOWNS
+    assert read_coordinates(found, homes_and_jobs).equals(found)
 
 
 def test_the_airports_lie_where_they_should():

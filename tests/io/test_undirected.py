@@ -112,6 +112,11 @@ def test_a_misspelt_label_does_not_make_a_symmetric_matrix_directed(kind):
         read(SQUARE.rename(index={"b": "bb"}).to_csv(), kind)
 
 
+def test_a_table_that_is_not_square_is_refused_under_the_kind_that_was_asked():
+    with pytest.raises(fs.InputError, match="'undirected' needs a square table"):
+        read(np.ones((2, 3)), "undirected")
+
+
 def test_gaps_in_both_halves_are_not_taken_for_a_triangle():
     sparse = UPPER.replace(0, np.nan).to_csv()
     with pytest.raises(fs.AmbiguousError, match="triangular"):

@@ -28,6 +28,11 @@ def test_the_python_runs(name, capsys):
     assert capsys.readouterr().out or isinstance(names["model"], fs.Model)
 
 
+def test_lesson_five_races_on_its_own_network():
+    settings = fs.ui.NotMixedLesson(weight=2, costs="yes").settings
+    assert (settings.model().observed, settings.model().costs) == (settings.source().data, None)
+
+
 @pytest.mark.parametrize(
     ("network", "statistic", "steps", "statuses"),
     [

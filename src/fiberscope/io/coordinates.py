@@ -11,6 +11,7 @@ from fiberscope.io.node_tables import (
     UNKNOWN,
     Matcher,
     first_repeat,
+    naming_most,
     naming_the_reader,
     split_node_table,
 )
@@ -79,14 +80,17 @@ def coordinates_of(
     nodes.require(np.ones(len(nodes.labels)), names.codes, "There is no place for {}.".format)
     positions = nodes.positions(names.codes)
     rows = np.flatnonzero(positions != UNKNOWN)
+    if len(nodes.labels) < len(labels):  # a label on both sides may have its one place twice
+        places = table.body.codes[:, [each.position for each in (names, *axes.values())]]
+        rows = rows[np.sort(np.unique(places[rows], axis=0, return_index=True)[1])]
     if twice := first_repeat(positions[rows]):
         first, second = table.body.lines[rows[list(twice)]]
         raise InputError(
             f"The node {quoted(nodes.labels[positions[rows[twice[0]]]])} is given twice, on lines "
             f"{first:,} and {second:,}. Keep one place for each node."
         )
-    if rows.size < table.n_rows:
-        reading.leave_out(f"rows that name no node of the network ({table.n_rows - rows.size:,})")
+    if n_unknown := np.count_nonzero(positions == UNKNOWN):
+        reading.leave_out(f"rows that name no node of the network ({n_unknown:,})")
 
     points = _points(table, axes, names, rows[np.argsort(positions[rows])], options, reading)
     position = {label: k for k, label in enumerate(nodes.labels)}
@@ -125,12 +129,9 @@ def _label_column(table: Table, others: list[Column], nodes: Matcher, options: O
         return table.columns[choose(options.source, names, "column")]
     if not others:
         raise InputError("No column names the nodes. Add one, with the network's labels.")
-    n_named = [nodes.n_named(each.codes) for each in others]
-    best = [each for each, n in zip(others, n_named, strict=True) if n == max(n_named)]
-    if not max(n_named):
+    best = naming_most(table, {each: nodes.n_named(each.codes) for each in others})
+    if not nodes.n_named(best[0].codes):
         return next((each for each in others if each.holds_text), others[-1])
-    # Row numbers name the nodes 1 to n as well as their own column does, but in another order.
-    best = [each for each in best if each not in table.row_numbers] or best
     if any((nodes.positions(each.codes) != nodes.positions(best[0].codes)).any() for each in best):
         raise AmbiguousError(
             f"Each of the columns {names_of(best)} holds the network's labels.",

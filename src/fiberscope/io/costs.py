@@ -11,6 +11,7 @@ from fiberscope.io.node_tables import (
     UNKNOWN,
     Matcher,
     first_repeat,
+    naming_most,
     naming_the_reader,
     split_node_table,
 )
@@ -180,7 +181,8 @@ def _row_labels(table: Table, sides: Sides, options: Options) -> Column | None:
     free = [c for c in leading if not any(s.n_named(table.head[[c.position]]) for s in sides)]
     free = [each for each in free if each.holds_text or each.position == 0 or each.roles]
     n_named = {each: max(side.n_named(each.codes) for side in sides) for each in free}
-    return max(free, key=lambda c: (n_named[c], c not in table.row_numbers), default=None)
+    best = naming_most(table, n_named)
+    return next((each for each in best if each.holds_text), best[0] if best else None)
 
 
 def _by_position(labels: Labels, size: int, options: Options) -> np.ndarray:

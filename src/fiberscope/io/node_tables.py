@@ -14,6 +14,7 @@ from fiberscope.io.grid import Grid, codes_in
 from fiberscope.io.reader import split_table
 from fiberscope.io.reading import Options, Reading
 from fiberscope.io.spellings import as_r_names
+from fiberscope.io.tables.columns import Column, Table
 from fiberscope.model import Network
 from fiberscope.model.labels import LabelIndex, Labels
 
@@ -100,6 +101,18 @@ class Matcher:
         if self._r_names is None:
             self._r_names = {as_r_names(each): k for k, each in enumerate(self.labels)}
         return self._r_names.get(str(label), UNKNOWN)
+
+
+def naming_most(table: Table, n_named: dict[Column, int]) -> list[Column]:
+    """Return the columns that name the most nodes.
+
+    Row numbers name the nodes 1 to n at least as well as their own column does, but in another
+    order. So they count only if no other column comes close.
+    """
+    most = max(n_named.values(), default=0)
+    rivals = {c: n for c, n in n_named.items() if c not in table.row_numbers and 2 * n > most}
+    rivals = rivals or n_named
+    return [column for column, n in rivals.items() if n == max(rivals.values())]
 
 
 def first_repeat(keys: np.ndarray) -> tuple[int, int] | None:

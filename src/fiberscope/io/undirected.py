@@ -1,5 +1,7 @@
 """Pairs without a direction. One that is listed both ways is one count twice, or two to add."""
 
+from typing import Any
+
 import numpy as np
 
 from fiberscope.errors import AmbiguousError, Choice, InputError, Message, Remedy
@@ -14,6 +16,17 @@ AS_SUM = Choice(
 AS_SAME = Choice(
     "the two listings of a pair repeat one count", {"kind": "undirected", "directions": "same"}
 )
+
+
+def matrix_network(counts: Any, options: Options, reading: Reading, **labels: Any) -> Network:
+    """Build a network from a matrix. An undirected one need not be symmetric yet."""
+    if not options.is_undirected:
+        return Network.from_matrix(counts, options.kind, **labels)
+    try:
+        listed = Network.from_matrix(counts, "directed", **labels)
+    except InputError:
+        return Network.from_matrix(counts, options.kind, **labels)  # the refusal, in its own words
+    return without_direction(listed, options, reading)
 
 
 def without_direction(listed: Network, options: Options, reading: Reading) -> Network:

@@ -11,6 +11,7 @@ from fiberscope.errors import InputError
 from fiberscope.io.cells import Cells, network_of
 from fiberscope.io.grid import Grid, require_room, word_for
 from fiberscope.io.reading import Options, Reading
+from fiberscope.io.undirected import matrix_network
 from fiberscope.io.vocabulary import Role, named_ends, roles
 from fiberscope.limits import MAX_EDGES, MAX_NODES, require_at_most
 from fiberscope.model import Network
@@ -60,8 +61,7 @@ def _parse_matrix_market(text: str) -> tuple[Any, bool]:
 def read_unlabelled(matrix: Any, options: Options, reading: Reading) -> Network:
     """Read an array or a sparse matrix. Positions, counted from 0, are its labels."""
     reading.layout = "matrix"
-    network = Network.from_matrix(matrix, "directed" if options.is_undirected else options.kind)
-    return without_nodes(network, options, reading)
+    return without_nodes(matrix_network(matrix, options, reading), options, reading)
 
 
 def without_nodes(network: Network, options: Options, reading: Reading) -> Network:

@@ -17,7 +17,7 @@ from fiberscope.io.spellings import as_r_names, one_spelling_each
 from fiberscope.io.tables.columns import Table
 from fiberscope.io.tables.matrix_columns import count_columns, effort_rows, label_column
 from fiberscope.io.tables.totals import is_total, total_rows
-from fiberscope.io.undirected import without_direction
+from fiberscope.io.undirected import matrix_network
 from fiberscope.model import Network
 from fiberscope.model.direction import AS_BIPARTITE, AS_DIRECTED, AS_UNDIRECTED, maybe_undirected
 from fiberscope.model.labels import loose_spelling, spelling
@@ -62,9 +62,7 @@ def read_matrix(table: Table, options: Options, reading: Reading) -> Network:
     if is_half_labelled and options.kind is None and counts.diagonal().any() and not is_symmetric:
         cause = "The matrix is square, but only one of its sides has labels."
         raise AmbiguousError(cause, [AS_DIRECTED, AS_BIPARTITE])
-    kind = "directed" if options.is_undirected else options.kind
-    network = Network.from_matrix(counts, kind, row_labels=rows, column_labels=columns)
-    network = without_direction(network, options, reading) if options.is_undirected else network
+    network = matrix_network(counts, options, reading, row_labels=rows, column_labels=columns)
     if options.layout is None:
         sides = ", with sources as rows and targets as columns" * (
             not network.topology.is_symmetric

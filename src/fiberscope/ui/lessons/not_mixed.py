@@ -43,7 +43,8 @@ class NotMixedSettings(CompareSettings):
     def applies(self, name: str) -> bool:
         if name == "weight":
             return self.network != OWN
-        return name not in ("network", "size", "loops") and super().applies(name)
+        hidden = ("network", "size", "loops", "degrees", "costs")
+        return name not in hidden and super().applies(name)
 
     def source(self) -> Source:
         return super().source() if self.network == OWN else _weighted(self.weight)

@@ -197,9 +197,8 @@ class ModelSettings(Settings):
             changes |= {"gamma": self.gamma}
         return changes
 
-    def observed_model(self, **law: Any) -> Model:
-        """Return the model of the chosen network, with all its files."""
-        network: Any = self.chosen().data
+    def observed_model(self, network: Network, **law: Any) -> Model:
+        """Return a network's model, with all its files."""
         pairs, costs = self.pairs(), self.cost_table()
         files = {"fixed": pairs and pairs.triples, **(costs.options if costs else {})}
         return Model.from_network(network, **files, **law, **self.held())
@@ -214,7 +213,7 @@ class ModelSettings(Settings):
         data = self.source().data
         if isinstance(data, Model):
             return data.replace(**self.changes(data))
-        return self.observed_model(**self.law())
+        return self.observed_model(data, **self.law())
 
     def model_code(self) -> str:
         source = self.source()

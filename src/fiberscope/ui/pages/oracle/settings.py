@@ -162,7 +162,7 @@ class FiberSettings(ModelSettings):
         source = self.chosen()
         if isinstance(source.data, Model):
             return source._replace(data=numbered(source.data, observed_too=True))
-        model = numbered(self.observed_model(), observed_too=True)
+        model = numbered(self.observed_model(source.data), observed_too=True)
         return source._replace(data=model, code=self.observed_code())
 
     def _fixed_pairs(self) -> list[tuple[int, int]]:
