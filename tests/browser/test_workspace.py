@@ -118,7 +118,7 @@ def test_an_undirected_file_with_coordinates_and_degrees_keeps_them_across_pages
     model = tab.run_python()["model"]
     assert (model.kind, model.constraints.holds_degrees, model.gamma) == ("undirected", True, 0.25)
     tab.press("Pairs, costs or coordinates")
-    tab.press("Remove the costs")
+    tab.press("Remove the coordinates")
     eventually(lambda: "costs=" not in tab.address and "degrees=yes" in tab.address)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import panel as pn
 from markupsafe import Markup
@@ -19,16 +19,37 @@ from fiberscope.ui.components.layout import CARD, WIDE, flow, grid, show, stacke
 from fiberscope.ui.components.markup import badge, heading, hint, html, join, notice, soft, term
 from fiberscope.ui.components.widgets import button, field, file_input
 
-_PAIRS = (
-    "A second file. Two columns list pairs that can never have an edge. A third gives the count at "
-    "which each pair is held. In a matrix of 0 and 1, the ones are forbidden."
-)
-_COSTS = (
-    "A second file, so that the null model knows that near pairs meet more. Costs are a matrix, or "
-    "a list of source, target and cost. Coordinates are node,x,y or node,lat,lon, and their "
-    "distances are the costs."
-)
-_TITLES = {"fixed": "Pairs in {}", "cost": "Costs in {}", "coordinates": "Coordinates in {}"}
+
+class _SideFile(NamedTuple):
+    slot: Slot
+    noun: str
+    title: str
+    meaning: str
+
+
+# By the argument of a model that each fills.
+_SIDE_FILES = {
+    "fixed": _SideFile(
+        "pairs",
+        "pairs",
+        "Forbidden or fixed pairs",
+        "A second file. Two columns list pairs that can never have an edge. A third gives the "
+        "count at which each pair is held. In a matrix of 0 and 1, the ones are forbidden.",
+    ),
+    "cost": _SideFile(
+        "costs",
+        "costs",
+        "The cost of each pair",
+        "A matrix, or a list of source, target and cost, such as travel time. The null model then "
+        "makes dear pairs rarer.",
+    ),
+    "coordinates": _SideFile(
+        "costs",
+        "coordinates",
+        "Or where each node is",
+        "A table of node,x,y or node,lat,lon. The distances between nodes are then the costs.",
+    ),
+}
 _FACTS = ("Layout", "Kind", "Shape", "Edges", "Total", "Self-loops")
 
 
@@ -90,9 +111,10 @@ class ReadingPanel:
         news += [soft("Until it can be read, the page keeps the network below.")] * bool(failed)
         self._news.write(join(news))
         show(self._news, bool(news))
-        for slot, row in self._side_rows.items():
+        opened = {side.argument for side in sides.values() if side}
+        for argument, row in self._side_rows.items():
             show(row, s.is_observed and not failed)
-            show(row.objects[-1], bool(sides[slot]))
+            show(row.objects[-1], argument in opened)
         if not self.layout.objects:
             self.layout.objects = [self._news, *self._files.values(), self._foot]
 
@@ -111,20 +133,17 @@ class ReadingPanel:
         )
 
     @cached_property
-    def _side_rows(self) -> dict[Slot, pn.Row]:
-        def row(slot: Slot, title: str, meaning: str, **openers: str) -> pn.Row:
-            name = Readout(hint(title, meaning), sizing_mode=None, width=170)
-            inputs = (
-                file_input(label, partial(self._take_side_file, argument), self._refuse, width=190)
-                for argument, label in openers.items()
+    def _side_rows(self) -> dict[str, pn.Row]:
+        # A notebook's file button has no label of its own, so each stands beside its title.
+        def row(argument: str, file: _SideFile) -> pn.Row:
+            take = partial(self._take_side_file, argument)
+            return flow(
+                Readout(hint(file.title, file.meaning), sizing_mode=None, width=170),
+                file_input(f"Open {file.noun}", take, self._refuse, width=190),
+                button(f"Remove the {file.noun}", partial(self._remove, file.slot)),
             )
-            return flow(name, *inputs, button(f"Remove the {slot}", partial(self._remove, slot)))
 
-        costs = {"cost": "Open costs", "coordinates": "Open coordinates"}
-        return {
-            "pairs": row("pairs", "Forbidden or fixed pairs", _PAIRS, fixed="Open pairs"),
-            "costs": row("costs", "Costs or coordinates", _COSTS, **costs),
-        }
+        return {argument: row(argument, file) for argument, file in _SIDE_FILES.items()}
 
     def _failed_file(self) -> Intake | None:
         intake = self._workspace.files.get("network")
@@ -251,7 +270,8 @@ def _account(intake: Intake) -> Markup:
         notice(note, "neutral") if note.startswith(WARNING) else soft(note)
         for note in (*reading.notes, *map(for_the_page, reading.advice))
     ]
-    title = _TITLES.get(intake.argument, "{}").format(intake.title)
+    side = _SIDE_FILES.get(intake.argument)
+    title = f"{side.noun.capitalize()} in {intake.title}" if side else intake.title
     halves = html('<div class="halves"><div>{}</div>{}</div>', join(told), _preview(intake))
     return heading(title, _standing(intake)) + halves
 
