@@ -54,7 +54,7 @@ def test_several_files_make_a_study_that_outlasts_a_visit_to_another_page(open_t
         path.write_text(
             f"plant,visitor,visits\nsage,bee,{visits}\nsage,fly,3\nrue,fly,5\nrue,ant,4"
         )
-    tab = open_tab(page="null-test", statistics="wnodf", beside="none")
+    tab = open_tab(page="null-test", statistics="wnodf,h2", beside="none", picture="web")
     tab.upload(paths, "Open several files")
     tab.wait_for_text("2 networks of 4 to 4 edges", ".caption")
     tab.press("Run the test")
@@ -64,8 +64,10 @@ def test_several_files_make_a_study_that_outlasts_a_visit_to_another_page(open_t
     eventually(lambda: "Result for moor" in tab.card("summary"))
     tab.turn_to("Oracle")
     tab.page.go_back()
-    assert listed(tab, "networks", 0) == [IMAGE, "moor", "bad"]
-    assert list(pd.read_csv(tab.download("Statistics (CSV)"))["total"].dropna()) == [21, 14]
+    assert listed(tab, "networks", 0)[::2] == [IMAGE, "moor", "bad"]
+    tab.page.locator(".card-cells canvas").first.wait_for()
+    eventually(lambda: tab.plot("effects", "Bokeh.index.find_one(plot).frame.bbox.width") > 100)
+    assert list(pd.read_csv(tab.download("Statistics (CSV)"))["total"].dropna()) == [21, 21, 14, 14]
 
 
 def test_from_upload_to_download_labels_stay_text(open_tab, tmp_path):

@@ -68,9 +68,10 @@ def test_ribbons_and_bars_are_as_wide_as_their_counts():
     bars = layers(figure, hv.Rectangles, "Strength")
     (scale,) = set(((bars.x1 - bars.x0) / bars.Strength.astype(int)).round(6))
     ribbons = hv.render(figure, backend="bokeh").renderers[0].data_source.data
-    widths = [xs[-1] - xs[0] for xs in ribbons["xs"]]
+    outlines = [ring for ((ring,),) in ribbons["xs"]]
+    widths = [xs[-1] - xs[0] for xs in outlines]
     np.testing.assert_allclose(widths, scale * np.array(ribbons["Count"], int), rtol=1e-5)
-    for xs, source in zip(ribbons["xs"], ribbons["From"], strict=True):
+    for xs, source in zip(outlines, ribbons["From"], strict=True):
         bar = bars[bars.Node == source].sort_values("y0").iloc[0]
         assert bar.x0 - 1e-6 <= xs[0] < xs[-1] <= bar.x1 + 1e-6
 

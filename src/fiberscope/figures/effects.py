@@ -67,7 +67,13 @@ def plot_effects(table: pd.DataFrame, note: str, width: float, is_sorted: bool =
             panel(
                 layers,
                 Frame(
-                    x, own_y, whole, height, statistic, title_width=wide if per_row > 1 else None
+                    x,
+                    own_y,
+                    whole,
+                    height,
+                    statistic,
+                    data_size=(wide - 8, pitch * keys.size),
+                    title_width=wide if per_row > 1 else None,
                 ),
             )
         )

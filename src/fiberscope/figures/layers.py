@@ -94,8 +94,12 @@ def shapes(xs: Any, ys: Any, colour: str, alpha: float, data: Data) -> Any:
     xs, ys = np.asarray(xs, float), np.asarray(ys, float)
 
     def part(plot: Any, _: Any) -> None:
+        """Give Bokeh a row for each outline, as a list of polygons, each a list of rings."""
         columns = {hv.core.util.dimension_sanitizer(name): each for name, each in data.items()}
-        plot.handles["source"].data = {"xs": list(xs), "ys": list(ys), **columns}
+        plot.handles["source"].data = columns | {
+            "xs": [[[x]] for x in xs],
+            "ys": [[[y]] for y in ys],
+        }
 
     # HoloViews spends milliseconds on each polygon, so they are given as the parts of a single one.
     x, y = (np.c_[each, np.full(len(each), np.nan)].ravel()[:-1] for each in (xs, ys))

@@ -4,6 +4,7 @@ from typing import Any
 
 from fiberscope.errors import InputError, listed, quoted
 from fiberscope.figures.matrix import plot_matrix
+from fiberscope.figures.panels import ready_to_show
 from fiberscope.figures.scene import Scene
 from fiberscope.figures.style import PAGE_WIDTH
 from fiberscope.figures.web import plot_web
@@ -39,6 +40,13 @@ def plot_network(
     width : float, optional
         The most that the printed figure may take, in millimetres; by default 180.
     """
+    return ready_to_show(draw_network(network, which, modules, links, title, width))
+
+
+def draw_network(
+    network: Network, which: str, modules: Any, links: Any, title: str, width: float | None
+) -> Any:
+    """Do the work of `plot_network`, also for a report, which needs no scripts."""
     if not isinstance(network, Network):
         raise InputError(
             f"Expected a Network, not a {type(network).__name__}. Pass it through "

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from textwrap import wrap
+from threading import current_thread, main_thread
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,7 @@ class Frame:
     title: str = ""
     legend: str = ""  # its title
     aspect: float | None = None  # the height of the data over their width, if it matters
+    data_size: tuple[float, float] | None = None  # if a screen must not stretch the data
     title_width: float | None = None  # if the title must keep to the data, and wrap
 
     @property
@@ -74,7 +76,6 @@ class Frame:
 
 def panel(layers: Sequence[Any], frame: Frame) -> Any:
     """Return an overlay of the layers that hold something."""
-    _load_into_a_notebook()
     # As an entry without a mark, the legend's title stays in line with the others.
     lead = [key(frame.legend, None)] if frame.legend else []
     overlay = hv.Overlay([layer for layer in (*lead, *layers) if len(layer)])
@@ -83,9 +84,14 @@ def panel(layers: Sequence[Any], frame: Frame) -> Any:
         "ylim": (frame.y.start, frame.y.end),
         "show_title": False,
     }
+    if frame.data_size:
+        wide, high = (round(side * PIXELS_PER_POINT) for side in frame.data_size)
+        size = {"frame_width": wide, "frame_height": high}
+    else:
+        wide, high = (round(side * PIXELS_PER_POINT) for side in (frame.width, frame.height))
+        size = {"width": wide, "height": high + SCREEN_MARGIN}
     bokeh = {
-        "width": round(frame.width * PIXELS_PER_POINT),
-        "height": round(frame.height * PIXELS_PER_POINT) + SCREEN_MARGIN,
+        **size,
         "default_tools": ["box_zoom", "reset"],
         "active_tools": [],
         "shared_axes": False,
@@ -109,10 +115,12 @@ def side_by_side(panels: Sequence[Any], columns: int) -> Any:
     return dressed(layout, {"shared_axes": False, "toolbar": None}, {"shared_axes": False})
 
 
-def _load_into_a_notebook() -> None:
-    """Put Bokeh's scripts in the notebook itself, once, so that figures show offline."""
-    if kernel_shell() and not hv.extension._loaded:
+def ready_to_show(figure: Any) -> Any:
+    """Return a figure for a user. A notebook gets Bokeh's scripts, once, so as to work offline."""
+    # Only a cell's own thread may write to it, and the app's views load their own scripts.
+    if kernel_shell() and not hv.extension._loaded and current_thread() is main_thread():
         hv.extension("bokeh", inline=True, logo=False)
+    return figure
 
 
 def _no_tex(text: str) -> str:
@@ -142,10 +150,6 @@ def _finish_bokeh(frame: Frame, plot: Any, _: Any) -> None:
         text_color=SCREEN_INK,
         text_font_size=_pixels(TITLE_SIZE),
     )
-    if frame.aspect and not frame.x.is_shown:  # a drawing, which must not be stretched
-        side = figure.width - 24
-        figure.update(frame_width=side, frame_height=round(side * frame.aspect))
-        figure.update(width=None, height=None)
     for axis, own in ((figure.xaxis[0], frame.x), (figure.yaxis[0], frame.y)):
         line = GREY if own.has_line else None
         axis.update(
@@ -179,8 +183,8 @@ def _finish_bokeh(frame: Frame, plot: Any, _: Any) -> None:
             click_policy="none",
             background_fill_alpha=0,
             border_line_color=None,
-            glyph_width=18,
-            glyph_height=18,
+            glyph_width=22,
+            glyph_height=22,
             label_standoff=2,
             label_height=14,
             margin=0,

@@ -53,7 +53,8 @@ def plot_web(scene: Scene, title: str, width: float) -> Any:
     note = {"x": [wide / 2] * len(lines), "y": below, "text": lines}
     x, y = Axis(0, wide, is_shown=False), Axis(below[-1] - 6, high, is_shown=False)
     height = y.end - y.start + 8 + 14 * bool(title) + 16 * bool(direction_of)
-    frame = Frame(x, y, wide + 8, height, title, aspect=(y.end - y.start) / wide)
+    drawn = (wide, y.end - y.start)
+    frame = Frame(x, y, wide + 8, height, title, aspect=drawn[1] / wide, data_size=drawn)
     return panel([*layers, *nodes, words(note, 6, "center")], frame)
 
 

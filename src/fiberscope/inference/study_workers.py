@@ -5,6 +5,7 @@ process needs seconds for its imports, so this one starts work at once, and help
 are ready. A short study is over before any has been started.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -15,6 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from importlib import import_module
+from multiprocessing import resource_tracker
 from typing import Any
 
 import cloudpickle
@@ -65,6 +67,8 @@ class Helpers:
             self._is_over.set()
             for thread in threads:
                 thread.join()
+            if self._unfinished:  # an interrupted command exits at once, and would leak their locks
+                gc.collect()
 
     def _turns(self) -> Iterator[tuple[int, Task]]:
         with suppress(IndexError):
@@ -84,6 +88,7 @@ class Helpers:
             while not self._is_over.wait(SECONDS_ALONE) and self._waiting:
                 process = ProcessPoolExecutor(1, initializer=_attach, initargs=(os.getpid(),))
                 try:
+                    _hold_back_ctrl_c()
                     self._result(process.submit(_get_ready))
                     self._serve(process)
                 finally:
@@ -174,6 +179,13 @@ def _work(task: bytes) -> bytes:
 def _get_ready() -> None:
     precompile()
     import_module(CHECK_LIBRARY)
+
+
+def _hold_back_ctrl_c() -> None:
+    """Keep it from a helper that this thread starts, until the helper can ignore it itself."""
+    if hasattr(signal, "pthread_sigmask"):
+        resource_tracker.ensure_running()  # starting it later would let the signal through again
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
 def _attach(parent: int) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from inspect import signature
 from itertools import pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -65,7 +66,7 @@ def gallery_of_study(study: BareStudy) -> Gallery:
 
 def choose(gallery: Gallery, which: str | None, options: Mapping[str, Any]) -> Any:
     """Draw one figure of a gallery, by default the first."""
-    from inspect import signature
+    from fiberscope.figures.panels import ready_to_show
 
     if not gallery:
         raise InputError("There is nothing to draw, because no test gave an effect or a p-value.")
@@ -75,7 +76,7 @@ def choose(gallery: Gallery, which: str | None, options: Mapping[str, Any]) -> A
     known = signature(gallery[which]).parameters
     for name in options.keys() - known:
         raise InputError(f"The figure {which!r} has no option {name!r}. It has {listed(known)}.")
-    return gallery[which](**options)
+    return ready_to_show(gallery[which](**options))
 
 
 def _distributions(results: Results, names: list[str], width: float | None = None) -> Any:
@@ -100,7 +101,7 @@ def _network(
     title: str = "",
     width: float | None = None,
 ) -> Any:
-    from fiberscope.figures import plot_network
+    from fiberscope.figures.network import draw_network
 
     if null is not None and null not in results:
         raise InputError(f"{quoted(null)} has no result here. Choose from {listed(results)}.")
@@ -109,8 +110,7 @@ def _network(
         modules = statistics.modules(result.network)
     links = result.cells.significant() if result.cells else None
     if shade == "count":
-        options = {"modules": modules, "links": links, "title": title, "width": width}
-        return plot_network(result.network, which, **options)
+        return draw_network(result.network, which, modules, links, title, width)
     if shade not in SHADINGS or which != "matrix" or result.cells is None:
         raise InputError(
             f"The matrix of a test with cells can be shaded by {listed(('count', *SHADINGS))}, "

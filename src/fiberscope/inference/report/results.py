@@ -78,7 +78,7 @@ class Reportable(ABC):
                     {"null": null} if null else {},
                 )
         for stem, (which, options) in zip(file_stems(drawings), drawings.values(), strict=True):
-            figure = self.plot(which, **options)
+            figure = self.gallery[which](**options)
             for ending in ("svg", "pdf"):
                 yield f"{stem}.{ending}", figures.to_bytes(figure, ending)
 

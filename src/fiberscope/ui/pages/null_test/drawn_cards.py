@@ -27,7 +27,7 @@ SORTING = "Press a heading to sort by it."
 
 
 class Card(NamedTuple):
-    """Markup and Bokeh models, one above another. Tests find it as `.card-NAME`."""
+    """Markup, Bokeh models and rows of them, one above another. Tests find it as `.card-NAME`."""
 
     name: str
     parts: list[Any]
@@ -68,18 +68,25 @@ def _laid_out(card: Card) -> pn.Column:
             parts.append(text := result_readout())
             text.write(part)
         else:
-            pane = pn.pane.Bokeh(part, margin=0, sizing_mode=part.sizing_mode)
-            parts.append(stacked(pane, styles={"overflow": "auto hidden"}))
+            for row in part if isinstance(part, list) else [[part]]:
+                panes = (
+                    pn.pane.Bokeh(each, margin=0, sizing_mode=each.sizing_mode) for each in row
+                )
+                scrolls = {"overflow": "auto hidden"}
+                parts.append(pn.Row(*panes, sizing_mode="stretch_width", styles=scrolls))
     styles = CARD | {"gap": "6px", "align-self": "stretch"} | (WIDE if card.is_wide else {})
     return stacked(*parts, css_classes=[f"card-{card.name}"], styles=styles)
 
 
-def _live(figure: Any, name: str) -> Any:
-    from fiberscope.ui.plots.holo import render_whole
+def _live(figure: Any, name: str) -> list[list[Any]]:
+    """Return a figure's panels, row by row. In the app, a Bokeh grid would collapse them."""
+    from fiberscope.ui.plots.holo import hv, render_whole
 
-    model = render_whole(figure)
-    model.name = name
-    return model
+    is_layout = isinstance(figure, hv.Layout)
+    panels, columns = (list(figure), figure.shape[1]) if is_layout else ([figure], 1)
+    models = list(map(render_whole, panels))
+    models[0].name = name
+    return [models[k : k + columns] for k in range(0, len(models), columns)]
 
 
 def _listed(table: Any, name: str) -> Any:

@@ -27,7 +27,8 @@ class ManyControls:
         looks: dict[str, Any] = {"multiple": True, "styles": WIDE, "sizing_mode": "stretch_width"}
         several = file_input("Open several files", self._take, self._refuse, **looks)
         self.parts = {"divider": self._divider, "several": several}
-        self.poll()
+        settings.param.watch(self._follow, "by")
+        self._follow()
 
     def poll(self) -> None:
         """Take in files that have been looked at, and follow the tab's file and the setting."""
@@ -36,12 +37,16 @@ class ManyControls:
             uploads, first = opened.result()
             hold_files(s.workspace, uploads)
             s.workspace.open_network(first)
-        columns = s.dividers()
-        if (columns, s.by) != self._shown:
-            self._shown = columns, s.by
-            options = {"Nothing: it is one network": WHOLE_FILE} | {name: name for name in columns}
-            self._divider.param.update(options=options, value=self._value)
-            show(self._divider, bool(columns))
+        self._follow()
+
+    def _follow(self, *_: object) -> None:
+        columns, by = self._settings.dividers(), self._settings.by
+        if (columns, by) == self._shown:
+            return
+        are_new, self._shown = self._shown[:1] != (columns,), (columns, by)
+        options = {"Nothing: it is one network": WHOLE_FILE} | {name: name for name in columns}
+        self._divider.param.update({"options": options} if are_new else {}, value=self._value)
+        show(self._divider, bool(columns))
 
     @property
     def _value(self) -> str:
