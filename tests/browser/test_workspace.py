@@ -93,14 +93,14 @@ def test_the_commands_file_is_corrected_on_the_page(open_tab, tmp_path):
 
 
 def test_an_undirected_file_with_coordinates_and_degrees_keeps_them_across_pages(
-    open_tab, tmp_path, monkeypatch
+    open_tab, tmp_path
 ):
-    monkeypatch.chdir(tmp_path)
     places = "node,x,y\ne,0,3\n<i>,0,0\nb,1,0\nc,3,1\nd,2,4\n"
-    tab = open_tab(pace="steady", network="undirected")
+    tab = open_tab(network="two-islands")
     tab.upload(written(tmp_path / "met.csv", "<i>,b,3\nc,<i>,1\nb,c,2\nc,d,2\nd,e,2\nb,e,1\n"))
     tab.press("Pairs have no direction")
     tab.wait_for_fact("Kind", "undirected")
+    tab.press("Pause")
     tab.upload(written(tmp_path / "few.csv", places.replace("<i>", "a")), "Open coordinates")
     tab.wait_for_text("There is no place for '<i>'", "[role=alert]")
     tab.upload(written(tmp_path / "places.csv", places), "Open coordinates")
@@ -115,8 +115,7 @@ def test_an_undirected_file_with_coordinates_and_degrees_keeps_them_across_pages
     tab.page.go_back()
     tab.wait_for_text("D-fiber occupancy")
     tab.wait_for_text("degrees held · total 11", ".caption")
-    model = tab.run_python()["model"]
-    assert (model.kind, model.constraints.holds_degrees, model.gamma) == ("undirected", True, 0.25)
+    tab.wait_for_text("with γ = 0.25", ".caption")
     tab.press("Pairs, costs or coordinates")
     tab.press("Remove the coordinates")
     eventually(lambda: "costs=" not in tab.address and "degrees=yes" in tab.address)
