@@ -9,7 +9,6 @@ import argparse
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -64,10 +63,10 @@ def calibration(given: argparse.Namespace) -> None:
         rng, findings = np.random.default_rng(1), []
         for seed, state in enumerate(rng.choice(len(fiber), given.trials, p=fiber.probabilities)):
             options = truth | changes | {"seed": seed, "cells": False, "progress": False}
-            with suppress(fs.FiberscopeError):  # no γ fits the cheapest table of a fiber
-                findings += fs.null_test(
-                    fiber.network(state), "entropy", **options
-                ).findings.values()
+            if "gamma" in changes and np.isclose(fiber.mean_costs[state], fiber.mean_costs.min()):
+                continue  # no finite γ fits the cheapest table of a fiber
+            result = fs.null_test(fiber.network(state), "entropy", **options)
+            findings.append(result.findings["entropy"])
         # Spreading each p-value over its ties makes it exactly uniform.
         spread = [rng.uniform(1 - found.p_upper, found.p_lower) for found in findings]
         rejected = np.mean([found.p_two_sided <= ALPHA for found in findings])
