@@ -101,7 +101,11 @@ def statistic_cards(outcome: NullComparison) -> list[Card]:
     for first in list(results.values())[:1]:
         for name, finding in first.findings.items():
             figure = _live(outcome.plot(figure_name(name), width=HISTOGRAM_MILLIMETRES), name)
-            parts = [statistic_heading(finding.statistic), figure, sentences_of(name, results)]
+            parts: list[Any] = [
+                statistic_heading(finding.statistic),
+                figure,
+                sentences_of(name, results),
+            ]
             cards.append(Card(name, parts, is_wide=False))
         for name, profile in first.profiles.items():
             parts = [statistic_heading(profile.statistic) + sentences_of(name, results)]
@@ -118,7 +122,7 @@ def cell_cards(outcome: NullComparison, null: str, picture: str, shade: str) -> 
     """Return the network with its significant cells marked, above the list of them all."""
     if not (result := outcome.results.get(null)) or not (cells := result.cells):
         return []
-    parts = [cells_heading(null, result)]
+    parts: list[Any] = [cells_heading(null, result)]
     if result.network.n_edges:
         options = {"shade": shade} if picture == "matrix" else {}
         parts.append(_live(result.plot(picture, **options), "cells"))
