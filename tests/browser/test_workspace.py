@@ -24,7 +24,7 @@ def test_one_upload_leads_to_a_report_and_a_best_network_through_back_and_forwar
     open_tab, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    tab = open_tab(pace="steady")
+    tab = open_tab(network="two-islands")
     tab.upload(written(tmp_path / "web.csv", WEB))
     tab.wait_for_fact("Total", "31")
     tab.press("Done")
@@ -90,6 +90,35 @@ def test_the_commands_file_is_corrected_on_the_page(open_tab, tmp_path):
         tab.turn_to("Search")
         tab.wait_for_text("3 edges · total 3", ".caption")
         tab.close()
+
+
+def test_an_undirected_file_with_coordinates_and_degrees_keeps_them_across_pages(
+    open_tab, tmp_path
+):
+    places = "node,x,y\ne,0,3\n<i>,0,0\nb,1,0\nc,3,1\nd,2,4\n"
+    tab = open_tab(network="two-islands")
+    tab.upload(written(tmp_path / "met.csv", "<i>,b,3\nc,<i>,1\nb,c,2\nc,d,2\nd,e,2\nb,e,1\n"))
+    tab.press("Pairs have no direction")
+    tab.wait_for_fact("Kind", "undirected")
+    tab.press("Pause")
+    tab.upload(written(tmp_path / "few.csv", places.replace("<i>", "a")), "Open coordinates")
+    tab.wait_for_text("There is no place for '<i>'", "[role=alert]")
+    tab.upload(written(tmp_path / "places.csv", places), "Open coordinates")
+    tab.wait_for_text("The observed mean cost is")
+    tab.press("Done")
+    tab.enter("Decay γ", 0.25)
+    tab.page.get_by_text("Keep the degrees", exact=True).click()
+    tab.wait_for_text("D-fiber occupancy")
+    tab.page.locator('.links [data-help="<i> – b: 3"]').first.wait_for(state="attached")
+    tab.turn_to("Oracle")
+    tab.wait_for_text("Do not apply", "[data-card=checks]")
+    tab.page.go_back()
+    tab.wait_for_text("D-fiber occupancy")
+    tab.wait_for_text("degrees held · total 11", ".caption")
+    tab.wait_for_text("with γ = 0.25", ".caption")
+    tab.press("Pairs, costs or coordinates")
+    tab.press("Remove the coordinates")
+    eventually(lambda: "costs=" not in tab.address and "degrees=yes" in tab.address)
 
 
 def test_bad_files_lose_nothing_and_pairs_end_with_their_network(open_tab, tmp_path):

@@ -67,7 +67,13 @@ def plot_effects(table: pd.DataFrame, note: str, width: float, is_sorted: bool =
             panel(
                 layers,
                 Frame(
-                    x, own_y, whole, height, statistic, title_width=wide if per_row > 1 else None
+                    x,
+                    own_y,
+                    whole,
+                    height,
+                    statistic,
+                    data_size=(wide - 8, pitch * keys.size),
+                    title_width=wide if per_row > 1 else None,
                 ),
             )
         )
@@ -109,7 +115,7 @@ def plot_curve(table: pd.DataFrame, along: str, width: float) -> Any:
         layers.append(key(f"middle 95% under {label_text(null)}", colour))
     observed = table[table["null"] == nulls[0]]
     layers.append(line(observed["x"], observed["y"], INK, 0.7))
-    layers += [*_dots(observed, nulls[:1], 3.4), *_keys(nulls[:1])]
+    layers += [*_dots(observed, nulls[:1], 3.4), *_keys(nulls[:1], f"under {label_text(nulls[0])}")]
     x = Axis(*_padded(table["x"]), along.capitalize())
     y = Axis(*_padded(table[["y", "q025", "q975"]]), table["statistic"].iloc[0])
     return panel(layers, Frame(x, y, min(width, 330), 200))
@@ -133,13 +139,15 @@ def _ses_axis(ses: pd.Series, title: str, room: float) -> tuple[Axis, Scale]:
 
     start, end = _padded(scale(finite))
     ticks: dict[float, str] = {}
+    taken: list[tuple[float, float]] = []
     for size in (0, *(10**power for power in range(1, 10)), 2, 5, 50, 20):
-        text = f"{size:,}"
-        gap = (end - start) * (style.text_width([text], style.TEXT_SIZE) + 8) / (room - 8)
-        if all(abs(scale(size) - abs(other)) >= gap for other in ticks):
-            both = {float(scale(-size)): f"−{text}", float(scale(size)): text}
-            ticks |= {at + 0.0: label for at, label in both.items() if start <= at <= end}
-    return Axis(start, end, title, dict(sorted(ticks.items()))), scale
+        for value in dict.fromkeys((size, -size)):
+            at, text = float(scale(value)), f"{value:,}".replace("-", "−")
+            half = (end - start) * (style.text_width([text], style.TEXT_SIZE) + 5) / 2 / (room - 8)
+            if start <= at <= end and all(abs(at - x) >= half + other for x, other in taken):
+                ticks[at] = text
+                taken.append((at, half))
+    return Axis(start, end, f"{title} (asinh scale)", dict(sorted(ticks.items()))), scale
 
 
 def _chance(scale: Scale, y: Axis) -> list[Any]:
@@ -170,9 +178,9 @@ def _null_look(position: int) -> tuple[str, str]:
     return NULL_COLOURS[position % len(NULL_COLOURS)], NULL_MARKERS[position % len(NULL_MARKERS)]
 
 
-def _keys(nulls: list[str]) -> list[Any]:
+def _keys(nulls: list[str], than: str = "expected") -> list[Any]:
     if len(nulls) > 1:
         keys = [key(label_text(null), *_null_look(k)) for k, null in enumerate(nulls)]
     else:
-        keys = [key(f"{verdict} than expected", *look) for verdict, look in VERDICTS.items()]
+        keys = [key(f"{verdict} than {than}", *look) for verdict, look in VERDICTS.items()]
     return [*keys, key("not significant", GREY, "circle", is_open=True)]

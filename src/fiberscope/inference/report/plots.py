@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from inspect import signature
 from itertools import pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -40,9 +41,17 @@ def gallery_of(results: Results) -> Gallery:
     first = next(iter(results.values()))
     gallery: Gallery = {"nulls": partial(_distributions, results, list(first.findings))}
     gallery = gallery if first.findings else {}
-    gallery |= {name: partial(_entries, results, name) for name in first.profiles}
-    gallery |= {which: partial(_network, results, which) for which in ("matrix", "web")}
-    return gallery | {name: partial(_distributions, results, [name]) for name in first.findings}
+    gallery |= {figure_name(name): partial(_entries, results, name) for name in first.profiles}
+    if first.network.n_edges:
+        gallery |= {which: partial(_network, results, which) for which in ("matrix", "web")}
+    singles = {figure_name(k): partial(_distributions, results, [k]) for k in first.findings}
+    return {**gallery, **singles}
+
+
+def figure_name(statistic: str) -> str:
+    """Return the name of a statistic's own figure. Users may name one like another figure."""
+    is_taken = statistic in ("nulls", "matrix", "web", "effects", "spread")
+    return f"{statistic} (statistic)" if is_taken else statistic
 
 
 def gallery_of_study(study: BareStudy) -> Gallery:
@@ -52,12 +61,12 @@ def gallery_of_study(study: BareStudy) -> Gallery:
     if not names:
         return {}
     whole = {"effects": partial(_effects, study, names), "spread": partial(_spread, study, names)}
-    return {**whole, **{name: partial(_effects, study, [name]) for name in names}}
+    return {**whole, **{figure_name(name): partial(_effects, study, [name]) for name in names}}
 
 
 def choose(gallery: Gallery, which: str | None, options: Mapping[str, Any]) -> Any:
     """Draw one figure of a gallery, by default the first."""
-    from inspect import signature
+    from fiberscope.figures.panels import ready_to_show
 
     if not gallery:
         raise InputError("There is nothing to draw, because no test gave an effect or a p-value.")
@@ -67,7 +76,7 @@ def choose(gallery: Gallery, which: str | None, options: Mapping[str, Any]) -> A
     known = signature(gallery[which]).parameters
     for name in options.keys() - known:
         raise InputError(f"The figure {which!r} has no option {name!r}. It has {listed(known)}.")
-    return gallery[which](**options)
+    return ready_to_show(gallery[which](**options))
 
 
 def _distributions(results: Results, names: list[str], width: float | None = None) -> Any:
@@ -92,7 +101,7 @@ def _network(
     title: str = "",
     width: float | None = None,
 ) -> Any:
-    from fiberscope.figures import plot_network
+    from fiberscope.figures.network import draw_network
 
     if null is not None and null not in results:
         raise InputError(f"{quoted(null)} has no result here. Choose from {listed(results)}.")
@@ -101,8 +110,7 @@ def _network(
         modules = statistics.modules(result.network)
     links = result.cells.significant() if result.cells else None
     if shade == "count":
-        options = {"modules": modules, "links": links, "title": title, "width": width}
-        return plot_network(result.network, which, **options)
+        return draw_network(result.network, which, modules, links, title, width)
     if shade not in SHADINGS or which != "matrix" or result.cells is None:
         raise InputError(
             f"The matrix of a test with cells can be shaded by {listed(('count', *SHADINGS))}, "

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from fiberscope.inference.comparison import NullComparison
 from fiberscope.inference.report import Study
+from fiberscope.inference.report.plots import figure_name
 from fiberscope.ui.app.tasks import LatestTask
 from fiberscope.ui.components.layout import CARD, GAP, WIDE, grid, stacked
 from fiberscope.ui.components.markup import heading, html, notice, soft
@@ -26,7 +27,7 @@ SORTING = "Press a heading to sort by it."
 
 
 class Card(NamedTuple):
-    """Markup and Bokeh models, one above another. Tests find it as `.card-NAME`."""
+    """Markup, Bokeh models and rows of them, one above another. Tests find it as `.card-NAME`."""
 
     name: str
     parts: list[Any]
@@ -67,18 +68,25 @@ def _laid_out(card: Card) -> pn.Column:
             parts.append(text := result_readout())
             text.write(part)
         else:
-            pane = pn.pane.Bokeh(part, margin=0, sizing_mode=part.sizing_mode)
-            parts.append(stacked(pane, styles={"overflow": "auto hidden"}))
+            for row in part if isinstance(part, list) else [[part]]:
+                panes = (
+                    pn.pane.Bokeh(each, margin=0, sizing_mode=each.sizing_mode) for each in row
+                )
+                scrolls = {"overflow": "auto hidden"}
+                parts.append(pn.Row(*panes, sizing_mode="stretch_width", styles=scrolls))
     styles = CARD | {"gap": "6px", "align-self": "stretch"} | (WIDE if card.is_wide else {})
     return stacked(*parts, css_classes=[f"card-{card.name}"], styles=styles)
 
 
-def _live(figure: Any, name: str) -> Any:
-    from fiberscope.ui.plots.holo import render_whole
+def _live(figure: Any, name: str) -> list[list[Any]]:
+    """Return a figure's panels, row by row. In the app, a Bokeh grid would collapse them."""
+    from fiberscope.ui.plots.holo import hv, render_whole
 
-    model = render_whole(figure)
-    model.name = name
-    return model
+    is_layout = isinstance(figure, hv.Layout)
+    panels, columns = (list(figure), figure.shape[1]) if is_layout else ([figure], 1)
+    models = list(map(render_whole, panels))
+    models[0].name = name
+    return [models[k : k + columns] for k in range(0, len(models), columns)]
 
 
 def _listed(table: Any, name: str) -> Any:
@@ -92,13 +100,17 @@ def statistic_cards(outcome: NullComparison) -> list[Card]:
     results, cards = outcome.results, []
     for first in list(results.values())[:1]:
         for name, finding in first.findings.items():
-            figure = _live(outcome.plot(name, width=HISTOGRAM_MILLIMETRES), name)
-            parts = [statistic_heading(finding.statistic), figure, sentences_of(name, results)]
+            figure = _live(outcome.plot(figure_name(name), width=HISTOGRAM_MILLIMETRES), name)
+            parts: list[Any] = [
+                statistic_heading(finding.statistic),
+                figure,
+                sentences_of(name, results),
+            ]
             cards.append(Card(name, parts, is_wide=False))
         for name, profile in first.profiles.items():
             parts = [statistic_heading(profile.statistic) + sentences_of(name, results)]
             if profile.table["ses"].notna().any():
-                parts.append(_live(outcome.plot(name), name))
+                parts.append(_live(outcome.plot(figure_name(name)), name))
             table = outcome.sheet("entries")
             table = table[table["statistic"] == name].drop(columns="statistic")
             parts += [soft(SORTING), _listed(table.sort_values("q", kind="stable"), name)]
@@ -110,7 +122,7 @@ def cell_cards(outcome: NullComparison, null: str, picture: str, shade: str) -> 
     """Return the network with its significant cells marked, above the list of them all."""
     if not (result := outcome.results.get(null)) or not (cells := result.cells):
         return []
-    parts = [cells_heading(null, result)]
+    parts: list[Any] = [cells_heading(null, result)]
     if result.network.n_edges:
         options = {"shade": shade} if picture == "matrix" else {}
         parts.append(_live(result.plot(picture, **options), "cells"))
