@@ -2,14 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
+PRECOMPILE := $(BIN)/python -c "import sys, fiberscope as fs; from fiberscope.sampling.tasks import precompile; precompile(fs.Model([1, 1], [1, 1], kind=sys.argv[1]))"
+
 .PHONY: app test test-full lint notebook install
 
 app: install
 	$(BIN)/fiberscope app $(ARGS)
 
-# The kernels are compiled once, before the test processes fan out.
+# Both variants of the kernels are compiled once, before the test processes fan out.
 test: .venv/dev-installed
-	$(BIN)/python -c "from fiberscope.sampling.tasks import precompile; precompile()"
+	$(PRECOMPILE) directed & $(PRECOMPILE) undirected && wait $$!
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 test-full: export FIBERSCOPE_FULL = 1

@@ -61,7 +61,9 @@ def measure(chain: Chain, sweeps_apart: float, most_seconds: float) -> tuple[flo
     chain.finish_step()
     thin = max(1, round((chain.steps - first) * sweeps_apart / 10))
     first, seconds, ess, values = chain.steps, 0.0, 0.0, []
-    first_observable = int(chain.problem.model.law.is_uniform)  # its energy is constant
+    is_left_out = {"energy": chain.problem.model.is_uniform, "projection": True}
+    is_left_out["sum_k2"] = chain.problem.holds_degrees
+    measured = [k for k, name in enumerate(OBSERVABLES) if not is_left_out.get(name)]
     while seconds < most_seconds and ess < ENOUGH_ESS:
         batches = chain.draw(chain.steps + thin * np.arange(1, 201 + sum(map(len, values)) // 2))
         while seconds < most_seconds:
@@ -71,7 +73,7 @@ def measure(chain: Chain, sweeps_apart: float, most_seconds: float) -> tuple[flo
             seconds += time.thread_time() - began
             values.append(chain.problem.observe(tables)[0])
         chain.finish_step()
-        series = np.vstack(values).T[first_observable : OBSERVABLES.index("projection")]
+        series = np.vstack(values).T[measured]
         ess = min(0.0 if is_constant(x) else float(array_stats.ess(x[None])) for x in series)
     return ess, chain.steps - first, seconds
 

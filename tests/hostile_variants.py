@@ -4,11 +4,13 @@ import itertools
 from typing import NamedTuple
 
 import numpy as np
-from hostile_models import CORES, MOST_TABLES, Case
+from hostile_models import CORES, Case
 from scipy.linalg import block_diag
 from scipy.special import gammaln, logsumexp
 
 import fiberscope as fs
+
+MOST_TABLES = 20_000
 
 
 class Variant(NamedTuple):
@@ -137,11 +139,9 @@ def among_leaves(rng, core):
     blocks, shares = tables[:, : len(core.table), :-1], tables[:, : len(core.table), -1]
     logs = np.full(len(tables), -np.inf)
     own = core._replace(keep=("strengths",)).model()
-    for k in np.flatnonzero(_keeps(core, blocks, shares - leaves.sum(axis=1)))[:20_000]:
+    for k in np.flatnonzero(_keeps(core, blocks, shares - leaves.sum(axis=1))):
         energy = own.energy(fs.Network.from_matrix(blocks[k], core.kind))
         logs[k] = -energy - gammaln(shares[k] + 1.0).sum()
-    if np.isfinite(logs).sum() == 20_000:
-        raise fs.LimitError("too many tables to weigh one by one")
     return model, blocks, logs
 
 
@@ -167,7 +167,8 @@ def hostile_variant(number):
     features, core_of, setting = (
         each[number % len(each)] for each in (COMBINATIONS, CORES, SETTINGS)
     )
-    while True:
+    for attempt in itertools.count():
+        setting = setting if attempt < 5 else beside_a_web  # leaves make a fiber far larger
         try:
             core = Variant(*core_of(rng))
             for feature in features:

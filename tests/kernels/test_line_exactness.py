@@ -18,7 +18,7 @@ from scipy.stats import chi2
 
 import fiberscope as fs
 from fiberscope import LineKernel, Model
-from fiberscope.kernels.constraint import drop, log_drop
+from fiberscope.kernels.constraint import factor, log_drop
 
 DRAWS = 2_000_000 if FULL else 40_000
 ALPHA = 1e-4
@@ -155,8 +155,8 @@ def test_a_tempered_walker_follows_the_tempered_law(model, power):
 @njit
 def drops_by_table_and_formula(potential, excess):
     one, second = log_drop(potential, excess), log_drop(potential, excess - 1)
-    tabled = np.log(drop(potential, excess, False)), np.log(drop(potential, excess, True))
-    return tabled, (one, one + second)
+    tabled = [np.log(factor(potential, excess, change)) for change in (-1, -2, 1)]
+    return tabled, [one, one + second, -log_drop(potential, excess + 1)]
 
 
 @pytest.mark.parametrize("sigma", [0.5, 1, 4, 100])

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from hostile_models import KINDS, hostile_case, outcome, worst_error
+from hostile_variants import hostile_variant
 from oracle_checks import FULL
 
 import fiberscope as fs
@@ -18,6 +19,17 @@ def test_no_default_run_is_wrong_and_few_are_refused(numbers):
     refused = [number for number in numbers if outcomes[number] == "refused"]
     print(f"refused: {refused}")
     assert len(refused) <= len(numbers) // 100
+
+
+# Likewise 420 models that are undirected, hold degrees or have costs.
+VARIANTS = np.arange(420).reshape(4, -1) if FULL else np.arange(7).reshape(1, -1)
+
+
+@pytest.mark.parametrize("numbers", VARIANTS.tolist(), ids=lambda numbers: f"from {numbers[0]}")
+def test_no_default_run_of_a_variant_is_wrong(numbers):
+    outcomes = [outcome(number, hostile_variant) for number in numbers]
+    assert "wrong" not in outcomes
+    assert outcomes.count("refused") <= len(numbers) // 20
 
 
 def test_the_hunt_notices_a_wrong_sample():

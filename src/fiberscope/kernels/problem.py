@@ -68,7 +68,7 @@ class Problem:
 
     def select(self, table: Edges) -> Selection:
         """Plan the line kernel's choices. Every table with the margins gives the same plan."""
-        self.selection = plan_selection(self.model, table)
+        self.selection = plan_selection(self.model, table, self.observed)
         return self.selection
 
     @cached_property

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.model import Model
+from fiberscope.model import Edges, Model
 from fiberscope.storage.blocks import Block
 
 MAX_BINS = 80
@@ -43,6 +43,7 @@ class OccupancyGrid:
         self._sizes = np.outer(np.diff(self._rows.bounds), np.diff(self._columns.bounds))
         self._row_offsets = self._rows.bin_by_node() * self._sizes.shape[1]
         self._column_bins = self._columns.bin_by_node()
+        self._topology = model.topology
         self.restart()
 
     def restart(self) -> None:
@@ -51,7 +52,7 @@ class OccupancyGrid:
     def add(self, block: Block) -> None:
         n_tables = max(1, int(np.searchsorted(block.starts, CELLS_PER_SEGMENT)) - 1)
         cells = block.cells[: block.starts[n_tables]].astype(np.int64)
-        rows, columns = np.divmod(cells, self._column_bins.size)
+        rows, columns, _ = self._topology.as_matrix(Edges(*self._topology.pairs(cells), cells))
         bins = self._row_offsets[rows] + self._column_bins[columns]
         self._counts += np.bincount(bins, minlength=self._counts.size)
         self._n_tables += n_tables

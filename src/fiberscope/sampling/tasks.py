@@ -18,7 +18,7 @@ from fiberscope.tuning.gamma import guess_gamma
 from fiberscope.tuning.ladder import balance_ladder, build_ladder
 from fiberscope.tuning.stage import BATCHES, Pace, Stage
 from fiberscope.tuning.starts import origin_of, started_chain
-from fiberscope.tuning.tilt import draw_and_follow, retune_within_means
+from fiberscope.tuning.tilt import draw_and_follow, retune_for_new_law, retune_within_means
 
 SKETCH_WINDOW = 256
 
@@ -106,12 +106,14 @@ def run_segment(
 
 def _tune_for(stage: Stage, chain: Chain) -> None:
     pace = stage.pace
-    if pace.gamma is not None:
-        chain.set_gamma(pace.gamma)
+    is_refitted = pace.gamma not in (None, chain.gamma)
+    chain.set_gamma(chain.gamma if pace.gamma is None else pace.gamma)
     if pace.rungs > 1:
         if not chain.is_tempered:
             build_ladder(chain, pace.rungs, pace.steepest_tilt)
         balance_ladder(chain, pace.rungs, pace.step_work, pace.hot_work)
+    elif is_refitted and chain.kernel.has_tilt:
+        retune_for_new_law(chain)
     elif stage.retunes and chain.kernel.has_tilt:
         retune_within_means(chain, stage.thin, stage.point_work)
     chain.clear_tally()

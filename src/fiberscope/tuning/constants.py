@@ -85,8 +85,8 @@ FIRST_GAMMA_STRIDE, STRIDE_GROWTH, STRIDE_DECAY = 0.5, 1.3, 0.6
 GAMMA_FORESIGHT = 2  # blocks; the cost lags behind γ, which would otherwise swing ever wider
 GAMMA_TRUST = 0.5  # of γ: the longest step
 # In standard deviations of a draw's mean cost. From the first, one Newton step is accurate. The
-# second is three standard errors of a pilot's estimate.
-PILOT_MISS, SAMPLING_MISS = 1.5, 0.35
+# second is about two standard errors of a pilot's estimate.
+PILOT_MISS, SAMPLING_MISS = 1.0, 0.2
 MOST_REFITS = 20  # stages that are repeated for γ alone
 
 # The ladder. Chains cross barriers by themselves while an edge costs less than −STEEP_TILT. Larger

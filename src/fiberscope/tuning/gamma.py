@@ -33,13 +33,6 @@ def guess_gamma(problem: Problem, seed: int, gate: Gate = open_gate) -> float:
     return float(np.mean(holder.tried[-tuned.GAMMA_BLOCKS // 2 :]))
 
 
-def with_gamma(model: Model, seed: int, gate: Gate = open_gate) -> Model:
-    """Return a model whose γ, if it was to be fitted, is the first guess."""
-    if not model.needs_gamma:
-        return model
-    return model.replace(gamma=guess_gamma(Problem(model), seed, gate))
-
-
 def refit(model: Model, gamma: float, mean_costs: np.ndarray) -> Fit:
     """Take a Newton step from the mean costs of tables that were drawn with this γ."""
     error, spread = float(mean_costs.mean()) - _observed_cost(model), float(mean_costs.std())

@@ -158,6 +158,16 @@ def retune(chain: Chain) -> None:
         chain.load(table)
 
 
+def retune_for_new_law(chain: Chain) -> None:
+    """Try θ under a law that has just changed, and tune it afresh if need be."""
+    steps, table = chain.steps, chain.table()
+    chain.clear_tally()
+    chain.run(MAX_STEPS, work=tuned.RETUNING_BLOCKS * sweep_work(chain))
+    chain.load(table)
+    retune(chain)
+    chain.set_counts(steps)
+
+
 def retune_within_means(chain: Chain, thin: int, point_work: int) -> None:
     """Retune θ, unless points `thin` apart then cost far more than was planned.
 

@@ -110,6 +110,7 @@ def next_position(state: State, line: Line, chances: Chances, excesses: Excesses
         if max(gap, cross_gap) < state.short_lines.shape[0] and slope == 0:
             weights = state.short_lines[U(gap), U(cross_gap), U(length - 1)]
         else:
+            walk.work += 6 * (slope != 0)
             _weigh_short_line(walk, line, weights)
         low, interior, high = weights[0], weights[SHORT - 1], weights[SHORT]
     parts = Chances(

@@ -9,7 +9,7 @@ from typing import Any
 
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.machine import fetch
-from fiberscope.kernels.rng import U, as_uniform, random_word, scaled, scramble, skip
+from fiberscope.kernels.rng import U, as_uniform, random_word, scaled, scramble, skip, uniform
 from fiberscope.kernels.state import (
     BURST,
     FAVOURITES,
@@ -28,6 +28,7 @@ from fiberscope.kernels.table import (
 PATH, PAIR, HUB, TWIN = range(4)  # the ways to pick a rectangle
 # The rows of `State.favourites`; each is followed by the same table for columns.
 BROAD_HUBS, NARROW_HUBS, TRADERS, TWINS, LIGHT, SIMILAR = 0, 2, 4, 6, 8, 10
+NEARBY = 12  # four more rows, if the law has costs: pairs of rows, then pairs of columns
 RECTANGLE_WORDS = 3
 FETCH_FROM_EDGES = 20_000  # a smaller table stays in the cache
 
@@ -101,6 +102,26 @@ def traders(state: State, is_light: bool, side: int, bits: Any) -> tuple[Any, An
     which = SIMILAR if kind == 0 else LIGHT if kind == 1 else TRADERS
     place = bits if kind == 0 else bits >> U(32)
     return favourite(state, LIGHT + side, bits), favourite(state, which + side, place)
+
+
+@inlined
+def nearby_nodes(state: State, side: int, bits: Any) -> tuple[Any, Any]:
+    """Return two nodes that lie near each other. Their tables list pairs."""
+    return favourite(state, NEARBY + 2 * side, bits), favourite(state, NEARBY + 2 * side + 1, bits)
+
+
+@inlined
+def weighted_link(state: State, n_listed: int) -> Any:
+    """Draw one of the links in the second half of `order`, by their running weights in `ways`."""
+    if n_listed == 0:
+        return U(0)
+    sums, place = state.ways, state.links.size
+    mark = uniform(state.walk.generator) * sums[U(place + n_listed - 1)]
+    while n_listed > 1:
+        half = n_listed >> 1
+        place += half * (sums[U(place + half - 1)] <= mark)
+        n_listed -= half
+    return U(state.order[U(place)])
 
 
 @inlined

@@ -14,7 +14,7 @@ import numpy as np
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.law import log_weight_ratio
 from fiberscope.kernels.moves.line import shift_between
-from fiberscope.kernels.moves.picks import other_place, traders
+from fiberscope.kernels.moves.picks import other_place, traders, weighted_link
 from fiberscope.kernels.moves.pool import hypergeometric
 from fiberscope.kernels.rng import U, below, uniform
 from fiberscope.kernels.state import Extension, State
@@ -22,9 +22,10 @@ from fiberscope.kernels.table import degree, edge_at, random_edge
 
 # Of the trades: between two heavy nodes; between a heavy one and a node that shares a partner with
 # it. The rest are between any two that share one.
-BOTH_HEAVY, ONE_HEAVY = 0.25, 0.4
-EXCHANGES_PER_OWN, SHIFTS_PER_SHARED = 1.0, 1.0
-SPREAD_FROM = 4  # under ME, a difference of so many events may be too much for one partner
+BOTH_HEAVY, ONE_HEAVY = 0.1, 0.35
+EXCHANGES_PER_OWN, SHIFTS_PER_SHARED = 1.8, 0.7
+# Under ME, a difference of so many events may be too much for one partner. Spreading costs more.
+SPREAD_FROM, SPREAD_CHANCE = 4, 0.2
 
 
 @inlined
@@ -67,33 +68,19 @@ def rewire_partners(extension: Extension | None, state: State, n_links: int) -> 
             n_shared += 1
 
     # A heavy own partner suits few of the other node's, so it is offered to more of them.
-    offers = min(n_first * n_second, n_links, own_spare // 2) * (n_shared > 0)
+    offers = min(n_first * n_second, n_links, own_spare // 2) // 2 * (n_shared > 0)
     exchanges = EXCHANGES_PER_OWN * max(min(n_first, n_second), offers)
     updates = exchanges + SHIFTS_PER_SHARED * max(n_shared - 1, 0)
     walk.work += 2 * n_links + int(6 * updates)
     for _ in range(math.ceil(updates)):
-        shared = _shared_partner(state, n_shared)
+        shared = weighted_link(state, n_shared)
         if uniform(words) * updates < exchanges:
             first, second = below(words, n_first), n_links - 1 - below(words, n_second)
             _exchange(state, U(first), U(second), shared, n_shared)
             continue
-        other = _shared_partner(state, n_shared)
+        other = weighted_link(state, n_shared)
         if other != shared:
             shift_between(state, shared, other, 0, True)
-
-
-@inlined
-def _shared_partner(state: State, n_shared: int) -> Any:
-    """Draw a link by the running weights, or return the first if there are none."""
-    if n_shared == 0:
-        return U(0)
-    sums, place = state.ways, state.links.size
-    mark = uniform(state.walk.generator) * sums[U(place + n_shared - 1)]
-    while n_shared > 1:
-        half = n_shared >> 1
-        place += half * (sums[U(place + half - 1)] <= mark)
-        n_shared -= half
-    return U(state.order[U(place)])
 
 
 @inlined
@@ -107,7 +94,9 @@ def _exchange(state: State, first: Any, second: Any, absorbing: Any, n_shared: i
         is_accepted = _accepts(state, log_ratio)
     elif n_shared == 0:
         return
-    elif abs(x - y) >= SPREAD_FROM and walk.law.beta == 0 and below(walk.generator, 2):
+    elif (
+        abs(x - y) >= SPREAD_FROM and walk.law.beta == 0 and uniform(walk.generator) < SPREAD_CHANCE
+    ):
         is_accepted = _spread(state, n_shared, x - y, log_ratio)
     else:
         log_ratio += _log_shift(state, absorbing, x - y)

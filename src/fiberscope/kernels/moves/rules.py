@@ -25,7 +25,9 @@ class Situation(NamedTuple):
     holds_edges: bool
     holds_degrees: bool
     has_costs: bool
+    knows_neighbours: bool  # from an observed network, under a law with costs
     n_edges: float
+    mean_weight: float
     density: float  # the share of the cells that are occupied
     partners: float  # of two trading nodes together
     is_confined: bool  # some node is barred from most partners
@@ -58,20 +60,25 @@ def _by_law(free: float, w: float, other: float) -> Callable[[Situation], float]
     return lambda case: free if not case.holds_edges else w if case.family == "W" else other
 
 
+def _path_share(case: Situation) -> float:
+    # With costs, only occupied cells show where a shift is cheap.
+    return 1.5 if case.has_costs else _by_law(free=0.07, w=0.48, other=0.5)(case)
+
+
 def _pair_share(case: Situation) -> float:
     return 0.4 if case.has_slow_twins else _by_law(free=0.5, w=0.12, other=0.33)(case)
 
 
 def _trade_share(case: Situation) -> float:
     # Trades pay from a tenth filled. Where the pool runs, it does most of their job.
-    if case.holds_degrees:
+    if case.holds_degrees or case.has_costs:
         return 0
     return float(np.interp(case.density, [0.1, 0.35], [0, 2])) / (3 if case.is_pooled else 1)
 
 
 def _rewire_share(case: Situation) -> float:
     # Rectangles then serve mainly as bridges, which a large table seldom needs or completes.
-    return case.holds_degrees * float(np.interp(case.n_edges, [30, 300], [1, 15]))
+    return case.holds_degrees * float(np.interp(case.n_edges, [30, 300], [1, 30]))
 
 
 def _subset_share(case: Situation) -> float:
@@ -89,7 +96,7 @@ def has_pool(case: Situation) -> bool:
 
 
 RULES = (
-    Rule("path", rectangle_move, _by_law(free=0.07, w=0.48, other=0.5), variant=picks.PATH),
+    Rule("path", rectangle_move, _path_share, variant=picks.PATH),
     Rule("pair", rectangle_move, _pair_share, variant=picks.PAIR),
     Rule("hub", rectangle_move, _by_law(free=0.43, w=0.4, other=0.17), variant=picks.HUB),
     Rule("twin", rectangle_move, lambda case: 0.4 * case.is_steep, variant=picks.TWIN),
@@ -117,9 +124,18 @@ RULES = (
         "rewire",
         trade_move,
         _rewire_share,
-        lambda case: 5 + case.partners * 2.5,
+        lambda case: 5 + case.partners * 1.5,
         variant=trade.REWIRE,
         supports=lambda case: case.holds_degrees,
+        fallback="trade",
+    ),
+    Rule(
+        "near",
+        trade_move,
+        lambda case: case.knows_neighbours * float(np.interp(case.mean_weight, [1, 10], [0.1, 1])),
+        lambda case: 5 + case.partners * 10,
+        variant=trade.NEAR,
+        supports=lambda case: case.knows_neighbours and not case.holds_degrees,
         fallback="trade",
     ),
 )

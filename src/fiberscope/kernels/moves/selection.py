@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fiberscope.kernels.moves.near import nearby_pairs
 from fiberscope.kernels.moves.rules import Situation, has_pool
 from fiberscope.kernels.parts import Parts, find_parts
 from fiberscope.kernels.state import FAVOURITES
@@ -40,7 +41,7 @@ class Selection(NamedTuple):
         return case._replace(is_steep=is_steep, is_pooled=is_heavy and has_pool(case))
 
 
-def plan_selection(model: Model, table: Edges) -> Selection:
+def plan_selection(model: Model, table: Edges, observed: Edges | None) -> Selection:
     """Return the selection, which is the same for every table with the margins."""
     residual, law = model.residual, model.law
     (n_rows, n_columns), total = residual.shape, residual.total
@@ -51,12 +52,22 @@ def plan_selection(model: Model, table: Edges) -> Selection:
     is_confined = (options > 1) & (2 * options < np.repeat((n_columns, n_rows), residual.shape))
     is_restricted = blocked_share > 0 or law.name == "B" or ends > 1 or model.costs is not None
     is_small_and_heavy = n_edges < SMALL_TABLE_EDGES and total > TWIN_WEIGHT * n_edges
+    favourites = _favourites(residual)
+    knows_neighbours = bool(model.costs and observed and total and residual.degrees is None)
+    if observed and knows_neighbours:
+        pairs = [
+            side * n_rows + np.array(nearby_pairs(residual.as_matrix(observed), side))
+            for side in range(2)
+        ]
+        favourites = np.append(favourites, pairs).astype(np.uint32)
     situation = Situation(
         family=law.name,
         holds_edges=model.constraints.holds_edges,
         holds_degrees=model.constraints.holds_degrees,
         has_costs=model.costs is not None,
+        knows_neighbours=knows_neighbours,
         n_edges=n_edges,
+        mean_weight=total / max(n_edges, 1),
         density=ends * n_edges / n_cells,
         partners=sum(_partners(residual, side, ends * n_edges) for side in range(2)),
         is_confined=is_confined.any(),
@@ -65,7 +76,7 @@ def plan_selection(model: Model, table: Edges) -> Selection:
         has_slow_twins=law.name == "W" and is_small_and_heavy,
     )
     heavy_theta = HEAVY_THETA + HEAVY_THETA_PER_LOG * math.log(max(n_edges / SMALL_TABLE_EDGES, 1))
-    return Selection(_favourites(residual), parts, situation, heavy_theta)
+    return Selection(favourites, parts, situation, heavy_theta)
 
 
 def _favourites(residual: Residual) -> np.ndarray:
