@@ -91,7 +91,9 @@ def test_coordinates_need_no_table_of_all_pairs():
         nodes, np.roll(nodes, 1), 1 + nodes % 3, nodes, nodes, "undirected"
     )
     tracemalloc.start()
-    model = fs.Model.from_network(ring, coordinates=rng.random((n_nodes, 2)), gamma=5)
+    model = fs.Model.from_network(
+        ring, keep="strengths", coordinates=rng.random((n_nodes, 2)), gamma=5
+    )
     problem = Problem(model)
     chain = Chain(problem, fs.LineKernel(), problem.observed, np.random.SeedSequence(0))
     chain.run(10**9, work=10**6)
