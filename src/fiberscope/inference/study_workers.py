@@ -21,7 +21,8 @@ from typing import Any
 
 import cloudpickle
 
-from fiberscope.errors import FiberscopeError, InputError, Remedy
+from fiberscope.errors import FiberscopeError
+from fiberscope.sampling.remote import packed_for_workers
 from fiberscope.sampling.sampler import CHECK_LIBRARY
 from fiberscope.sampling.tasks import precompile
 from fiberscope.sampling.workers import Cancelled
@@ -120,15 +121,7 @@ def run_on(executor: Any, tasks: Sequence[Task], gate: Gate, deliver: Deliver) -
     """Run tasks on a user's executor or Dask client, which is never shut down."""
     client = executor if hasattr(executor, "get_executor") else None
     submit = (client.get_executor(pure=False) if client else executor).submit
-    try:
-        packed = [cloudpickle.dumps(task) for task in tasks]
-    except Exception as error:
-        raise InputError(
-            f"A statistic or a label cannot be sent to the workers ({error}). Keep open files, "
-            "locks and the like out of it, or leave out ",
-            Remedy(executor=...),
-            ".",
-        ) from error
+    packed = [packed_for_workers(task) for task in tasks]
     pending: dict[Future, int] = {}
     try:
         for position, task in enumerate(packed):

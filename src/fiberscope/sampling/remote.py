@@ -54,15 +54,7 @@ class RemoteWorkers:
         self._packed_job = None
 
     def _pack_job(self, job: Any) -> Any:
-        try:
-            packed = cloudpickle.dumps(job, protocol=5)
-        except Exception as error:
-            raise InputError(
-                f"A statistic or a label cannot be sent to the workers ({error}). Keep open files, "
-                "locks and the like out of it, or leave out ",
-                Remedy(executor=...),
-                ".",
-            ) from error
+        packed = packed_for_workers(job)
         with self._explaining_failure():
             # As a task's result, unlike scattered data, it outlives the workers that hold it.
             return self._client.submit(bytes, packed, pure=False) if self._client else packed
@@ -144,3 +136,16 @@ def _unpack(packed: bytes, job: Any) -> Any:
             return job.problem
 
     return Unpacker(io.BytesIO(packed)).load()
+
+
+def packed_for_workers(work: object) -> bytes:
+    """Return work as bytes, or say why it cannot leave this process."""
+    try:
+        return cloudpickle.dumps(work, protocol=5)
+    except Exception as error:
+        raise InputError(
+            f"A statistic or a label cannot be sent to the workers ({error}). Keep open files, "
+            "locks and the like out of it, or leave out ",
+            Remedy(executor=...),
+            ".",
+        ) from error
