@@ -15,6 +15,7 @@ from urllib.parse import urljoin
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from oracle_checks import FULL
 
 ROOT = Path(__file__).parents[1]
 PATIENCE = 600
@@ -121,6 +122,7 @@ def test_a_git_url_works(project):
     for step in (["init"], ["add", "."], ["commit", "--message", "Everything"]):
         run(*git, *step, env=env)
     install = Install(f"git+{project.as_uri()}", project)
-    install.check_test_command()
     install.check_app()
-    assert list(install.package.rglob("*.nbi"))
+    if FULL:  # a second first compilation takes a minute
+        install.check_test_command()
+        assert list(install.package.rglob("*.nbi"))

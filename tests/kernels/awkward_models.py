@@ -7,6 +7,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from oracle_checks import FULL
 
 import fiberscope as fs
 from fiberscope.kernels.chain import _NOWHERE, Chain
@@ -83,6 +84,32 @@ def test_any_model_and_kernel(table, options, kernel):
         run = fs.sample(model, draws=5, seed=1, kernel=kernel, warmup=10, thin=2, workers=1)
     assert all(model.violation(network) is None for network in run.networks())
     assert all(np.isfinite(values).all() for values in run.trace.values())
+
+
+if FULL:  # these need the kernels' second variant, and so another compilation
+
+    @settings(max_examples=400, derandomize=True, deadline=None, database=None)
+    @given(tables, options, kernels, st.booleans(), st.booleans(), st.sampled_from([None, 1e-9, 3]))
+    def test_any_undirected_model_degrees_and_costs(table, options, kernel, folds, degrees, gamma):
+        model = model_of(table, **options)
+        if folds:
+            size = min(table.shape)
+            square = np.triu(model.observed.to_numpy()[:size, :size])
+            network = fs.Network.from_matrix(square, "undirected")
+            model = fs.Model.from_network(network, model.family, model.layers)
+        if degrees:
+            rows, columns = model.observed.row_degrees, model.observed.column_degrees
+            model = model.replace(row_degrees=rows, column_degrees=columns)
+        if gamma:
+            places = np.random.default_rng(0).random(
+                (model.shape[0] + model.shape[1] * (not folds), 2)
+            )
+            model = model.replace(coordinates=places, gamma=gamma)
+        kernel = kernel if isinstance(kernel, fs.LineKernel) else fs.LineKernel(cap=50)
+        with warnings.catch_warnings(action="ignore", category=fs.ConvergenceWarning):
+            run = fs.sample(model, draws=5, seed=1, kernel=kernel, warmup=10, thin=2, workers=1)
+        assert all(model.violation(network) is None for network in run.networks())
+        assert all(np.isfinite(values).all() for values in run.trace.values())
 
 
 @pytest.mark.parametrize("family", ["ME", "W"])
