@@ -1,6 +1,7 @@
 """The web server behind `fiberscope app`."""
 
 import logging
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -62,6 +63,8 @@ def quieten_logs() -> None:
     """Keep quiet about a message to a tab that has just closed, or a tab that connects late."""
     for logger in CHATTY_LOGGERS:
         logging.getLogger(logger).addFilter(_is_news)
+    # Now and then a browser spells out a model that the server has. Bokeh then uses its own.
+    warnings.filterwarnings("ignore", "reference already known")
 
 
 def _is_news(record: logging.LogRecord) -> bool:
