@@ -19,7 +19,7 @@ from fiberscope.kernels.observe import OBSERVABLES
 from fiberscope.limits import MAX_STEPS
 from fiberscope.sampling.job import plan_job
 from fiberscope.sampling.tasks import start_chain
-from fiberscope.tuning.tilt import retune, sweep_work
+from fiberscope.tuning.tilt import retune, settle, sweep_work
 
 TRUSTED_ESS, ENOUGH_ESS = 100, 600
 # The same figure for an untuned prototype of the line kernel without trades.
@@ -46,6 +46,8 @@ GENERATED_NS = (1564, 928)
 
 def warmed_up(model: fs.Model, sweeps: int) -> Chain:
     chain = start_chain(plan_job(model, seed=1), 0)
+    if chain.problem.holds_degrees:  # θ and ρ follow the chain, as they do in the pilots
+        settle(chain, sweeps // 4, sweeps)
     for _ in range(5):
         chain.clear_tally()
         chain.run(MAX_STEPS, work=sweeps / 5 * sweep_work(chain))

@@ -36,6 +36,14 @@ SPREAD = holding_degrees([[9, 0, 3, 4], [0, 2, 9, 7]])
 GRAPH = holding_degrees(
     [[1, 2, 0, 1, 0], [0, 0, 1, 0, 2], [0, 0, 0, 3, 1], [0] * 5, [0] * 5], "undirected"
 )
+RING = Model(
+    [2] * 9,
+    family="B",
+    kind="undirected",
+    fixed={(i, j): 0 for i in range(9) for j in range(i + 2, 9) if j - i < 8},
+    cost=np.eye(9),
+    gamma=0.1,
+)
 PLACES = np.random.default_rng(0).random((5, 2)) * 40
 
 # Each case gives a model, a kernel, and the steps that make successive draws independent.
@@ -51,6 +59,7 @@ CASES = {
         only("cycle"),
         1000,
     ),
+    "loops or a ring": (RING, only("cycle"), 400),
     "costs, ME": (HEAVY, LineKernel(), 30),
     "costs, W": (HEAVY.replace(family="W"), LineKernel(), 40),
     "costs, B": (HEAVY.replace(family="B", layers=21), LineKernel(), 30),
@@ -84,7 +93,7 @@ def states_of(model, kernel, draws, thin):
 def test_draws_follow_the_exact_law_and_flows_balance(case):
     model, kernel, thin = CASES[case]
     states, fiber = states_of(model, kernel, DRAWS, thin)
-    assert len(fiber) > 2
+    assert len(fiber) > 1
     assert p_of_law(states, fiber) > ALPHA
     states, _ = states_of(model, kernel, 10 * DRAWS, thin=1)
     assert p_of_equal_flows(states, len(fiber)) > ALPHA

@@ -29,7 +29,6 @@ class Builder:
         residual = model.residual
         self.model, self.is_symmetric = model, residual.is_symmetric
         self.ceiling = model.law.ceiling if ceiling is None else ceiling
-        self.begins_with_loops = True
         self.supplies: list[int] = row_sums.tolist()
         self.needs: list[int] = self.supplies if self.is_symmetric else column_sums.tolist()
         self.held: list[dict[int, int]] = [{} for _ in self.needs]  # count by row, for each column
@@ -61,12 +60,6 @@ class Builder:
         """
         row_keys, column_keys = (rng.lognormal(0, jitter, n) for n in self.model.residual.shape)
         rows = np.argsort(-row_keys * self.supplies).tolist()
-        # Under a ceiling, loops can be cut off from a ring through their nodes. Starts take both.
-        if self.is_symmetric:
-            observed = self.model.observed
-            self.begins_with_loops = (
-                rng.random() < 0.5 if observed is None else not observed.n_loops
-            )
         self.fill_greedily(rows, column_keys.tolist())
         needy = {column for column, need in enumerate(self.needs) if need}
         for row in rows:
@@ -126,8 +119,7 @@ class Builder:
         fullest = _FullestFirst(self.needs, keys)
         for row in rows:
             for column in fullest.each(partial(self.supplies.__getitem__, row)):
-                if self.begins_with_loops or row != column:
-                    self.add(row, column, self.fitting(row, column))
+                self.add(row, column, self.fitting(row, column))
 
     def augment(self, source: int, needy: set[int]) -> None:
         """Move as much as one shortest path can carry from a row to a column in need."""

@@ -10,7 +10,8 @@ light nodes cannot hide a cycle of heavy ones. The move is undone by the same wa
 all but the walk's first and last choices have the same chance in both directions.
 
 In an undirected network the walk may meet a node once as a row and once as a column, and so pass a
-pair twice. Such closed walks join all its tables, loops and odd cycles included.
+pair twice. Such closed walks join all its tables, loops and odd cycles included. But
+they seldom find a long ring whose edges can all give way to loops, so that has a walk of its own.
 """
 
 import math
@@ -36,6 +37,8 @@ from fiberscope.kernels.symmetry import is_symmetric
 from fiberscope.kernels.table import BLOCKED, EMPTY, degree, edge_at, find
 
 LOSING, GAINING = range(2)  # the two cells of a link, which share its row
+RING_CHANCE = 0.25  # at a node that may have a loop
+RING_TRIES = 24  # to find an allowed partner that is neither the node itself nor the one before
 FEW_MISSES = 4  # after which it is worth asking whether a column has any edge to offer
 
 
@@ -50,7 +53,12 @@ def cycle_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
     anchor = state.table.header.n_rows + np.searchsorted(parts.anchors, mark)
     strength = parts.members[anchor].strength
     floor = min(int((strength + 1) ** max(1.5 * uniform(walk.generator) - 0.5, 0)), strength)
-    k = _walk_cycle(state, anchor, floor)
+    is_ring = _tries_ring(extension, state, anchor)
+    k = (
+        _walk_ring(extension, state, anchor, floor)
+        if is_ring
+        else _walk_cycle(state, anchor, floor)
+    )
     if k == 0:
         return INVALID
     ahead = behind = walk.law.ceiling  # how far the cycle can turn each way
@@ -86,7 +94,7 @@ def cycle_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
         log_ratio = staged_log_ratio(state, first)
         log_ratio += log_factor(walk.potential, excess(state), change)
         odds = _chance_of_shift(shift, behind + shift) / _chance_of_shift(shift, ahead)
-        if walk.rules.corrected:
+        if walk.rules.corrected and not is_ring:
             odds *= _odds_of_return(state, k, floor, first, shift)
         outcome = ACCEPTED if uniform(walk.generator) < odds * math.exp(log_ratio) else REJECTED
     if outcome != ACCEPTED:
@@ -213,3 +221,54 @@ def _walk_cycle(state: State, anchor: Any, floor: int) -> int:
         if closes:
             return k + 1
     return 0
+
+
+@inlined
+def _tries_ring(extension: Extension | None, state: State, anchor: Any) -> bool:
+    if extension is None:
+        return False
+    table = state.table
+    if (
+        not table.header.is_symmetric
+        or find(table, anchor - table.header.n_rows, anchor) == BLOCKED
+    ):
+        return False
+    return uniform(state.walk.generator) < RING_CHANCE
+
+
+@outlined
+def _walk_ring(extension: Extension | None, state: State, anchor: Any, floor: int) -> int:
+    """Like `_walk_cycle`, for a ring and its nodes' loops. No choice depends on the table."""
+    if extension is None:
+        return 0
+    table, words, links, parts = state.table, state.walk.generator, state.links, state.parts
+    n_rows, column, before, k = table.header.n_rows, anchor, anchor, 0
+    while True:
+        row = column - n_rows
+        state.walk.work += 4 + k // 8
+        for earlier in range(k):
+            if links[earlier].node[0] == row:
+                return 0
+        links[k].node[0], k, n_partners = row, k + 1, _count_partners(state, row, floor)
+        if k > 2 and find(table, row, anchor) != BLOCKED and below(words, 2):
+            break
+        if n_partners == 0 or k == min(n_rows, LARGEST_TRADE):
+            return 0
+        onward = column
+        for _ in range(RING_TRIES):
+            if onward in (column, before) or find(table, row, onward) == BLOCKED:
+                onward = np.int64(
+                    parts.partners[parts.members[row].first + below(words, n_partners)]
+                )
+        before, column = column, onward
+
+    lag = below(words, 2) * (k - 1)  # the loops lose, or else the ring does
+    for i in range(k):
+        links[i].node[1] = links[(i + lag) % k].node[0] + n_rows
+    for i in range(2 * k):
+        row, column = _cell(links, k, i >> 1, i & 1)
+        edge = find(table, row, column)
+        if edge == BLOCKED:
+            return 0
+        links[i >> 1].edge[i & 1], links[i >> 1].count[i & 1] = edge, table.edges[edge].weight
+    return k
