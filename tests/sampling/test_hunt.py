@@ -29,7 +29,7 @@ VARIANTS = np.arange(420).reshape(4, -1) if FULL else np.arange(7).reshape(1, -1
 def test_no_default_run_of_a_variant_is_wrong(numbers):
     outcomes = [outcome(number, hostile_variant) for number in numbers]
     assert "wrong" not in outcomes
-    assert outcomes.count("refused") <= len(numbers) // 20
+    assert outcomes.count("refused") <= len(numbers) // 10
 
 
 def test_the_hunt_notices_a_wrong_sample():

@@ -169,8 +169,11 @@ class RunState:
         return check
 
     def _fit(self) -> Fit | None:
+        """Return what the stage says of γ. An endless one goes on with a γ that has passed."""
         gamma = self.stage.pace.gamma
-        return None if gamma is None else refit(self.job.model, gamma, self.record.trace[MEAN_COST])
+        if gamma is None or self.stage.purpose == "endless":
+            return None
+        return refit(self.job.model, gamma, self.record.trace[MEAN_COST])
 
     def _pace(self, gamma: float | None, forced: bool = False, before: Stage | None = None) -> Pace:
         job, chains = self.job, self.chains
