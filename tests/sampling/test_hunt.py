@@ -32,6 +32,10 @@ def test_no_default_run_of_a_variant_is_wrong(numbers):
     assert outcomes.count("refused") <= len(numbers) // 10
 
 
+def test_heavy_loops_give_way_to_a_ring():
+    assert outcome(52, hostile_variant) == "right"
+
+
 def test_the_hunt_notices_a_wrong_sample():
     case = hostile_case(len(KINDS) - 1)
     rectangles = fs.LineKernel(rules={"path": 1, "pair": 1})
