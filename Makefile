@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
@@ -28,7 +28,7 @@ notebook: .venv/dev-installed
 install: .venv/installed
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fiberscope needs Python 3.11 or newer: try make PYTHON=python3.12")'
+	@command -v $(PYTHON) >/dev/null || { echo "fiberscope needs $(PYTHON). Install it, or give its path as PYTHON=..."; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python

@@ -3,7 +3,7 @@ name: fiberscope
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
+  - python=3.14
   - pip
   # The compiled libraries come from conda-forge; pyproject.toml lists everything else.
   - h5py
@@ -11,7 +11,6 @@ dependencies:
   - numba>=0.68
   - numpy
   - pandas
-  - pyarrow!=25.0.0
   - scipy
   - pip:
       - --editable .[dev]

@@ -245,6 +245,6 @@ def outcome(number, case_of=hostile_case, **options):
     case = case_of(number)
     try:
         run = fs.sample(case.model, seed=number, progress=False, **options)
-    except (fs.ConvergenceError, fs.StartError):
+    except fs.ConvergenceError, fs.StartError:
         return "refused"
     return "wrong" if worst_error(case, run) > 1 else "right"

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 njit: Any = numba.njit  # its published signature leaves out options that are used here
 
 # Reference counts on the state's arrays cost several times the arithmetic of a move. Code compiled
@@ -19,32 +18,34 @@ _UNCOUNTED = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SHARED = ("compiling.py", "summation.py", "diagnostics/attractors.py")
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point that may allocate. It is cached on disk and releases the GIL."""
     return _entry_point(function, {"error_model": "numpy"})
 
 
-def hot_loop(function: Function) -> Function:
+def hot_loop[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point like `compiled`, but without reference counts."""
     return _entry_point(function, _UNCOUNTED)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper into each of its callers. Only compiled code may call it."""
     return cast(Function, njit(forceinline=True, no_cpython_wrapper=True, **_UNCOUNTED)(function))
 
 
-def expanded(function: Function) -> Function:
+def expanded[Function: Callable[..., Any]](function: Function) -> Function:
     """Paste a helper into its callers before compiling, so that it can return records."""
     return cast(Function, njit(inline="always")(function))
 
 
-def outlined(function: Function) -> Function:
+def outlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a large or rarely used helper once. Only compiled code may call it."""
     return cast(Function, njit(no_cpython_wrapper=True, **_UNCOUNTED)(function))
 
 
-def _entry_point(function: Function, options: dict[str, Any]) -> Function:
+def _entry_point[Function: Callable[..., Any]](
+    function: Function, options: dict[str, Any]
+) -> Function:
     # Numba's cache notices edits to a function's own file only. Naming the cache entry after the
     # whole subpackage keeps an edited helper from leaving stale machine code in use.
     folder = Path(function.__code__.co_filename).parent

@@ -18,8 +18,6 @@ Advice that is no error, such as `Reading.advice`, is a `Message` and is worded 
 error or a message in another, pass it as a part: an f-string would keep only Python's spelling.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 

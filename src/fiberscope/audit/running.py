@@ -168,7 +168,7 @@ class Audit(Sampler):
             counts = c.departures, c.returns, c.returns_changed, c.timeouts
             measured = [count / c.attempts for count in counts]
         fates = "departs", "returns", "returns to another table", "times out"
-        return list(map(BridgeShare, fates, predicted, measured))
+        return list(map(BridgeShare, fates, predicted, measured, strict=True))
 
     def _rounds(self, thread: RunThread, is_over: Callable[[], bool]) -> Iterator[bool]:
         for done, stepping in enumerate(super()._rounds(thread, is_over), 1):

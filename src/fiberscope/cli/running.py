@@ -120,7 +120,7 @@ def _connect(address: str) -> Any:
         ) from None
     try:
         host, port = get_address_host_port(address)
-    except (ValueError, NotImplementedError):
+    except ValueError, NotImplementedError:
         host, port = "", 0
     if not host or not 0 < port < 2**16:
         raise InputError(f"{address!r} is no scheduler's address. Write it as tcp://HOST:PORT.")

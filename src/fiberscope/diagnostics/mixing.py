@@ -10,7 +10,6 @@ Carpenter & Bürkner (2021), Bayesian Analysis 16: 667–718.
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -60,9 +59,6 @@ class MixingEvidence:
     explore_collapsed: bool = False
     certified_attractor: bool = False
     pruned: bool = False
-
-
-Strength = TypeVar("Strength", bound=AttractorStrength)
 
 
 def is_constant(values: ArrayLike) -> bool:
@@ -170,7 +166,7 @@ def invert_mixing(
     return MixingEvidence(explore_collapsed(explore_series), dominant)
 
 
-def by_depth(attractors: Iterable[Strength]) -> list[Strength]:
+def by_depth[Strength: AttractorStrength](attractors: Iterable[Strength]) -> list[Strength]:
     """Return the attractors of finite energy, deepest first."""
     finite = (attractor for attractor in attractors if math.isfinite(attractor.energy))
     return sorted(finite, key=lambda attractor: (attractor.energy, -attractor.occupancy))

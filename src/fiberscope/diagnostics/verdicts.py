@@ -1,7 +1,5 @@
 """The dominance and collapse verdicts, with their conditions and a plain sentence each."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace

@@ -1,7 +1,5 @@
 """What both pictures of a network show: its nodes, their modules, and the links to mark."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple

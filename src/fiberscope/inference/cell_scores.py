@@ -31,7 +31,7 @@ class Moments(NamedTuple):
     likely_occupancy: np.ndarray  # going by its row and its column
     likely_excess: np.ndarray
 
-    def take(self, which: np.ndarray) -> "Moments":
+    def take(self, which: np.ndarray) -> Moments:
         return Moments(*(part[which] for part in self))
 
 

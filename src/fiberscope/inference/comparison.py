@@ -1,7 +1,5 @@
 """Several null models side by side, since the law can change the answer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

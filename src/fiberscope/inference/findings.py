@@ -1,7 +1,5 @@
 """One statistic, set against its null distribution."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

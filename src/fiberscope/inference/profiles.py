@@ -65,7 +65,7 @@ class Profile:
             q[tested] = np.maximum(_pooled_q(np.vstack([values, null])[:, tested]), p[tested])
         else:
             beyond = (p * (figures["n"] + 1) / 2 - 1)[tested] / figures["n"][tested]
-            q[tested] = q_values(p_values(beyond * worth, worth, worth)[2], tested.sum())
+            q[tested] = q_values(p_values(beyond * worth, worth, worth)[2], int(tested.sum()))
         figures |= {"status": np.where(tested & (q > alpha), "consistent", status), "q": q}
         labels = observed.index
         if labels.names == [None]:

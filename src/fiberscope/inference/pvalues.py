@@ -35,7 +35,7 @@ def tail_counts(observed: Any, null: np.ndarray) -> tuple[Any, Any]:
     return (null <= observed + slack).sum(axis=0), (null >= observed - slack).sum(axis=0)
 
 
-def p_values(at_most: Any, at_least: Any, n: float) -> tuple[Any, Any, Any]:
+def p_values(at_most: Any, at_least: Any, n: Any) -> tuple[Any, Any, Any]:
     """Return the lower, upper and two-sided p-values, from counts among n draws.
 
     The observed network counts as one more draw, so that no p-value is 0.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -107,11 +107,8 @@ class BareResult:
         }
 
 
-Result = TypeVar("Result", bound=BareResult, covariant=True)
-
-
 @dataclass(eq=False, repr=False)
-class BareComparison(Generic[Result]):
+class BareComparison[Result: BareResult]:
     """One network under several null models."""
 
     network: Network

@@ -23,7 +23,7 @@ class Cells(NamedTuple):
     row_labels: Sequence[Hashable]
     column_labels: Sequence[Hashable]
 
-    def keeping(self, rows: np.ndarray, columns: np.ndarray) -> "Cells":
+    def keeping(self, rows: np.ndarray, columns: np.ndarray) -> Cells:
         """Return the cells within the rows and columns that two masks pick."""
         kept = rows[self.rows] & columns[self.columns]
         return Cells(
@@ -34,21 +34,21 @@ class Cells(NamedTuple):
             list(compress(self.column_labels, columns)),
         )
 
-    def without(self, drop: Sequence[str], reading: Reading) -> "Cells":
+    def without(self, drop: Sequence[str], reading: Reading) -> Cells:
         """Leave out the nodes that the user named."""
         if not drop:
             return self
         rows, columns = dropped([self.row_labels, self.column_labels], drop, reading)
         return self.keeping(~rows, ~columns)
 
-    def on_one_set(self) -> "Cells":
+    def on_one_set(self) -> Cells:
         """Give rows and columns the same labels: the sources, then any further targets."""
         nodes = list(dict.fromkeys([*self.row_labels, *self.column_labels]))
         position = {label: k for k, label in enumerate(nodes)}
         columns = np.array([position[label] for label in self.column_labels], dtype=np.int64)
         return Cells(self.rows, columns[self.columns], self.weights, nodes, nodes)
 
-    def both_ways(self, which: np.ndarray) -> "Cells":
+    def both_ways(self, which: np.ndarray) -> Cells:
         """Add the reverse of the marked edges between one set of nodes."""
         mirrored = which & (self.rows != self.columns)
         return self._replace(
@@ -57,7 +57,7 @@ class Cells(NamedTuple):
             weights=np.concatenate([self.weights, self.weights[mirrored]]),
         )
 
-    def between(self, is_row: np.ndarray) -> "Cells":
+    def between(self, is_row: np.ndarray) -> Cells:
         """Split one set of nodes into two sides, and turn each edge to start at a row."""
         for k in np.flatnonzero(is_row[self.rows] == is_row[self.columns])[:1]:
             ends = listed(self.row_labels[end[k]] for end in (self.rows, self.columns))

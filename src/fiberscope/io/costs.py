@@ -225,8 +225,8 @@ def _in_a_list(
     reading.header = has_header
     reading.columns = [each.name or str(each.position) for each in table.columns]
     source, target, cost = _list_columns(table, options, reading)
-    if sum(map(Matcher.n_named, sides, (target.codes, source.codes))) > sum(
-        map(Matcher.n_named, sides, (source.codes, target.codes))
+    if sum(map(Matcher.n_named, sides, (target.codes, source.codes), strict=True)) > sum(
+        map(Matcher.n_named, sides, (source.codes, target.codes), strict=True)
     ):
         source, target = target, source
     reading.source, reading.target, reading.weight = (
@@ -235,7 +235,7 @@ def _in_a_list(
     reading.notes.append(f"Costs were taken from {cost.title}.")
     ends = source.codes, target.codes
     _require_nodes(sides, network, *[np.concatenate(ends)] * 2 if sides[0] is sides[1] else ends)
-    sources, targets = map(Matcher.positions, sides, ends)
+    sources, targets = map(Matcher.positions, sides, ends, strict=True)
     lines = np.flatnonzero((sources != UNKNOWN) & (targets != UNKNOWN))
     if lines.size < table.n_rows:
         stranger = np.concatenate(ends)[np.concatenate([sources, targets]).argmin()]

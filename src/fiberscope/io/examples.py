@@ -60,7 +60,7 @@ def air_routes() -> Network:
     return network.with_notes(AIR_ROUTES_CREDIT)
 
 
-def airport_coordinates() -> "pd.DataFrame":
+def airport_coordinates() -> pd.DataFrame:
     """Return the latitude and longitude of each airport of `air_routes`, for `coordinates=`.
 
     The positions are public-domain data from OurAirports, as packaged in bokeh_sampledata.
@@ -209,7 +209,7 @@ def pollination_web(seed: int = 0) -> Network:
     return network.with_notes(f"Synthetic pollination web with invented species, seed {seed}.")
 
 
-def town_coordinates(seed: int = 0) -> "pd.DataFrame":
+def town_coordinates(seed: int = 0) -> pd.DataFrame:
     """Return x and y, in km, of the 24 invented towns of `commuting`, for `coordinates=`."""
     import pandas as pd
 

@@ -1,7 +1,5 @@
 """A table of words, whichever file or object it came from."""
 
-from __future__ import annotations
-
 import re
 from array import array
 from collections import defaultdict
@@ -96,7 +94,7 @@ class Grid:
     def labels(self, codes: np.ndarray) -> list[Hashable]:
         """Return words as labels: text from a file, the original values from an object."""
         words = self.spell(codes)
-        return list(map(self.objects.get, words, words))
+        return list(map(self.objects.get, words, words, strict=True))
 
     def corner(self) -> list[list[str]]:
         """Return the top left cells, for a preview."""

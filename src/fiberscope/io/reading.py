@@ -1,7 +1,5 @@
 """What a user may say about an input, and the record of how it was understood."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any

@@ -65,7 +65,7 @@ class Chain(Rungs):
         return arrays
 
     @classmethod
-    def from_arrays(cls, problem: Problem, kernel: Kernel, arrays: Mapping[str, Any]) -> "Chain":
+    def from_arrays(cls, problem: Problem, kernel: Kernel, arrays: Mapping[str, Any]) -> Chain:
         """Undo `to_arrays`. The chain is parked."""
         chain, n_rungs = cls.__new__(cls), len(arrays["walks.steps"])
         Rungs.__init__(chain, problem, np.random.SeedSequence(0), n_rungs)
@@ -130,7 +130,7 @@ class Chain(Rungs):
         """Return a copy of every replica's table."""
         if self._ladder is None:
             return list(self._parked)
-        return [cells_of(table) for table in map(Table, *self._ladder.states.table)]
+        return [cells_of(table) for table in map(Table, *self._ladder.states.table, strict=True)]
 
     def network(self) -> Network:
         """Return the present table as one of the model's, fixed pairs included."""

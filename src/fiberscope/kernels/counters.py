@@ -51,7 +51,7 @@ class Counters:
     round_trips: int = 0
 
     @classmethod
-    def of(cls, chains: Sequence[Chain]) -> "Counters":
+    def of(cls, chains: Sequence[Chain]) -> Counters:
         """Add up the chains' tallies. Moves are counted on the coldest rung alone."""
         records = np.array([chain.tally for chain in chains], dtype=TALLY)
         totals = {name: records[name].sum(axis=0).tolist() for name in TALLY.names or ()}
@@ -67,7 +67,7 @@ class Counters:
         return cls.from_dict({"local": local, "auxiliary": auxiliary, **totals})
 
     @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> "Counters":
+    def from_dict(cls, saved: Mapping[str, Any]) -> Counters:
         """Undo `to_dict`."""
         arrays = {name: np.array(value) for name, value in saved.items() if isinstance(value, list)}
         return cls(**{**saved, **arrays})

@@ -69,7 +69,7 @@ def build_tables(residual: Residual, contents: Sequence[Edges], capacity: int) -
         np.zeros((n_tables, 4 * (capacity + n_rows + n_columns)), np.uint32),
         np.zeros((n_tables, n_slots), np.int64),
     )
-    for table, pairs in zip(map(Table, *tables), contents, strict=True):
+    for table, pairs in zip(map(Table, *tables, strict=True), contents, strict=True):
         free = residual.as_matrix(pairs)
         table.header["n_mirrored"] = free.rows.size - pairs.rows.size
         if residual.degrees is not None:

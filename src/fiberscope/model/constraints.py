@@ -1,7 +1,5 @@
 """What every network of a fiber shares: the strengths, and perhaps E or the degrees."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

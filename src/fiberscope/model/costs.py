@@ -1,7 +1,5 @@
 """What an event costs on each pair of nodes. A law with costs weighs it by exp(−γ·cost)."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any

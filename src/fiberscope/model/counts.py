@@ -45,7 +45,7 @@ def _as_number(value: object, place: Callable[[int], str], position: int) -> flo
         return np.nan if value is None else float(value)  # type: ignore[arg-type]
     except OverflowError:
         return np.inf
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"{place(position)} is {value!r}, not a number. Counts must be whole numbers."
         ) from None

@@ -103,7 +103,7 @@ def is_symmetric(edges: Edges) -> bool:
     if (sources == targets).all() or sources @ weights != targets @ weights:  # spares the sort
         return False
     reverse = Edges(targets, sources, weights).select(np.argsort(targets, kind="stable"))
-    return all(map(np.array_equal, edges, reverse))
+    return all(map(np.array_equal, edges, reverse, strict=True))
 
 
 def maybe_undirected(evidence: str) -> AmbiguousError:

@@ -1,7 +1,5 @@
 """Cells of a table, by position."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -18,7 +18,7 @@ class Family:
     layers: int
 
     @classmethod
-    def named(cls, name: object, layers: object = 1) -> "Family":
+    def named(cls, name: object, layers: object = 1) -> Family:
         """Validate a user's choice. Layers do not change the law of ME, so it always has one."""
         spelled = str(name).upper()
         if spelled not in FAMILIES:

@@ -1,7 +1,5 @@
 """A fiber of networks, and the law on it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace

@@ -291,7 +291,7 @@ class Network:
             isinstance(other, Network)
             and (self.kind, self.row_labels) == (other.kind, other.row_labels)
             and self.column_labels == other.column_labels
-            and all(map(np.array_equal, self.edges, other.edges))
+            and all(map(np.array_equal, self.edges, other.edges, strict=True))
         )
 
     def __hash__(self) -> int:

@@ -33,6 +33,10 @@ class Residual(NamedTuple):
         return self.row_sums.size, self.column_sums.size
 
     @property
+    def strengths(self) -> Margins:
+        return self.row_sums, self.column_sums
+
+    @property
     def total(self) -> int:
         """The number of free events."""
         return int(self.row_sums.sum()) // (1 + self.is_symmetric)
@@ -54,7 +58,7 @@ class Residual(NamedTuple):
     def degree_surplus(self, free: Edges) -> np.ndarray:
         """Return each node's edges beyond its held degree: the rows, then any separate columns."""
         assert self.degrees is not None
-        rows, columns = map(np.subtract, self.margins(free.support), self.degrees)
+        rows, columns = map(np.subtract, self.margins(free.support), self.degrees, strict=True)
         return rows if self.is_symmetric else np.append(rows, columns)
 
     def restore(self, free: Edges) -> Edges:

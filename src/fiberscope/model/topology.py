@@ -1,7 +1,5 @@
 """The kinds of network, and which pairs of nodes a network of each kind may fill."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

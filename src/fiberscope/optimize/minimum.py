@@ -25,21 +25,21 @@ class Minimum(NamedTuple):
     hashes: frozenset[int]
 
     @classmethod
-    def of(cls, problem: Problem, table: Edges) -> "Minimum":
+    def of(cls, problem: Problem, table: Edges) -> Minimum:
         """Return the minimum of one residual table."""
         whole = problem.restore(single_draw(table))
         return cls(float(problem.observe(whole)[0][0, 0]), table, frozenset(hash_tables(whole)))
 
-    def is_below(self, other: "Minimum") -> bool:
+    def is_below(self, other: Minimum) -> bool:
         return self.energy < other.energy - tolerance(other.energy)
 
-    def merge(self, other: "Minimum | None") -> "Minimum":
+    def merge(self, other: Minimum | None) -> Minimum:
         """Return the lower minimum or, on a tie, this one with the tables of both."""
         if other is None or self.is_below(other):
             return self
         return other if other.is_below(self) else self.tied_with(other.hashes)
 
-    def tied_with(self, hashes: frozenset[int]) -> "Minimum":
+    def tied_with(self, hashes: frozenset[int]) -> Minimum:
         return self._replace(hashes=frozenset(sorted(self.hashes | hashes)[:MAX_HASHES]))
 
 

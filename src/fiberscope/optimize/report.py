@@ -124,7 +124,7 @@ class Findings:
             return f"{tie} {_REASONS[self.stopped]}"
         return _REASONS[self.stopped]
 
-    def catalog(self) -> "pd.DataFrame":
+    def catalog(self) -> pd.DataFrame:
         """Return the attractors as a table, deepest first."""
         import pandas as pd
 

@@ -31,13 +31,13 @@ class Walk:
     home: Minimum
     lowest: Minimum | None = None
 
-    def copied(self, gate: Gate) -> "Walk":
+    def copied(self, gate: Gate) -> Walk:
         """A cluster may run a task twice, so no task changes the walk that it was given."""
         chain = copy.copy(self.chain)
         chain.gate = gate
         return replace(self, chain=chain, thermostat=replace(self.thermostat))
 
-    def moved_to(self, home: Minimum) -> "Walk":
+    def moved_to(self, home: Minimum) -> Walk:
         walk = self.copied(open_gate)
         walk.chain.load(home.table)
         return replace(walk, home=home)

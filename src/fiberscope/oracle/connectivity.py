@@ -19,7 +19,7 @@ class Links(NamedTuple):
     other: np.ndarray
     length: np.ndarray
 
-    def between(self, shortest: float, longest: float) -> "Links":
+    def between(self, shortest: float, longest: float) -> Links:
         """Return the links whose length lies in a closed range."""
         keep = (shortest <= self.length) & (self.length <= longest)
         return Links(self.n_states, self.one[keep], self.other[keep], self.length[keep])

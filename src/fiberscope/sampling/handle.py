@@ -7,24 +7,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from fiberscope.errors import InputError
 from fiberscope.limits import real_number
 from fiberscope.sampling.snapshot import Status
 from fiberscope.sampling.workers import Cancelled, ThreadWorkers, Workers, check_workers
 
-News = TypeVar("News", bound=Any)  # a frozen dataclass with the fields `status` and `error`
-Result = TypeVar("Result")
 EXIT_SECONDS = 0.5
 
-_under_way: set["RunThread"] = set()
+_under_way: set[RunThread] = set()
 
 
-class Handle(ABC, Generic[News, Result]):
+class Handle[News: Any, Result](ABC):
     """Work that can start, pause, step, reset and close. A subclass says what the work is.
 
-    `idle` is the snapshot before the first step, and `width` the most tasks in a round.
+    `idle` is the snapshot before the first step, and `width` the most tasks in a round. `News` is
+    a frozen dataclass with the fields `status` and `error`.
     """
 
     _noun: ClassVar[str]
@@ -44,10 +43,10 @@ class Handle(ABC, Generic[News, Result]):
         self._thread: RunThread[News, Result] = RunThread(self._idle, after=None)
 
     @abstractmethod
-    def _work(self, thread: "RunThread[News, Result]", workers: Workers) -> Result:
+    def _work(self, thread: RunThread[News, Result], workers: Workers) -> Result:
         """Loop over `_rounds`, leave each snapshot in `thread.latest`, and return the result."""
 
-    def _rounds(self, thread: "RunThread", is_over: Callable[[], bool]) -> Iterator[bool]:
+    def _rounds(self, thread: RunThread, is_over: Callable[[], bool]) -> Iterator[bool]:
         """Yield before each round whether it is a single step; pause or rest after it."""
         while not is_over():
             thread.gate()
@@ -115,14 +114,14 @@ class Handle(ABC, Generic[News, Result]):
         self.close()
 
 
-class RunThread(Generic[News, Result]):
+class RunThread[News: Any, Result]:
     """The thread that does a handle's work from its first step, and the switch that pauses it.
 
     The work calls `gate` between slices, which blocks if paused and raises once closed. Only the
     thread refers to the handle, so memory is freed as soon as the handle is dropped.
     """
 
-    def __init__(self, idle: News, after: "RunThread | None") -> None:
+    def __init__(self, idle: News, after: RunThread | None) -> None:
         self.latest: News = idle
         self.result: Result | None = None
         self.stepping = False  # pause again after the next round

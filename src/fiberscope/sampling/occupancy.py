@@ -18,7 +18,7 @@ class Axis(NamedTuple):
     bounds: np.ndarray
 
     @classmethod
-    def of(cls, strengths: np.ndarray) -> "Axis":
+    def of(cls, strengths: np.ndarray) -> Axis:
         bounds = np.linspace(0, strengths.size, min(strengths.size, MAX_BINS) + 1).round()
         return cls(np.argsort(-strengths, kind="stable"), bounds.astype(int))
 

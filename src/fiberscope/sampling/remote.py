@@ -86,7 +86,7 @@ class RemoteWorkers:
     def _explaining_failure(self) -> Iterator[None]:
         try:
             yield
-        except (FiberscopeError, MemoryError):
+        except FiberscopeError, MemoryError:
             raise
         except Exception as error:
             self._stop_if_closed()

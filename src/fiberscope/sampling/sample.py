@@ -11,7 +11,7 @@ from fiberscope.files import PathLike
 from fiberscope.kernels import Kernel
 from fiberscope.model import Model
 from fiberscope.sampling.advice import advice_for
-from fiberscope.sampling.handle import Handle, Result
+from fiberscope.sampling.handle import Handle
 from fiberscope.sampling.measuring import Statistics
 from fiberscope.sampling.run import Run
 from fiberscope.sampling.sampler import Sampler
@@ -122,7 +122,7 @@ def sample(
     return run
 
 
-def run_to_end(sampler: Handle[Any, Result], progress: bool | None) -> Result:
+def run_to_end[Result](sampler: Handle[Any, Result], progress: bool | None) -> Result:
     """Start a sampler, show its progress, and close it however the wait ends."""
     from tqdm import tqdm  # tqdm.auto warns, and shows nothing, in a notebook without ipywidgets
 

@@ -66,7 +66,7 @@ class RunState:
         self.is_over = False
 
     @classmethod
-    def begin(cls, job: Job, workers: Workers, sinks: Sequence[Sink]) -> "RunState":
+    def begin(cls, job: Job, workers: Workers, sinks: Sequence[Sink]) -> RunState:
         """Start the chains."""
         (gamma,) = workers.run(first_gamma, job, [()]) if job.model.needs_gamma else [None]
         chains = workers.run(start_chain, job, [(k, gamma) for k in range(job.chains)])

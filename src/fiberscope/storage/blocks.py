@@ -24,7 +24,7 @@ class Block(NamedTuple):
     starts: np.ndarray
 
     @classmethod
-    def pack(cls, model: Model, draws: Draws) -> "Block":
+    def pack(cls, model: Model, draws: Draws) -> Block:
         cell_type, weight_type = storage_types(model)
         cells = draws.rows.astype(cell_type) * cell_type.type(model.shape[1])
         cells += draws.columns.astype(cell_type, copy=False)
@@ -34,7 +34,7 @@ class Block(NamedTuple):
     def n_draws(self) -> int:
         return self.starts.size - 1
 
-    def select(self, wanted: np.ndarray) -> "Block":
+    def select(self, wanted: np.ndarray) -> Block:
         """Return the draws that a mask picks."""
         if wanted.all():
             return self

@@ -19,7 +19,7 @@ def damage_errors(path: object, remedy: str) -> Iterator[None]:
     """Report whatever goes wrong in reading a file as damage to it."""
     try:
         yield
-    except (FileRefused, MemoryError):
+    except FileRefused, MemoryError:
         raise
     except Exception as error:  # damage can surface as any error of the libraries that parse it
         cause = f"{error!s:.200}".rstrip(".")

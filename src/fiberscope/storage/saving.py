@@ -1,7 +1,5 @@
 """Writing a run as NetCDF. docs/saving.md defines the format; later releases must still read it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path

@@ -13,7 +13,7 @@ def scatter(residual: Residual, n_edges: int, rng: np.random.Generator) -> Edges
 
     Blocked cells are left out. So are a few others, to give room for placing those events.
     """
-    n_pieces, sent, received = int(SHARE_OF_EDGES * n_edges / 2), *residual[:2]
+    n_pieces, sent, received = int(SHARE_OF_EDGES * n_edges / 2), *residual.strengths
     if residual.is_symmetric:  # each node sends half of its strength, and receives the rest
         sent = np.diff(np.cumsum(sent) // 2, prepend=0)
         received = received - sent

@@ -26,7 +26,7 @@ class Pace:
     def steps_for(self, work: float) -> int:
         return max(1, round(work / (self.step_work * (1 + self.hot_work))))
 
-    def spaced(self, thin: int) -> "Pace":
+    def spaced(self, thin: int) -> Pace:
         """Return the pace with the share of hot work that suits points so far apart."""
         share = thin * self.step_work / (tuned.WORK_PER_EDGE_AT_PARITY * max(self.n_edges, 1))
         return replace(

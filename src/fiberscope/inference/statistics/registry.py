@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from fiberscope.errors import InputError, Remedy
 from fiberscope.model import Kind, Network
@@ -14,8 +14,6 @@ BIPARTITE: tuple[Kind, ...] = ("bipartite",)
 DIRECTED: tuple[Kind, ...] = ("directed",)
 ONE_MODE: tuple[Kind, ...] = ("directed", "undirected")
 ANY_KIND = ONE_MODE + BIPARTITE
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Statistic:
             return value
         try:
             return float(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(
                 f"The statistic {self.name!r} returned a {type(value).__name__}, not one number. "
                 "Make it return a single number (NaN where it is undefined), or a pandas Series."
@@ -92,7 +90,7 @@ def require_network(network: object, caller: str) -> None:
         )
 
 
-def builtin(
+def builtin[Function: Callable[..., Any]](
     title: str, kinds: tuple[Kind, ...], quality: str, entry: str | None = None
 ) -> Callable[[Function], Function]:
     """Register a function under its name, with its docstring's first line as the meaning.

@@ -8,7 +8,7 @@ events lie as evenly as they can on its cells.
 import math
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from fiberscope.compiling import hot_loop, inlined
 # of cells beside a few vast counts.
 MOST_CLASSES, MOST_VISITS = 200, 4_000_000
 FEW_EVENTS = 1000  # are placed one by one
-Bound = TypeVar("Bound")
 
 
 class Flow(NamedTuple):
@@ -33,7 +32,7 @@ class Flow(NamedTuple):
     before: np.ndarray
 
 
-def _by_margins(bound: Callable[..., Bound]) -> Callable[[np.ndarray, np.ndarray], Bound]:
+def _by_margins[Bound](bound: Callable[..., Bound]) -> Callable[[np.ndarray, np.ndarray], Bound]:
     """Work a bound out once for all the draws of a test, which share their margins."""
 
     @lru_cache(maxsize=8)

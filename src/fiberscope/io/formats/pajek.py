@@ -61,7 +61,7 @@ def read_pajek(text: str, options: Options, reading: Reading) -> Network:
                 links_of[relation] += _listed_links(words, section, labels)
         except InputError:
             raise
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise InputError(
                 f"Line {line_number:,} of the Pajek file, {quoted(line)}, does not fit. The file "
                 f"should hold one *Vertices section, then links between vertices 1 to "

@@ -1,7 +1,5 @@
 """A table's columns, and what each one's name and cells show it to be."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

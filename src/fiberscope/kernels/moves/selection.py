@@ -102,7 +102,7 @@ def _favourites(residual: Residual) -> np.ndarray:
 
 
 def _trading_weights(residual: Residual, side: int) -> np.ndarray:
-    sums = residual[side]
+    sums = residual.strengths[side]
     if residual.degrees is None:
         return sums**TRADER_POWER
     # Only events beyond one per edge can move, and they move most slowly where edges are few.
@@ -112,7 +112,7 @@ def _trading_weights(residual: Residual, side: int) -> np.ndarray:
 
 def _partners(residual: Residual, side: int, n_cells: float) -> float:
     """Guess the degree of a node that is picked about in proportion to its strength."""
-    sums = residual[side]
+    sums = residual.strengths[side]
     if not sums.size:
         return 0.0
     reach = sums**DEGREE_POWER if residual.degrees is None else residual.degrees[side]

@@ -123,7 +123,7 @@ class ReadingPanel:
         return Readout()
 
     @cached_property
-    def _files(self) -> dict[Slot, "FileCard"]:
+    def _files(self) -> dict[Slot, FileCard]:
         return {slot: FileCard(slot, self._correct) for slot in get_args(Slot)}
 
     @cached_property

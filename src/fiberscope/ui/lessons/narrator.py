@@ -41,7 +41,7 @@ class Scene:
     rounds: int = 0
     progress: None = None
 
-    def showing(self, table: np.ndarray) -> "Scene":
+    def showing(self, table: np.ndarray) -> Scene:
         """Return the scene with another table, for which as few events as possible have moved."""
         room, events, leaving = table.copy(), list(self.events), []
         for k, cell in enumerate(events):
