@@ -32,10 +32,6 @@ def workbook(frame):
     return file.getvalue()
 
 
-def short(data):
-    return repr(data)[:50]
-
-
 @pytest.mark.parametrize(
     "data",
     [
@@ -65,7 +61,7 @@ def short(data):
         LIST[["distance", "to", "from"]].to_csv(index=False),
         ONCE.to_csv(index=False) + "Oslo,Alta,99\n",
     ],
-    ids=short,
+    ids=lambda data: type(data).__name__,
 )
 def test_every_layout_gives_the_same_costs(data):
     assert read_costs(given(data), TRIPS)[OFF].tolist() == KM[OFF].tolist()
@@ -124,7 +120,7 @@ def test_the_sides_of_a_bipartite_table_may_be_swapped():
         (LIST.replace(dict(zip(TOWNS, "abcd", strict=True))), "has 'a', 'b', 'c'|has 'b'.*instead"),
         ("from;to;km\nOslo;Bergen;1.200\nBodø;Mo i Rana;3\n", "decimal='.'"),
     ],
-    ids=short,
+    ids=lambda data: type(data).__name__,
 )
 def test_faulty_costs_are_refused_with_their_place(data, complaint):
     source = io.BytesIO(given(data)) if isinstance(data, str) else data
@@ -147,7 +143,7 @@ def test_faulty_costs_are_refused_with_their_place(data, complaint):
         (SHUFFLED.set_axis(["id", "decimalLatitude", "decimalLongitude"], axis=1), "lat lon"),
         (SHUFFLED.set_axis(["stop", "Lat", "Lng"], axis=1).iloc[:, ::-1].to_csv(), "lat lon"),
     ],
-    ids=short,
+    ids=lambda data: type(data).__name__,
 )
 def test_every_form_gives_the_same_coordinates(data, axes):
     found = read_coordinates(given(data), TRIPS)
@@ -177,7 +173,7 @@ def test_row_numbers_are_not_taken_for_numbered_nodes():
         (PLACES.assign(lat=6e5, lon=2e5), "latitude lies within ±90"),
         (PLACES.assign(easting=1), "'x', 'easting' may hold x"),
     ],
-    ids=short,
+    ids=lambda data: type(data).__name__,
 )
 def test_faulty_coordinates_are_refused_with_their_place(data, complaint):
     with pytest.raises(fs.InputError, match=f"In the coordinates.*{complaint}"):

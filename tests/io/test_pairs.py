@@ -38,7 +38,7 @@ def read_pairs(data, *network, **options):
         MASK.astype(int).where(MASK).to_csv(),
         as_r_writes(MASK),
     ],
-    ids=lambda data: repr(data)[:40],
+    ids=lambda data: type(data).__name__,  # a workbook's bytes hold the time
 )
 def test_forbidden_pairs_in_any_form(data):
     assert read_pairs(data) == read_pairs(data, WEB) == FORBIDDEN

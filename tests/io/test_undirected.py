@@ -37,10 +37,6 @@ def written(write, data):
     return file.getvalue()
 
 
-def short(data):
-    return repr(data)[:40]
-
-
 @pytest.mark.parametrize(
     "data",
     [
@@ -67,7 +63,7 @@ def short(data):
         UPPER.to_csv(na_rep="-"),
         ",a,b,c,d\na,0\nb,4,0\nc,2,5,0\nd,0,7,1,0\n",
     ],
-    ids=short,
+    ids=lambda data: type(data).__name__,
 )
 def test_declared_and_symmetric_input_needs_no_option(data):
     network = read(data)
@@ -93,7 +89,7 @@ def test_declared_and_symmetric_input_needs_no_option(data):
         UPPER.T.fillna(0).iloc[1:, :-1].to_csv(),
         SQUARE.set_axis(["V1", "V2", "V3", "V4"], axis=1).to_csv(),
     ],
-    ids=short,
+    ids=lambda data: type(data).__name__,
 )
 def test_doubtful_input_offers_it_first(data):
     with pytest.raises(fs.AmbiguousError, match="kind='undirected'") as refusal:
@@ -135,7 +131,7 @@ def test_gaps_in_both_halves_are_not_taken_for_a_triangle():
         (SQUARE.to_csv().replace("b,4", "b,9"), "holds 4, and its reverse 9", None, 43),
         (nx.MultiGraph(2 * list(GRAPH.edges(data=True))), "there twice", PAIRS, 38),
     ],
-    ids=short,
+    ids=lambda data: type(data).__name__,
 )
 def test_a_list_that_is_nearly_symmetric_is_never_doubled_unasked(data, cause, as_same, total):
     with pytest.raises(fs.AmbiguousError, match=f"{cause}.*directions='sum'"):
