@@ -31,6 +31,9 @@ LOOPY = Model([4, 3, 3, 2, 2], kind="undirected", n_edges=5)
 SIMPLE = Model([4, 3, 3, 3, 3], kind="undirected", self_loops=False)
 HEAVY = Model([40, 27], [30, 25, 12], 5, cost=costs(2, 3), gamma=0.6)
 SEEN = Model.from_network(fs.Network.from_matrix([[9, 1, 0], [2, 7, 1]]), cost=costs(2, 3), gamma=1)
+MANY = Model.from_network(
+    fs.Network.from_matrix([[30, 5, 4], [8, 25, 8]]), keep="strengths", cost=costs(2, 3), gamma=3
+)
 DEGREES = holding_degrees([[3, 1, 0, 1], [0, 2, 2, 1], [1, 0, 1, 0]])
 SPREAD = holding_degrees([[9, 0, 3, 4], [0, 2, 9, 7]])
 GRAPH = holding_degrees(
@@ -69,6 +72,10 @@ CASES = {
         60,
     ),
     "costs, near nodes": (SEEN, only("near"), 60),
+    "costs, odds": (SEEN, only("odds"), 60),
+    "costs, odds of many events": (MANY, only("odds"), 20),
+    "degrees, detours": (DEGREES, only("detour"), 400),
+    "undirected detours among other rules": (GRAPH, only("detour", "pair"), 400),
     "great circles": (
         LOOPY.replace(coordinates=PLACES, great_circle=True, gamma=3e-4),
         LineKernel(),

@@ -17,6 +17,7 @@ from fiberscope.kernels.settings import Kernel, LineKernel
 from fiberscope.kernels.state import (
     BURST,
     CHANGE,
+    DEALT_IN_BITS,
     LAND,
     LARGEST_TRADE,
     LINK,
@@ -240,6 +241,7 @@ class Chain(Rungs):
             np.empty(n_links, LINK),
             np.empty(2 * n_links, np.uint32),
             np.empty(3 * n_links),
+            np.empty(n_links * DEALT_IN_BITS // 64 + 1, np.uint64),
             problem.log_weights,
             self._short_lines(),
             selection.favourites,

@@ -51,6 +51,7 @@ def state_at(ladder: Ladder, rung: int) -> State:
         states.links,
         states.order,
         states.ways,
+        states.bits,
         states.log_weights,
         states.short_lines[rung],
         states.favourites,

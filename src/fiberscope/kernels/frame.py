@@ -12,6 +12,7 @@ import numpy as np
 from fiberscope.compiling import hot_loop, inlined, outlined
 from fiberscope.kernels.constraint import change_pair, excess
 from fiberscope.kernels.exchange import Ladder, pass_turn, state_at
+from fiberscope.kernels.moves.detour import DETOUR_CAP, follow_detour, is_on_detour
 from fiberscope.kernels.moves.picks import next_pick, rectangle_pick, rule_of
 from fiberscope.kernels.moves.rules import make_move
 from fiberscope.kernels.moves.unit import unit_move
@@ -86,9 +87,12 @@ def _take_steps(state: State, goal: int, work_limit: int) -> None:
         in_fiber = (
             censored and walk.bridge.length == 0 and uniform(walk.generator) >= walk.bridge.rho
         )
-        in_bridge = censored and not in_fiber
         pick = next_pick(state) if walk.rules.is_line else U(0)
         rule, before = U(rule_of(walk, pick) if walk.rules.is_line else 0), excess(state)
+        rule = follow_detour(state.extension, state, rule)
+        is_detour = is_on_detour(state.extension, walk)
+        in_fiber = in_fiber and not is_detour
+        in_bridge = censored and not in_fiber
         for update in range(BURST if walk.rules.is_line & walk.rules.is_rectangle[rule] else 1):
             staged = walk.bridge.n_changes
             outcome = _propose(state.extension, state, rule, rectangle_pick(pick, update), in_fiber)
@@ -106,11 +110,11 @@ def _take_steps(state: State, goal: int, work_limit: int) -> None:
         distance = excess(state)
         tally.distances[max(-DISTANCE_REACH, min(distance, DISTANCE_REACH)) + DISTANCE_REACH] += 1
         walk.drift.excess_sum += distance
-        walk.drift.excess_count += 1
-        walk.drift.above += distance > 0
+        walk.drift.excess_count += not is_detour  # θ has no part in a detour
+        walk.drift.above += distance > 0 and not is_detour
         if walk.noting:
             state.note.outcome, state.note.in_bridge = outcome, in_bridge
-        if not in_bridge or _ends_bridge(state):
+        if not in_bridge or _ends_bridge(state, is_detour):
             walk.steps += 1
             walk.bridge.length = walk.bridge.n_changes = 0
 
@@ -139,11 +143,11 @@ def _strays(state: State) -> bool:
 
 
 @inlined
-def _ends_bridge(state: State) -> bool:
+def _ends_bridge(state: State, is_detour: bool) -> bool:
     """Account for one substep of a bridge; return whether the step is complete."""
     walk, tally = state.walk, state.tally
     walk.bridge.length += 1
-    walk.drift.bridging += 1
+    walk.drift.bridging += not is_detour
     on_fiber = excess(state) == 0
     if walk.bridge.length == 1:
         tally.attempts += 1
@@ -164,9 +168,9 @@ def _ends_bridge(state: State) -> bool:
         tally.path_substeps += walk.bridge.length
         tally.path_lengths[min(walk.bridge.length, LENGTH_BINS)] += 1
         return True
-    if overflows or walk.bridge.length >= walk.bridge.cap:
+    if overflows or walk.bridge.length >= (DETOUR_CAP if is_detour else walk.bridge.cap):
         tally.timeouts += 1
-        walk.drift.undone += walk.bridge.length
+        walk.drift.undone += walk.bridge.length * (not is_detour)
         _undo(state)
         return True
     return False

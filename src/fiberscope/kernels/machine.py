@@ -1,4 +1,4 @@
-"""Two processor instructions that Numba does not offer."""
+"""Processor instructions that Numba does not offer."""
 
 from typing import Any
 
@@ -34,3 +34,9 @@ def fetch(typing_context: Any, array: Any, index: Any) -> Any:
         builder.call(prefetch, [builder.bitcast(element, cgutils.voidptr_t), *hints])
 
     return types.void(array, index), generate
+
+
+@intrinsic
+def count_ones(typing_context: Any, word: Any) -> Any:
+    """Return the number of bits that are set."""
+    return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])

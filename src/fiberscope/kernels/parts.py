@@ -5,18 +5,19 @@ cell. The strong components of that graph are the same for every table with the 
 cell between two components is forced. Forbidden pairs make such parts, and so do full cells of B.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fiberscope.compiling import compiled
+from fiberscope.compiling import compiled, inlined
+from fiberscope.kernels.rng import uniform
 from fiberscope.model import Edges, Residual
 
 MEMBER = np.dtype(
     [
         ("part", "u4"),
         ("options", "u4"),  # the allowed cells of this node inside its part
-        ("first", "u4"),  # of a row: where `partners` lists its columns, and how many
+        ("first", "u4"),  # where `partners` lists a row's columns, or those of a column's part
         ("n_partners", "i8"),
         ("strength", "i8"),
     ]
@@ -54,11 +55,38 @@ def find_parts(residual: Residual, ceiling: int, table: Edges) -> Parts:
     listed = listed[~np.isin(owners * n_columns + listed, rows * n_columns + columns)]
     sizes[barred] = row_options[barred]
     first[barred] = n_columns + sizes[barred].cumsum() - sizes[barred]
-    members["first"][:n_rows], members["n_partners"][:n_rows] = first, sizes
+    members["first"] = np.append(first, (widths.cumsum() - widths)[column_parts])
+    members["n_partners"] = np.append(sizes, widths[column_parts])
 
     # The fewer options a column has, and the smaller its part, the less other rules serve it.
     needs = (column_options > 1) / column_options.clip(1) / np.sqrt(widths[column_parts])
     return Parts(members, (n_rows + np.append(by_part, listed)).astype(np.uint32), needs.cumsum())
+
+
+@inlined
+def random_anchor(parts: Parts, words: np.ndarray) -> Any:
+    """Draw a column at which to begin a cycle."""
+    n_rows = parts.members.size - parts.anchors.size
+    return n_rows + np.searchsorted(parts.anchors, uniform(words) * parts.anchors[-1])
+
+
+@inlined
+def random_floor(strength: int, words: np.ndarray) -> int:
+    """Draw a strength below which nodes are passed over: 1, or any scale up to the given one."""
+    return min(int((strength + 1) ** max(1.5 * uniform(words) - 0.5, 0)), strength)
+
+
+@inlined
+def count_partners(parts: Parts, node: Any, floor: int) -> int:
+    """Return how many of the columns in a node's list are strong enough. They come first."""
+    first, low, high = parts.members[node].first, 0, parts.members[node].n_partners
+    while low < high:
+        middle = (low + high) >> 1
+        if parts.members[parts.partners[first + middle]].strength >= floor:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 def _components(residual: Residual, ceiling: int, table: Edges) -> np.ndarray:

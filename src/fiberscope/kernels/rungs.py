@@ -151,6 +151,7 @@ class Rungs:
         """Set the line kernel's tilt θ, and the power of π that it samples, for each rung."""
         law, given = self.problem.model.law, getattr(self.kernel, "rules", None)
         self.walks["potential"]["theta"], self.walks["law"]["power"] = theta, power
+        self.walks["potential"]["theta"] *= self.problem.holds_edges
         for walk, theta, power in zip(self.walks, self.thetas, self.powers, strict=True):
             potential = walk["potential"]
             steepest = abs(theta) + (potential["reach"] + 1) * potential["stiffness"]

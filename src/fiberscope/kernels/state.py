@@ -15,7 +15,7 @@ OUTCOMES = ("accepted", "rejected", "invalid", "vetoed")
 # A substep of a rectangle rule is this many updates by that rule, which spreads the frame's cost.
 # A power of one reversible update is reversible; a chain of different ones would not be.
 BURST = 4
-MOST_RULES = 12
+MOST_RULES = 16
 PLANNED_SUBSTEPS = 8
 
 # SAMPLE is the exact kernel. The other modes serve warm-up and starts: ROAM runs the auxiliary
@@ -28,6 +28,7 @@ POTENTIAL_REACH = 512  # the line kernel's potential is tabulated to here, and l
 LARGEST_CHANGE = 2  # of Δ, between the interior of a line and one of its ends
 FAVOURITES = 8192  # entries in each fixed table of nodes
 SHORT = 7  # the longest line whose two ends and interior fit in one cache line
+DEALT_IN_BITS = 192  # the most events of one partner for which bits beat a hypergeometric draw
 LARGEST_TRADE = 2048  # partners of the two nodes together
 
 TALLY = np.dtype(
@@ -82,9 +83,16 @@ POTENTIAL = np.dtype(
         ("factors", "f8", (2 * POTENTIAL_REACH + 1, 2 * LARGEST_CHANGE + 1)),
     ]
 )
-# The last two describe the excursion under way.
 BRIDGE = np.dtype(
-    [("rho", "f8"), ("cap", "i8"), ("journal_limit", "i8"), ("length", "i8"), ("n_changes", "i8")]
+    [
+        ("rho", "f8"),
+        ("cap", "i8"),
+        ("journal_limit", "i8"),
+        ("length", "i8"),  # this and the rest describe the excursion under way
+        ("n_changes", "i8"),
+        *((f"detour_{name}", "i8") for name in ("columns", "first", "floor")),
+        ("detour_pull", "f8"),
+    ]
 )
 # What the tuner of θ reads: sums over the substeps since it last looked.
 DRIFT = np.dtype(
@@ -105,6 +113,7 @@ RULE_CHOICE = np.dtype(
         ("corrected", "i8"),
         ("first_pick", "u8"),
         ("picks_left", "i8"),
+        ("detour", "u8"),  # the number of that rule
         ("bounds", "f8", MOST_RULES),
         *((name, "i8", MOST_RULES) for name in ("moves", "variants", "is_rectangle")),
     ]
@@ -159,6 +168,7 @@ class State(NamedTuple):
     links: np.ndarray  # LINK: scratch
     order: np.ndarray  # uint32: scratch, two for each link
     ways: np.ndarray  # float64: scratch, three for each link
+    bits: np.ndarray  # uint64: scratch, DEALT_IN_BITS for each link
     log_weights: np.ndarray  # log d(t) for small t; shared between chains, as are all below
     short_lines: np.ndarray
     favourites: np.ndarray

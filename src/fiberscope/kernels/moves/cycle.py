@@ -22,6 +22,8 @@ import numpy as np
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.constraint import excess, log_factor, staged_excess
 from fiberscope.kernels.law import staged_log_ratio
+from fiberscope.kernels.moves.detour import is_on_detour
+from fiberscope.kernels.parts import count_partners, random_anchor, random_floor
 from fiberscope.kernels.rng import below, uniform
 from fiberscope.kernels.state import (
     ACCEPTED,
@@ -36,6 +38,7 @@ from fiberscope.kernels.state import (
 from fiberscope.kernels.symmetry import is_symmetric
 from fiberscope.kernels.table import BLOCKED, EMPTY, degree, edge_at, find
 
+ANYWHERE, DETOUR = range(2)
 LOSING, GAINING = range(2)  # the two cells of a link, which share its row
 RING_CHANCE = 0.25  # at a node that may have a loop
 RING_TRIES = 24  # to find an allowed partner that is neither the node itself nor the one before
@@ -47,12 +50,16 @@ def cycle_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
     """Propose to shift events around a cycle, and return the outcome."""
     walk, links, parts, extension = state.walk, state.links, state.parts, state.extension
     walk.work += 6
-    if parts.anchors[-1] == 0:
+    bridge, is_detour = walk.bridge, is_on_detour(extension, walk)
+    # A bridge's first substep must be chosen like its others, so DETOUR waits on an ordinary one.
+    if parts.anchors[-1] == 0 or (variant == DETOUR and not is_detour):
         return INVALID
-    mark = uniform(walk.generator) * parts.anchors[-1]
-    anchor = state.table.header.n_rows + np.searchsorted(parts.anchors, mark)
-    strength = parts.members[anchor].strength
-    floor = min(int((strength + 1) ** max(1.5 * uniform(walk.generator) - 0.5, 0)), strength)
+    if is_detour:
+        place = bridge.detour_first + below(walk.generator, bridge.detour_columns)
+        anchor, floor = np.int64(parts.partners[place]), bridge.detour_floor
+    else:
+        anchor = random_anchor(parts, walk.generator)
+        floor = random_floor(parts.members[anchor].strength, walk.generator)
     is_ring = _tries_ring(extension, state, anchor)
     k = (
         _walk_ring(extension, state, anchor, floor)
@@ -92,7 +99,10 @@ def cycle_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
     outcome = VETOED
     if not (in_fiber and change != 0):
         log_ratio = staged_log_ratio(state, first)
-        log_ratio += log_factor(walk.potential, excess(state), change)
+        if is_detour:
+            log_ratio -= bridge.detour_pull * change
+        else:
+            log_ratio += log_factor(walk.potential, excess(state), change)
         odds = _chance_of_shift(shift, behind + shift) / _chance_of_shift(shift, ahead)
         if walk.rules.corrected and not is_ring:
             odds *= _odds_of_return(state, k, floor, first, shift)
@@ -124,8 +134,8 @@ def _passes(extension: Extension | None, state: State, k: int, i: int, side: int
 def _odds_of_return(state: State, k: int, floor: int, first: int, shift: int) -> float:
     """Return the chance of the walk that undoes the staged changes, over this walk's."""
     links, table = state.links, state.table
-    odds = (_count_partners(state, links[0].node[0], floor) - 1) / (
-        _count_partners(state, links[k - 1].node[0], floor) - 1
+    odds = (count_partners(state.parts, links[0].node[0], floor) - 1) / (
+        count_partners(state.parts, links[k - 1].node[0], floor) - 1
     )
     # Past the anchor, only mirror images can change the choices that a column offers.
     has_mirrors, n_rows = is_symmetric(state.extension, table), table.header.n_rows
@@ -169,20 +179,6 @@ def _count_leads(state: State, column: Any, floor: int) -> int:
 
 
 @inlined
-def _count_partners(state: State, row: Any, floor: int) -> int:
-    """Return how many of a row's partners are strong enough. They are listed first."""
-    parts = state.parts
-    first, low, high = parts.members[row].first, 0, parts.members[row].n_partners
-    while low < high:
-        middle = (low + high) >> 1
-        if parts.members[parts.partners[first + middle]].strength >= floor:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@inlined
 def _walk_cycle(state: State, anchor: Any, floor: int) -> int:
     """Put the rows of a cycle in `links`; return their number, or 0 if the walk failed."""
     table, walk, links, parts = state.table, state.walk, state.links, state.parts
@@ -201,7 +197,7 @@ def _walk_cycle(state: State, anchor: Any, floor: int) -> int:
         for earlier in range(k):
             if links[earlier].node[0] == row or links[earlier].node[1] == column:
                 return 0
-        link, n_others = links[k], _count_partners(state, row, floor) - 1
+        link, n_others = links[k], count_partners(state.parts, row, floor) - 1
         link.node[0], link.node[1] = row, column
         link.edge[LOSING], link.count[LOSING] = edge, table.edges[edge].weight
         if n_others == 0:
@@ -249,7 +245,7 @@ def _walk_ring(extension: Extension | None, state: State, anchor: Any, floor: in
         for earlier in range(k):
             if links[earlier].node[0] == row:
                 return 0
-        links[k].node[0], k, n_partners = row, k + 1, _count_partners(state, row, floor)
+        links[k].node[0], k, n_partners = row, k + 1, count_partners(state.parts, row, floor)
         if k > 2 and find(table, row, anchor) != BLOCKED and below(words, 2):
             break
         if n_partners == 0 or k == min(n_rows, LARGEST_TRADE):

@@ -18,14 +18,16 @@ from fiberscope.kernels.state import FAVOURITES, Extension, State
 from fiberscope.model import Edges
 
 UPDATES_PER_PARTNER = 0.4
-HEAVY_EDGE_POWER = 1.25  # of an edge's weight; other rules serve the light ones
+HEAVY_EDGE_POWER = 1.25  # of an edge's weight
 
 
 def nearby_pairs(table: Edges, side: int) -> tuple[np.ndarray, np.ndarray]:
     """Return pairs of nodes of one side that have heavy edges to one partner in this table."""
     table = table.select(np.lexsort((table[side], table[1 - side])))
     nodes, partners, rng = table[side], table[1 - side], np.random.default_rng(0)
-    chances = table.weights**HEAVY_EDGE_POWER
+    # Half of the pairs begin at a heavy edge, and half at any node.
+    heavy, strengths = table.weights**HEAVY_EDGE_POWER, np.bincount(nodes, table.weights)
+    chances = heavy / heavy.sum() + table.weights / strengths[nodes] / strengths.size
     first = rng.choice(nodes.size, FAVOURITES, p=chances / chances.sum())
     # The second is drawn by weight from the partner's other edges.
     ends = np.append(0, table.weights.cumsum())

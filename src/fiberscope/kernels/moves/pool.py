@@ -1,103 +1,108 @@
-"""A trade for heavy tables under ME, in which all shared partners act as one reservoir.
+"""A trade under ME that deals all the events of two nodes out afresh.
 
-On one rectangle, a heavy edge can appear or vanish only by bending three other cells far from their
-likely values. But for two nodes with n_j events in all at partner j, the weights of the partners
-that they share sum in closed form (Vandermonde): a pool of N events, X of them the first node's,
-weighs C(N, X). So partners are moved in and out of the pool under that weight, and the pool is then
-dealt out afresh. Both stages are reversible for a law in which a pooled partner may still end up
-with one node alone; refusing those deals leaves the exact law.
+For two nodes with n_j events in all at partner j, the ways to split a set of partners sum in closed
+form (Vandermonde): a pool of N events, X of them the first node's, weighs C(N, X). A partner that
+is split has an extra edge, which a tilt θ ≤ 0 weighs by e^θ. So its factor is e^θ for being in the
+pool, whatever the deal, plus 1 − e^θ for being held by one node alone.
+
+The labels "pooled" and "held" are drawn given the table, and updated with the pool summed out. The
+pool is then dealt. A heavy edge so appears or vanishes at a little cost to every other, where one
+rectangle would bend three cells far. The rest of the potential is one Metropolis test.
 """
 
 import math
 
 import numpy as np
 
-from fiberscope.compiling import inlined, outlined
-from fiberscope.kernels.constraint import excess, log_drop
+from fiberscope.compiling import inlined
+from fiberscope.kernels.constraint import excess, log_factor
 from fiberscope.kernels.law import log_weight_ratio
+from fiberscope.kernels.moves.variates import hypergeometric, ones_between, random_subset
 from fiberscope.kernels.rng import U, below, uniform
-from fiberscope.kernels.state import State
+from fiberscope.kernels.state import DEALT_IN_BITS, State
 
 FIRST, SECOND, POOLED = range(3)  # who holds a partner; kept in the link's spare node field
-
-
-@inlined
-def _log_split(state: State, new: tuple[int, int], old: tuple[int, int]) -> float:
-    """Return the log ratio of C(x + y, x) between two pairs (x, y)."""
-    walk, table = state.walk, state.log_weights
-    return (
-        log_weight_ratio(walk.law, table, new[0], old[0])
-        + log_weight_ratio(walk.law, table, new[1], old[1])
-        + log_weight_ratio(walk.law, table, old[0] + old[1], new[0] + new[1])
-    )
+UPDATES_PER_LABEL = 1.5
 
 
 @inlined
 def deal_pool(state: State, n_links: int, in_fiber: bool) -> bool:
     """Rewrite the links' counts; return whether the result may be used."""
-    walk, links = state.walk, state.links
-    first = second = 0  # each node's events in the pool
+    walk, links, free = state.walk, state.links, state.order
+    tilt = min(walk.potential.theta, 0.0)
+    pooling = math.exp(tilt)
+    first = second = n_split = n_free = 0  # each node's events in the pool
     for k in range(n_links):
         x, y = links[k].count[0], links[k].count[1]
-        links[k].node[1] = FIRST if y == 0 else SECOND if x == 0 else POOLED
-        first, second = first + x * (y > 0), second + y * (x > 0)
+        is_split, is_single = min(x, y) > 0, x + y == 1
+        is_pooled = is_split | is_single | (uniform(walk.generator) < pooling)
+        links[k].node[1] = POOLED if is_pooled else x == 0
+        first, second, n_split = first + x * is_pooled, second + y * is_pooled, n_split + is_split
+        free[U(n_free)] = k
+        n_free += not is_single
+    if pooling < 1:
+        first, second = _relabel(state, n_free, first, second, tilt - math.log1p(-pooling))
 
-    delta = excess(state)
-    for _ in range(2 * n_links):
-        choice = below(walk.generator, 2 * n_links)
-        link = links[U(choice >> 1)]
+    change = _deal(state, n_links, first, second) - n_split
+    change *= walk.constraint.holds_edges
+    log_ratio = log_factor(walk.potential, excess(state), change) - tilt * change
+    return change == 0 or (not in_fiber and uniform(walk.generator) < math.exp(log_ratio))
+
+
+@inlined
+def _relabel(
+    state: State, n_free: int, first: int, second: int, log_odds: float
+) -> tuple[int, int]:
+    """Move partners in and out of the pool; return each node's events in it."""
+    walk, law, table = state.walk, state.walk.law, state.log_weights
+    n_updates = int(UPDATES_PER_LABEL * n_free)
+    walk.work += 2 * n_updates
+    for _ in range(n_updates):
+        choice = below(walk.generator, 2 * n_free)
+        link = state.links[state.order[U(choice >> 1)]]
         events, old = link.count[0] + link.count[1], np.int64(link.node[1])
-        new = (old + 1 + (choice & 1)) % 3
+        new = old + 1 + (choice & 1)
+        new -= 3 * (new > POOLED)
         new_first = first + events * (int(old == FIRST) - int(new == FIRST))
         new_second = second + events * (int(old == SECOND) - int(new == SECOND))
-        joins = int(new == POOLED) - int(old == POOLED)
-        if min(new_first, new_second) < 0 or (joins != 0 and (in_fiber or events == 1)):
+        if min(new_first, new_second) < 0:
             continue
-        log_ratio = _log_split(state, (new_first, new_second), (first, second))
-        log_ratio -= joins * log_drop(walk.potential, delta + (joins > 0))
+        log_ratio = (
+            log_odds * (int(new == POOLED) - int(old == POOLED))
+            + log_weight_ratio(law, table, new_first, first)
+            + log_weight_ratio(law, table, new_second, second)
+            + log_weight_ratio(law, table, first + second, new_first + new_second)
+        )
         if log_ratio > -40 and (log_ratio >= 0 or uniform(walk.generator) < math.exp(log_ratio)):
-            link.node[1], first, second, delta = new, new_first, new_second, delta + joins
+            link.node[1], first, second = new, new_first, new_second
+    return first, second
 
+
+@inlined
+def _deal(state: State, n_links: int, first: int, second: int) -> int:
+    """Give each partner its counts; return how many are split."""
+    walk, links, light, n_light, n_split = state.walk, state.links, state.order, 0, 0
     for k in range(n_links):
         link = links[k]
         events = link.count[0] + link.count[1]
-        share = events * (link.node[1] == FIRST)
-        if link.node[1] == POOLED:
-            walk.work += 6
+        share, is_pooled = events * (link.node[1] == FIRST), link.node[1] == POOLED
+        if is_pooled & (events > DEALT_IN_BITS):
+            walk.work += 8
             share = hypergeometric(state, first, second, events)
-            if share == 0 or share == events:
-                return False
             first, second = first - share, second - (events - share)
+            n_split += 0 < share < events
         link.count[0], link.count[1] = share, events - share
-    return True
+        light[U(n_light)] = k
+        n_light += is_pooled & (events <= DEALT_IN_BITS)
 
-
-@outlined
-def hypergeometric(state: State, first: int, second: int, taken: int) -> int:
-    """Draw how many of `taken` events are the first node's, by Stadlober's ratio of uniforms."""
-    walk, table = state.walk, state.log_weights
-    least, most = max(0, taken - second), min(taken, first)
-    if least == most:
-        return least
-    total = float(first + second)
-    mean = taken * (first / total)
-    variance = mean * (second / total) * (total - taken) / (total - 1)
-    width = math.sqrt(8 / math.e * (variance + 0.5)) + 3 - 2 * math.sqrt(3 / math.e)
-    mode = max(least, min(int((taken + 1.0) * (first + 1.0) / (total + 2)), most))
-    while True:
-        u = uniform(walk.generator)
-        point = mean + 0.5 + width * (uniform(walk.generator) - 0.5) / u
-        if not least <= point < most + 1:
-            continue
-        x = int(point)
-        log_ratio = (
-            log_weight_ratio(walk.law, table, x, mode)
-            + log_weight_ratio(walk.law, table, first - x, first - mode)
-            + log_weight_ratio(walk.law, table, taken - x, taken - mode)
-            + log_weight_ratio(walk.law, table, second - taken + x, second - taken + mode)
-        )
-        # Two cheap bounds on 2 log u settle most draws.
-        if u * (4 - u) - 3 <= log_ratio or (
-            u * (u - log_ratio) < 1 and 2 * math.log(u) <= log_ratio
-        ):
-            return x
+    # A bit for each event that is left says whether it goes to the node that has fewer.
+    fewer, start = int(second < first), 0
+    random_subset(walk.generator, state.bits, first + second, min(first, second))
+    walk.work += 3 * n_links + (first + second) // 32
+    for k in range(n_light):
+        counts = links[light[k]].count
+        events = counts[1]
+        share = ones_between(state.bits, start, start + events)
+        counts[U(fewer)], counts[U(1 - fewer)], start = share, events - share, start + events
+        n_split += (share > 0) & (share < events)
+    return n_split

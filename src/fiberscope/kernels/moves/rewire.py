@@ -15,7 +15,7 @@ from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.law import log_weight_ratio
 from fiberscope.kernels.moves.line import shift_between
 from fiberscope.kernels.moves.picks import other_place, traders, weighted_link
-from fiberscope.kernels.moves.pool import hypergeometric
+from fiberscope.kernels.moves.variates import hypergeometric
 from fiberscope.kernels.rng import U, below, uniform
 from fiberscope.kernels.state import Extension, State
 from fiberscope.kernels.table import degree, edge_at, random_edge

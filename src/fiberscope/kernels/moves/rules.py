@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fiberscope.compiling import inlined
-from fiberscope.kernels.moves import picks, trade
+from fiberscope.kernels.moves import cycle, picks, trade
 from fiberscope.kernels.moves.cycle import cycle_move
 from fiberscope.kernels.moves.rectangle import rectangle_move
 from fiberscope.kernels.moves.trade import trade_move
@@ -25,7 +25,7 @@ class Situation(NamedTuple):
     holds_edges: bool
     holds_degrees: bool
     has_costs: bool
-    knows_neighbours: bool  # from an observed network, under a law with costs
+    knows_neighbours: bool  # from an observed network, with costs and free degrees
     n_edges: float
     mean_weight: float
     density: float  # the share of the cells that are occupied
@@ -95,6 +95,10 @@ def has_pool(case: Situation) -> bool:
     return case.family == "ME" and case.power == 1 and not (case.has_costs or case.holds_degrees)
 
 
+def _has_odds(case: Situation) -> bool:
+    return case.family == "ME" and case.power == 1 and case.knows_neighbours
+
+
 RULES = (
     Rule("path", rectangle_move, _path_share, variant=picks.PATH),
     Rule("pair", rectangle_move, _pair_share, variant=picks.PAIR),
@@ -135,8 +139,26 @@ RULES = (
         lambda case: case.knows_neighbours * float(np.interp(case.mean_weight, [1, 10], [0.1, 1])),
         lambda case: 5 + case.partners * 10,
         variant=trade.NEAR,
-        supports=lambda case: case.knows_neighbours and not case.holds_degrees,
+        supports=lambda case: case.knows_neighbours,
         fallback="trade",
+    ),
+    Rule(
+        "odds",
+        trade_move,
+        lambda case: _has_odds(case) * float(np.interp(case.mean_weight, [1, 10], [0.5, 6])),
+        lambda case: 5 + case.partners * 16,
+        variant=trade.ODDS,
+        supports=_has_odds,
+        fallback="near",
+    ),
+    Rule(
+        "detour",
+        cycle_move,
+        lambda case: 0.5 * case.holds_degrees,
+        lambda case: 150,
+        variant=cycle.DETOUR,
+        supports=lambda case: case.holds_degrees,
+        fallback="cycle",
     ),
 )
 RULE_NAMES = tuple(rule.name for rule in RULES)
@@ -152,7 +174,7 @@ def write_rules(record: Any, case: Situation, given: Mapping[str, float] | None)
             rule = RULES[RULE_NAMES.index(rule.fallback)]
         shares[RULE_NAMES.index(rule.name)] += share
     bounds = shares.cumsum()
-    record["bounds"] = 1.0
+    record["bounds"], record["detour"] = 1.0, RULE_NAMES.index("detour")
     record["bounds"][:n_rules] = bounds / bounds[-1]
     record["moves"][:n_rules] = [_MOVES.index(rule.move) for rule in RULES]
     record["is_rectangle"][:n_rules] = [rule.move is rectangle_move for rule in RULES]

@@ -16,6 +16,7 @@ from fiberscope.kernels.constraint import excess, log_factor, staged_excess
 from fiberscope.kernels.law import slope, staged_log_ratio
 from fiberscope.kernels.moves.line import shift_between
 from fiberscope.kernels.moves.near import shift_heavy_partners
+from fiberscope.kernels.moves.odds import deal_by_odds
 from fiberscope.kernels.moves.picks import nearby_nodes, traders
 from fiberscope.kernels.moves.pool import deal_pool
 from fiberscope.kernels.moves.rewire import nodes_to_rewire, rewire_partners
@@ -33,7 +34,7 @@ from fiberscope.kernels.state import (
 from fiberscope.kernels.symmetry import is_symmetric, owner
 from fiberscope.kernels.table import BLOCKED, EMPTY, FIRST_EDGE, Table, degree, edge_at, find
 
-MATCH, POOL, SUBSET, REWIRE, NEAR = range(5)  # how the partners are dealt again
+MATCH, POOL, SUBSET, REWIRE, NEAR, ODDS = range(6)  # how the partners are dealt again
 PASSES = 2
 
 
@@ -54,7 +55,6 @@ def trade_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
     if n_links < 2:
         return INVALID
     if variant == POOL:
-        walk.work += 5 * n_links
         if not deal_pool(state, n_links, in_fiber):
             return REJECTED
     elif variant == SUBSET:
@@ -63,6 +63,8 @@ def trade_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
         _note_slopes(state.extension, state, nodes, n_links)
         if variant == REWIRE:
             rewire_partners(state.extension, state, n_links)
+        elif variant == ODDS:
+            deal_by_odds(state.extension, state, n_links, in_fiber)
         elif variant == NEAR:
             shift_heavy_partners(state.extension, state, n_links, in_fiber)
         else:
@@ -86,7 +88,7 @@ def _choose_nodes(
 ) -> tuple[Any, Any]:
     if extension is not None and variant == REWIRE:
         return nodes_to_rewire(state, side, bits, pick)
-    if extension is not None and variant == NEAR:
+    if extension is not None and variant in (NEAR, ODDS):
         return nearby_nodes(state, side, bits)
     return traders(state, variant == SUBSET, side, bits)
 
