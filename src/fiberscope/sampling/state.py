@@ -24,7 +24,7 @@ from fiberscope.sampling.workers import Workers
 from fiberscope.storage.blocks import Sink
 from fiberscope.tuning.constants import SAMPLING_MISS
 from fiberscope.tuning.gamma import Fit, refit
-from fiberscope.tuning.ladder import enough_rungs, plan_rungs
+from fiberscope.tuning.ladder import enough_rungs, plan_rungs, steepest_tilt
 from fiberscope.tuning.schedule import first_stage, next_stage, refitting_stage
 from fiberscope.tuning.stage import Pace, Stage
 
@@ -185,8 +185,7 @@ class RunState:
             return replace(before.pace, step_work=step_work, rungs=rungs, gamma=gamma)
         if forced or not job.may_temper or (before and not before.is_warmup):
             return pace
-        # θ belongs to a chain's basin, and one steep basin shows that the model has them.
-        theta = min(chain.theta for chain in chains)
+        theta = steepest_tilt(job.model, [chain.theta for chain in chains])
         return replace(
             pace, rungs=plan_rungs(job.model, theta, job.request.effort), steepest_tilt=theta
         )

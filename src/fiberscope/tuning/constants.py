@@ -72,6 +72,7 @@ RHO_DOWN, RHO_UP = 0.5, 1.1  # waste costs more than a few bridges too few
 DEGREE_SWEEPS = 4  # in a block, since most moves must leave the degrees alone
 STRAY_TILT_PER_LOG = -2.0  # of the edges: about the θ of the flat law, until the cap limits it
 BRIDGED_EDGES, LEAST_BRIDGED = 100, 0.1  # ρ falls past this size, since strays then seldom meet
+FEW_SHARED_EDGES = 200  # larger tables have more shared partners, and a ladder costs them far more
 LEAST_PULL = 0.1  # θ stays below minus this, so that 0 can mean that it was never tuned
 LANDING_TILTS, LANDING_STEPS = (
     (-1.0, -16.0),

@@ -27,6 +27,18 @@ def has_basins(model: Model, theta: float) -> bool:
     )
 
 
+def steepest_tilt(model: Model, thetas: Sequence[float]) -> float:
+    """Return the θ to plan a ladder for. One steep basin shows that the model has them.
+
+    With degrees held, a heavy node's edges may have no cheap way out even where θ is mild.
+    """
+    residual, theta = model.residual, min(thetas)
+    if residual.degrees is None or not 0 < (residual.n_edges or 0) <= tuned.FEW_SHARED_EDGES:
+        return theta
+    heaviest = max(map(np.max, map(np.divide, residual.strengths, residual.degrees, strict=True)))
+    return min(theta, stray_tilt(model) - float(heaviest))
+
+
 def plan_rungs(model: Model, theta: float, effort: int) -> int:
     """Return the rungs that a chain needs: 1 without basins, and also if it would need too many."""
     if not has_basins(model, theta):

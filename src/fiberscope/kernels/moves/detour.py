@@ -14,7 +14,8 @@ from fiberscope.kernels.rng import uniform
 from fiberscope.kernels.state import SAMPLE, Extension, State
 
 DETOUR_CAP = 150
-PULLS = 1.0, 5.0  # the mildest; and the strongest, unless θ is stronger
+# The pull falls short of θ's by an exponential share, since the mildest detours are mostly undone.
+MILDEST_PULL, STRONG_PULL, MEAN_RELIEF = 1.0, 6.0, 0.22
 
 
 @inlined
@@ -38,6 +39,6 @@ def follow_detour(extension: Extension | None, state: State, rule: Any) -> Any:
             strongest = parts.members[parts.partners[bridge.detour_first]].strength
             bridge.detour_floor = random_floor(strongest, walk.generator)
             bridge.detour_columns = count_partners(parts, column, bridge.detour_floor)
-            span = math.log(max(-walk.potential.theta, PULLS[1]) / PULLS[0])
-            bridge.detour_pull = PULLS[0] * math.exp(span * uniform(walk.generator))
+            share = 1 + MEAN_RELIEF * math.log(uniform(walk.generator))
+            bridge.detour_pull = max(share * max(-walk.potential.theta, STRONG_PULL), MILDEST_PULL)
     return walk.rules.detour if bridge.detour_columns > 0 else rule

@@ -82,7 +82,11 @@ def _rewire_share(case: Situation) -> float:
 
 
 def _subset_share(case: Situation) -> float:
-    return 0.4 if case.is_steep else 0.1 * (case.is_forest or case.has_slow_twins)
+    return (
+        0.4
+        if case.is_steep or case.holds_degrees
+        else 0.1 * (case.is_forest or case.has_slow_twins)
+    )
 
 
 def _cycle_share(case: Situation) -> float:
@@ -154,8 +158,8 @@ RULES = (
     Rule(
         "detour",
         cycle_move,
-        lambda case: 0.5 * case.holds_degrees,
-        lambda case: 150,
+        lambda case: 0.8 * case.holds_degrees,
+        lambda case: 60,
         variant=cycle.DETOUR,
         supports=lambda case: case.holds_degrees,
         fallback="cycle",

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+import panel as pn
 from bokeh.server.util import match_host
 from panel.io.server import Server, get_server
 from tornado.httputil import HTTPServerRequest
@@ -22,6 +23,7 @@ CHATTY_LOGGERS = ("asyncio", "panel.io.document", "bokeh.server.views.ws", "boke
 def make_server(data: Any, address: str, port: int, origins: Sequence[str]) -> Server:
     """Return a server that is bound but not yet started. `origins` are host:port names."""
     quieten_logs()
+    pn.extension("bokeh-tables")  # a page's lists come later than its scripts
     server = get_server(
         lambda: app_page(data),
         address=address,
