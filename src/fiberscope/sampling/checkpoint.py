@@ -243,7 +243,7 @@ def _state_of(job: Job, entry: Entry, sinks: Sequence[Sink], entries: Entries) -
     state.stage = stage = Stage(**facts["stage"] | {"pace": Pace(**facts["stage"]["pace"])})
     for name in ("thin", "park_every", "per_draw"):
         whole_number(name, getattr(stage, name), 1, MAX_STEPS)
-    whole_number("points", stage.points, 1, 2 * MAX_DRAWS)
+    whole_number("points", stage.points, 1, 4 * MAX_DRAWS)
     whole_number("rungs", stage.pace.rungs, 1, MOST_RUNGS)
     state.position = whole_number("position", facts["position"], 0, stage.points)
     state.warmup_steps, state.is_over = int(facts["warmup_steps"]), bool(facts["is_over"])

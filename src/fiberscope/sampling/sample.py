@@ -144,6 +144,9 @@ def run_to_end[Result](sampler: Handle[Any, Result], progress: bool | None) -> R
         while not sampler.wait(0.1):
             now = sampler.snapshot()
             bar.set_description_str(now.phase, refresh=False)
-            bar.set_postfix_str(f"{now.steps:,} steps per chain", refresh=False)
+            told = f"{now.steps:,} steps per chain"
+            if left := getattr(now, "seconds_left", None):
+                told += f", about {tqdm.format_interval(left)} left"
+            bar.set_postfix_str(told, refresh=False)
             bar.update((now.progress or 0) - bar.n)
         return sampler.result()

@@ -2,10 +2,13 @@
 
 import sys
 import threading
+import time
+from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from importlib import import_module
+from statistics import median
 from typing import Any
 
 from fiberscope.errors import InputError, LimitError, Remedy
@@ -28,6 +31,7 @@ from fiberscope.storage.blocks import Sink
 # A round is one segment of every chain. These bounds set how often news arrives, not what is drawn.
 WATCHED_ROUND_WORK, UNWATCHED_ROUND_WORK = 20_000_000, 80_000_000
 ROUND_POINTS = 8192
+PACED_ROUNDS = 25
 CHECK_LIBRARY = "arviz_stats.base"
 
 
@@ -138,15 +142,23 @@ class Sampler(Handle[Snapshot, Run]):
         monitor = Monitor(state) if self.watch else None
         thread.latest = _snapshot_of(state, 0, {})
         round_work = WATCHED_ROUND_WORK if self.watch else UNWATCHED_ROUND_WORK
+        paces: deque[float] = deque(maxlen=PACED_ROUNDS)  # seconds for a point
         for stepping in self._rounds(thread, lambda: state.is_over):
             affordable = round_work // state.job.chains // state.stage.point_work
             points = 1 if stepping else max(1, min(affordable, int(self.batch)))
+            stage, began = state.stage, time.monotonic()
             segments = state.run_round(workers, points)
             thread.stop_if_closed()  # the sinks may have a new owner by now
             figures = (monitor or state).absorb(segments)
             if checkpoint:
                 checkpoint.save_if_due(state)
-            thread.latest = _snapshot_of(state, thread.latest.rounds + 1, figures or {})
+            paces.append((time.monotonic() - began) / segments[0].steps.size)
+            if state.position == 0:
+                paces.clear()
+            figures = figures or {}
+            if paces and stage.purpose == "sampling":  # a median, since a round may hold a pause
+                figures["seconds_left"] = median(paces) * (state.stage.points - state.position)
+            thread.latest = _snapshot_of(state, thread.latest.rounds + 1, figures)
             if workers.is_local and thread.latest.rounds == 1:
                 _import_check_library()  # a view gets its first picture before this
 

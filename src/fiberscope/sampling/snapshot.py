@@ -49,6 +49,8 @@ class Snapshot:
         Rounds finished. While it stays the same, so does everything but the status.
     progress : float or None
         The finished share of the present stage, if it has an end.
+    seconds_left : float or None
+        Until the draws are made, once warm-up is over. A run that fails its check takes longer.
     steps, draws : int
         Per chain. `draws` falls to 0 when a failed attempt becomes warm-up.
     gamma : float or None
@@ -72,6 +74,7 @@ class Snapshot:
     error: BaseException | None = None
     rounds: int = 0
     progress: float | None = None
+    seconds_left: float | None = None
     steps: int = 0
     draws: int = 0
     thin: int | None = None

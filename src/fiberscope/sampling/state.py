@@ -25,7 +25,7 @@ from fiberscope.storage.blocks import Sink
 from fiberscope.tuning.constants import SAMPLING_MISS
 from fiberscope.tuning.gamma import Fit, refit
 from fiberscope.tuning.ladder import enough_rungs, plan_rungs, steepest_tilt
-from fiberscope.tuning.schedule import first_stage, next_stage, refitting_stage
+from fiberscope.tuning.schedule import extended_stage, first_stage, next_stage, refitting_stage
 from fiberscope.tuning.stage import Pace, Stage
 
 
@@ -130,6 +130,9 @@ class RunState:
         fit = self._fit()
         pace = self._pace(fit and fit.gamma, before=self.stage)
         following = fit and refitting_stage(pace, self.stage, fit.miss)
+        if not following and (longer := extended_stage(self.job.request, self.stage, self.check)):
+            self.stage = longer
+            return self.record.make_room()
         following = following or next_stage(self.job.request, pace, self.stage, self.check)
         if following is None:
             self.is_over = True

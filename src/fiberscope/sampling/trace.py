@@ -44,6 +44,13 @@ class StageTrace:
         sketches = np.stack([segment.sketches for segment in segments])
         self.sketches = np.hstack([self.sketches, sketches])[:, -SKETCH_WINDOW:]
 
+    def make_room(self) -> None:
+        """Prepare for as many points again. Batches are then twice as long."""
+        self.values = np.hstack([self.values, np.empty_like(self.values)])
+        for counts in (self.batch_sizes, self.cell_counts.swapaxes(0, 1)):
+            counts[: BATCHES // 2] = counts[::2] + counts[1::2]
+            counts[BATCHES // 2 :] = 0
+
     def extend(self, values: np.ndarray) -> None:
         """Add to the trace, given by (chain, point, observable)."""
         if self.is_window:

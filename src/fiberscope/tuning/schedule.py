@@ -1,8 +1,8 @@
 """Automatic warm-up and thinning: which stage follows which.
 
-Pilots lengthen until they can estimate the autocorrelation time. A sampling stage that then fails
-the check becomes warm-up, and the next is at least twice as long. Every choice rests on step counts
-and on the kernels' model of work, never on the clock.
+Pilots lengthen until they can estimate the autocorrelation time. A sampling stage that then nearly
+passes the check is extended once. One that fails becomes warm-up, and the next is at least twice as
+long. Every choice rests on step counts and on the kernels' model of work, never on the clock.
 """
 
 import math
@@ -101,6 +101,26 @@ def refitting_stage(pace: Pace, stage: Stage, miss: float) -> Stage | None:
     if pace.rungs != stage.pace.rungs:
         return None
     return replace(stage, pace=replace(stage.pace, gamma=pace.gamma, refits=pace.refits + 1))
+
+
+def extended_stage(request: Request, stage: Stage, check: Convergence) -> Stage | None:
+    """Return the stage at twice its length, if its draws nearly passed the check.
+
+    Even independent draws fail on R̂ now and then. The longer trace includes the draws, and must
+    pass the same check.
+    """
+    is_automatic = request.thin is None and request.draws is not None
+    if not is_automatic or stage.purpose != "sampling" or stage.is_extended or check.converged:
+        return None
+    cells, trips = check.cells, check.round_trips
+    is_near = (
+        check.n_attractors == 1
+        and check.max_rhat < tuned.NEAR_RHAT
+        and check.min_ess >= tuned.INDEPENDENT_SHARE * check.chains * check.points
+        and not (cells and (cells.frozen or 2 * cells.ess < cells.needed))
+        and (trips is None or 2 * trips >= MIN_ROUND_TRIPS * check.chains)
+    )
+    return replace(stage, points=2 * stage.points, is_extended=True) if is_near else None
 
 
 def _cell_thin(request: Request, stage: Stage, check: Convergence) -> float:

@@ -48,6 +48,8 @@ class Stage:
         Points per chain. Every `per_draw`-th is a draw, until there are `draws` of them.
     thin : int
         Steps per draw.
+    is_extended : bool
+        Whether it was doubled when it ended. The later half adds points to check, and no draws.
     """
 
     purpose: Purpose
@@ -57,6 +59,7 @@ class Stage:
     draws: int = 0
     per_draw: int = 1
     retunes: bool = False
+    is_extended: bool = False
 
     @property
     def point_work(self) -> int:
