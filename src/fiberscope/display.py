@@ -33,3 +33,16 @@ def facts_card(title: str, facts: Mapping[str, object], *paragraphs: str, table:
         '<div class="tex2jax_ignore mathjax_ignore">'
         f"<strong>{escape(title)}</strong><table>{rows}</table>{text}{table}</div>"
     )
+
+
+def time_left(seconds: float) -> str:
+    """Return an estimate in words.
+
+    Examples
+    --------
+    >>> time_left(0.2), time_left(200)
+    ('about 1 s left', 'about 3 min left')
+    """
+    if seconds < 90:
+        return f"about {max(round(seconds), 1)} s left"
+    return f"about {round(seconds / 60):,} min left"

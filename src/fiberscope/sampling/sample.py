@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from fiberscope.display import kernel_shell
+from fiberscope.display import kernel_shell, time_left
 from fiberscope.errors import ConvergenceError, ConvergenceWarning, InputError
 from fiberscope.files import PathLike
 from fiberscope.kernels import Kernel
@@ -146,7 +146,7 @@ def run_to_end[Result](sampler: Handle[Any, Result], progress: bool | None) -> R
             bar.set_description_str(now.phase, refresh=False)
             told = f"{now.steps:,} steps per chain"
             if left := getattr(now, "seconds_left", None):
-                told += f", about {tqdm.format_interval(left)} left"
+                told += f", {time_left(left)}"
             bar.set_postfix_str(told, refresh=False)
             bar.update((now.progress or 0) - bar.n)
         return sampler.result()

@@ -118,9 +118,7 @@ CLOSE_ESS = 5  # per chain: a pilot that has this is only doubled
 SHORT_STRETCH, LONG_STRETCH = 2, 4  # from one stage to the next
 THIN_PER_TAU = 1.2  # draws are then close to independent
 INDEPENDENT_SHARE = 0.5  # of the points, as ESS; with less the run is lengthened
-NEAR_RHAT = (
-    1.03  # a run that fails with less, and has ESS to spare, is extended
-)
+NEAR_RHAT = 1.03  # a run that fails with less, and has ESS to spare, is extended
 SPARE = 1.7  # the margin for round trips and for the ESS of cells, which are both noisy
 # The most work for one draw, which sets how soon a hopeless run is given up: some tens of seconds,
 # until a large table's needs pass that.

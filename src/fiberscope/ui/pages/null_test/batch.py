@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
+from fiberscope.display import time_left
 from fiberscope.errors import LimitError
 from fiberscope.inference.comparison import NullComparison, plan_nulls
 from fiberscope.limits import require_at_most
@@ -140,7 +141,8 @@ class Batch:
         null, nulls = self.current, list(self._tests)
         turn = f" ({nulls.index(null) + 1} of {len(nulls)})" * (len(nulls) > 1)
         draws = f"{snapshot.draws:,} of {self.order.options['draws']:,} draws"
-        return f"{null}{turn}: {snapshot.steps:,} steps and {draws} per chain"
+        left = f", {time_left(snapshot.seconds_left)}" if snapshot.seconds_left else ""
+        return f"{null}{turn}: {snapshot.steps:,} steps and {draws} per chain{left}"
 
     def start(self) -> None:
         self._tests[self.current].sampler.start()
