@@ -4,7 +4,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 PRECOMPILE := $(BIN)/python -c "import sys, fiberscope as fs; from fiberscope.sampling.tasks import precompile; precompile(fs.Model([1, 1], [1, 1], kind=sys.argv[1]))"
 
-.PHONY: app test test-full lint notebook install
+.PHONY: app test test-full lint docs notebook install
 
 app: install
 	$(BIN)/fiberscope app $(ARGS)
@@ -21,6 +21,11 @@ lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# A warning fails the build, and a link to a missing page or heading is one.
+docs: .venv/dev-installed
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs build/docs
+	@echo "Open build/docs/index.html"
 
 notebook: .venv/dev-installed
 	$(BIN)/jupyter lab notebooks

@@ -43,7 +43,7 @@ def files_in(folder):
 def project(tmp_path):
     copy = tmp_path / "project"
     shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy)
     return copy
 
@@ -57,6 +57,7 @@ class Install:
         offline = ("--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")
         run(sys.executable, "-m", "pip", "install", *offline, "--target", self.target, requirement)
         assert files_in(self.package) == files_in(project / "src" / "fiberscope")
+        assert list(self.target.glob("fiberscope-*.dist-info/licenses/LICENSE"))
         self.home.mkdir()
         (self.home / "web.csv").write_text(WEB)
         kept = {

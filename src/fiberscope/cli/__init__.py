@@ -6,7 +6,6 @@ whose docstring is its help. They import nothing heavy at the top, so that `--he
 
 import argparse
 import gc
-import io
 import os
 import sys
 import threading
@@ -58,8 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Imports make a million objects and no garbage; collecting among them, now or at exit,
         # would be a good part of a short run.
         gc.set_threshold(200_000, 50, 100)
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
+        output.set_encoding(sys.stdout)
+        output.set_encoding(sys.stderr)
     try:
         try:
             return _run(argv)

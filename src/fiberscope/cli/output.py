@@ -1,12 +1,13 @@
 """What commands print and write."""
 
+import io
 import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from fiberscope.errors import InputError
 from fiberscope.files import node_list_path, output_path, write_errors
@@ -14,6 +15,17 @@ from fiberscope.tables import write_csv
 from fiberscope.text import paragraphs, printable
 
 FAILED, BAD_INPUT, NOT_CONVERGED, INTERRUPTED, BROKEN_PIPE = 1, 2, 3, 130, 141
+
+
+def set_encoding(stream: TextIO) -> None:
+    """Write UTF-8 to a file or a pipe, unless the user has chosen an encoding.
+
+    Python would use the locale's, and that of Windows has no R̂ or H2′. What a terminal or the
+    chosen encoding cannot show is spelled out.
+    """
+    if isinstance(stream, io.TextIOWrapper):
+        is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+        stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
 
 
 def add_output_options(parser: ArgumentParser, **files: str) -> None:

@@ -62,7 +62,18 @@ class MixingEvidence:
 
 
 def is_constant(values: ArrayLike) -> bool:
-    """Whether the values are finite and differ by no more than rounding, given their size."""
+    """Whether the values are finite and differ by no more than rounding, given their size.
+
+    Parameters
+    ----------
+    values : array of float
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> fs.mixing.is_constant([0.3, 0.1 + 0.2])
+    True
+    """
     array = np.asarray(values, dtype=float)
     if not array.size:
         return True
@@ -71,7 +82,18 @@ def is_constant(values: ArrayLike) -> bool:
 
 
 def mixed(rhat: float) -> bool:
-    """Whether R̂ is finite and below `MIXED_RHAT`."""
+    """Whether R̂ is finite and below `MIXED_RHAT`.
+
+    Parameters
+    ----------
+    rhat : float
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> fs.mixing.mixed(1.003), fs.mixing.mixed(1.2)
+    (True, False)
+    """
     return bool(math.isfinite(rhat) and rhat < MIXED_RHAT)
 
 
@@ -80,6 +102,11 @@ def rhat_series(chains: Series) -> float:
 
     Chains shorter than 2 are dropped. Chains constant at one value give 0. Chains constant at
     different values, fewer than two chains and values that are not finite give ∞.
+
+    Parameters
+    ----------
+    chains : sequence of sequences of float
+        One series for each chain.
 
     Examples
     --------
@@ -107,6 +134,18 @@ def rhat_split(chains: Series) -> float:
     """Return R̂ over the halves of the chains, which also exposes drift.
 
     Chains shorter than 8 are dropped, and two whole chains must remain.
+
+    Parameters
+    ----------
+    chains : sequence of sequences of float
+        One series for each chain.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> drifting = [list(range(8)), list(range(8))]
+    >>> round(fs.mixing.rhat_split(drifting), 2)
+    1.99
     """
     usable = _at_least(CERTIFY_SPLIT_HALVES * CERTIFY_DRAWS_PER_HALF, chains)
     if len(usable) < CERTIFY_CHAINS:
@@ -115,25 +154,78 @@ def rhat_split(chains: Series) -> float:
 
 
 def occupant_rhat(series: Series) -> float:
-    """Return split R̂ over the series that have at least `CERTIFY_MIN_SAMPLES` draws."""
+    """Return split R̂ over the series that have at least `CERTIFY_MIN_SAMPLES` draws.
+
+    Parameters
+    ----------
+    series : sequence of sequences of float
+        One series for each chain.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> round(fs.mixing.occupant_rhat([[1, 2] * 8, [2, 1] * 8]), 2)
+    0.94
+    """
     return rhat_split(_at_least(CERTIFY_MIN_SAMPLES, series))
 
 
 def explore_collapsed(explore_series: Series) -> bool:
-    """Whether the explorers' energies have mixed."""
+    """Whether the explorers' energies have mixed.
+
+    Parameters
+    ----------
+    explore_series : sequence of sequences of float
+        The energies of each explorer.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> fs.mixing.explore_collapsed([[1, 2] * 4, [2, 1] * 4])
+    True
+    """
     return mixed(rhat_split(explore_series))
 
 
 def explore_must_leave(
     energy_explore: Series, n_on_incumbent_packing: int, n_assigned: int
 ) -> bool:
-    """Whether the explorers have collapsed, or two assigned walks sit on the incumbent."""
+    """Whether the explorers have collapsed, or two assigned walks sit on the incumbent.
+
+    Parameters
+    ----------
+    energy_explore : sequence of sequences of float
+        The energies of each explorer.
+    n_on_incumbent_packing : int
+        The walks that sit on the deepest attractor.
+    n_assigned : int
+        The walks that have an attractor.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> fs.mixing.explore_must_leave([[1, 2] * 4, [8, 9] * 4], 2, 2)
+    True
+    """
     crowded = min(n_assigned, n_on_incumbent_packing) >= CERTIFY_CHAINS
     return bool(crowded) or explore_collapsed(energy_explore)
 
 
 def stronger(left: AttractorStrength, right: AttractorStrength) -> bool:
-    """Whether `left` has more occupants or, with as many and both R̂ finite, the smaller R̂."""
+    """Whether `left` has more occupants or, with as many and both R̂ finite, the smaller R̂.
+
+    Parameters
+    ----------
+    left, right : AttractorStrength
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> deep = fs.mixing.AttractorStrength(energy=1.0, occupancy=3, occupant_rhat=1.0)
+    >>> rival = fs.mixing.AttractorStrength(energy=2.0, occupancy=2, occupant_rhat=1.0)
+    >>> fs.mixing.stronger(deep, rival)
+    True
+    """
     if left.occupancy != right.occupancy:
         return bool(left.occupancy > right.occupancy)
     return bool(-math.inf < left.occupant_rhat < right.occupant_rhat < math.inf)
@@ -146,6 +238,22 @@ def sampled_minimum_is_dominant(
 
     It must be uniquely deepest and mixed. If it has competitors, one of them must be mixed, and it
     must have strictly more occupants than each.
+
+    Parameters
+    ----------
+    putative : AttractorStrength
+        The attractor that holds the minimum.
+    competitors : sequence of AttractorStrength
+    uniquely_deepest : bool
+        Whether it lies below all of them.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> deep = fs.mixing.AttractorStrength(energy=1.0, occupancy=3, occupant_rhat=1.0)
+    >>> rival = fs.mixing.AttractorStrength(energy=2.0, occupancy=2, occupant_rhat=1.0)
+    >>> fs.mixing.sampled_minimum_is_dominant(deep, [rival], True)
+    True
     """
     return (
         bool(uniquely_deepest)
@@ -158,7 +266,22 @@ def sampled_minimum_is_dominant(
 def invert_mixing(
     attractors: Sequence[AttractorStrength], explore_series: Series
 ) -> MixingEvidence:
-    """Combine the attractors' strengths and the explorers' series."""
+    """Combine the attractors' strengths and the explorers' series.
+
+    Parameters
+    ----------
+    attractors : sequence of AttractorStrength
+    explore_series : sequence of sequences of float
+        The energies of each explorer.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> deep = fs.mixing.AttractorStrength(energy=1.0, occupancy=3, occupant_rhat=1.0)
+    >>> rival = fs.mixing.AttractorStrength(energy=2.0, occupancy=2, occupant_rhat=1.0)
+    >>> fs.mixing.invert_mixing([deep, rival], []).certified_attractor
+    True
+    """
     ranked = by_depth(attractors)
     dominant = bool(ranked) and sampled_minimum_is_dominant(
         ranked[0], ranked[1:], has_unique_floor(ranked)

@@ -39,6 +39,12 @@ def plot_network(
     title : str
     width : float, optional
         The most that the printed figure may take, in millimetres; by default 180.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.examples.pollination_web()
+    >>> figure = fs.figures.plot_network(web, "web", title="Meadow", width=120)
     """
     return ready_to_show(draw_network(network, which, modules, links, title, width))
 

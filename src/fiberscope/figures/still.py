@@ -31,13 +31,43 @@ _SVG, _LINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}hre
 
 
 def save(figure: Any, path: PathLike, *, overwrite: bool = False) -> Path:
-    """Write a figure as .svg, .pdf or .png, and return the path. Its text can be edited."""
+    """Write a figure as .svg, .pdf or .png, and return the path. Its text can be edited.
+
+    Parameters
+    ----------
+    figure : HoloViews object
+        What a `plot` method returns.
+    path : path
+        Its ending decides the format.
+    overwrite : bool
+        Whether an existing file may be replaced.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> figure = fs.examples.pollination_web().plot()
+    >>> path = fs.figures.save(figure, "matrix.pdf")
+    """
     output_path(path, overwrite)
     return write_bytes(to_bytes(figure, Path(path).suffix[1:].lower()), path, overwrite)
 
 
 def to_bytes(figure: Any, format: str = "svg") -> bytes:
-    """Return the content of the file that `save` would write."""
+    """Return the content of the file that `save` would write.
+
+    Parameters
+    ----------
+    figure : HoloViews object
+        What a `plot` method returns.
+    format : {"svg", "pdf", "png"}
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> figure = fs.examples.pollination_web().plot()
+    >>> fs.figures.to_bytes(figure, "pdf")[:4]
+    b'%PDF'
+    """
     if format not in METADATA:
         raise InputError(f"A figure is saved as .svg, .pdf or .png, not as {'.' + format!r}.")
     if not isinstance(figure, hv.core.Dimensioned):
@@ -90,6 +120,20 @@ def inline_svg(figure: Any, description: str) -> str:
     """Return a figure as an element for a web page, with text in the colour of the page's.
 
     It has no names or links, which would clash with those of the page's other figures.
+
+    Parameters
+    ----------
+    figure : HoloViews object
+        What a `plot` method returns.
+    description : str
+        What a screen reader says in its place.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> figure = fs.examples.pollination_web().plot()
+    >>> fs.figures.inline_svg(figure, "Visits by plant and insect")[:4]
+    '<svg'
     """
     drawn = ElementTree.fromstring(to_bytes(figure))
     markers = {

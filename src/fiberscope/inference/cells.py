@@ -112,7 +112,13 @@ class BareCells:
         return int((self._q <= self.alpha).sum())
 
     def significant(self, limit: int | None = None) -> pd.DataFrame:
-        """Return the significant cells, by q and then by distance from the null mean."""
+        """Return the significant cells, by q and then by distance from the null mean.
+
+        Parameters
+        ----------
+        limit : int
+            The most rows to return.
+        """
         return self._ranked(np.flatnonzero(self._q <= self.alpha), limit)
 
     def backbone(self) -> Network:
@@ -121,7 +127,13 @@ class BareCells:
         return self._edges(found[self._spread(found)[0] > 0])
 
     def most_unusual(self, limit: int = LISTED_CELLS) -> pd.DataFrame:
-        """Return the cells with the smallest q-values, significant or not, in the same order."""
+        """Return the cells with the smallest q-values, significant or not, in the same order.
+
+        Parameters
+        ----------
+        limit : int
+            The most rows to return.
+        """
         return self._ranked(np.arange(self.n_followed), limit)
 
     def among(self, rows: np.ndarray, columns: np.ndarray) -> pd.DataFrame:

@@ -36,6 +36,14 @@ def compare_nulls(
     nulls : names or mapping, optional
         Some of "ME", "W" and "strengths-only" (all three by default), or a mapping from your own
         names to options of `null_test`, such as {"W, 3 layers": {"family": "W", "layers": 3}}.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = [[9, 3, 0, 0], [2, 8, 1, 0], [0, 0, 7, 2], [0, 1, 2, 9]]
+    >>> both = fs.compare_nulls(web, ["h2"], nulls=["ME", "W"], kind="bipartite", seed=1)
+    >>> list(both.results)
+    ['ME', 'W']
     """
     return NullComparison(plan_nulls(net, statistics, nulls, **options), progress)
 
@@ -43,7 +51,20 @@ def compare_nulls(
 def plan_nulls(
     net: Any, statistics: Choices = None, nulls: Nulls = None, **options: Any
 ) -> dict[str, NullTest]:
-    """Check and set up the tests of `compare_nulls`, and start none of them."""
+    """Check and set up the tests of `compare_nulls`, and start none of them.
+
+    Parameters
+    ----------
+    net, statistics, nulls, **options
+        As in `compare_nulls`.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> from fiberscope.inference import plan_nulls
+    >>> list(plan_nulls(fs.examples.pollination_web(), ["h2"]))
+    ['ME', 'W', 'strengths-only']
+    """
     chosen = chosen_nulls(nulls)
     if "keep" in options and not isinstance(nulls, Mapping) and chosen.keys() & {"ME", "W"}:
         held = {"keep": options.pop("keep")}

@@ -73,14 +73,26 @@ class Profile:
         return cls(statistic, pd.DataFrame(figures, labels), null, alpha)
 
     def most_unusual(self, limit: int | None = LISTED_ENTRIES) -> pd.DataFrame:
-        """Return the entries by q, then by p-value, and then by the size of the effect."""
+        """Return the entries by q, then by p-value, and then by the size of the effect.
+
+        Parameters
+        ----------
+        limit : int
+            The most rows to return.
+        """
         table = self.table
         return table.iloc[
             np.lexsort((-table["ses"].abs(), table["p_two_sided"], table["q"]))[:limit]
         ]
 
     def significant(self, limit: int | None = None) -> pd.DataFrame:
-        """Return the significant entries, in the same order."""
+        """Return the significant entries, in the same order.
+
+        Parameters
+        ----------
+        limit : int
+            The most rows to return.
+        """
         return self.most_unusual(self.n_significant).iloc[:limit]
 
     @property

@@ -46,7 +46,15 @@ _MAX_SEED = 2**128 - 1
 
 @cache
 def air_routes() -> Network:
-    """Return how many airlines flew from each US airport to each other one in July 2026."""
+    """Return how many airlines flew from each US airport to each other one in July 2026.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.examples.air_routes()
+    >>> net.shape, net.n_edges
+    ((352, 352), 6022)
+    """
     from bokeh_sampledata import package_path
 
     with gzip.open(package_path("routes.csv.gz"), "rt", encoding="utf-8", newline="") as file:
@@ -64,6 +72,12 @@ def airport_coordinates() -> pd.DataFrame:
     """Return the latitude and longitude of each airport of `air_routes`, for `coordinates=`.
 
     The positions are public-domain data from OurAirports, as packaged in bokeh_sampledata.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> fs.examples.airport_coordinates().shape
+    (352, 2)
     """
     from bokeh_sampledata import package_path
 
@@ -74,7 +88,15 @@ def airport_coordinates() -> pd.DataFrame:
 
 @cache
 def les_miserables() -> Network:
-    """Return how often each two characters of Victor Hugo's novel appear together: undirected."""
+    """Return how often each two characters of Victor Hugo's novel appear together: undirected.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.examples.les_miserables()
+    >>> net.shape, net.n_edges
+    ((77, 77), 254)
+    """
     return _from_networkx(
         "les_miserables_graph",
         "Co-appearances of the characters in Les Misérables. From D. E. Knuth, The Stanford "
@@ -84,7 +106,15 @@ def les_miserables() -> Network:
 
 @cache
 def karate_club() -> Network:
-    """Return in how many settings each two members of a karate club met: undirected."""
+    """Return in how many settings each two members of a karate club met: undirected.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.examples.karate_club()
+    >>> net.shape, net.n_edges
+    ((34, 34), 78)
+    """
     return _from_networkx(
         "karate_club_graph",
         "The number of settings in which the members of a university karate club met. From W. W. "
@@ -193,6 +223,18 @@ def pollination_web(seed: int = 0) -> Network:
     """Return a synthetic web of 16 plants and 30 visitors, nested beyond its strengths.
 
     Rare species meet only common partners. The names are invented.
+
+    Parameters
+    ----------
+    seed : int
+        Another seed gives another network of the same sort.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.examples.pollination_web()
+    >>> net.shape, net.n_edges
+    ((16, 30), 139)
     """
     rng = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED))
     flowers = product(("White", "Yellow", "Purple", "Blue"), ("daisy", "clover", "vetch", "sage"))
@@ -210,7 +252,20 @@ def pollination_web(seed: int = 0) -> Network:
 
 
 def town_coordinates(seed: int = 0) -> pd.DataFrame:
-    """Return x and y, in km, of the 24 invented towns of `commuting`, for `coordinates=`."""
+    """Return x and y, in km, of the 24 invented towns of `commuting`, for `coordinates=`.
+
+    Parameters
+    ----------
+    seed : int
+        The seed that was given to `commuting`.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> trips, places = fs.examples.commuting(), fs.examples.town_coordinates()
+    >>> fs.Model.from_network(trips, coordinates=places).needs_gamma
+    True
+    """
     import pandas as pd
 
     names, places, _ = _towns(seed)
@@ -218,7 +273,20 @@ def town_coordinates(seed: int = 0) -> pd.DataFrame:
 
 
 def commuting(seed: int = 0) -> Network:
-    """Return synthetic trips between 24 towns, which their sizes and distances alone explain."""
+    """Return synthetic trips between 24 towns, which their sizes and distances alone explain.
+
+    Parameters
+    ----------
+    seed : int
+        Another seed gives another network of the same sort.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.examples.commuting()
+    >>> net.shape, net.n_edges
+    ((24, 24), 229)
+    """
     names, places, rng = _towns(seed)
     sizes = rng.lognormal(sigma=0.5, size=len(names))
     distances = np.linalg.norm(places[:, None] - places, axis=2)

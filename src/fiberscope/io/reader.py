@@ -103,6 +103,19 @@ def examine(data: Any, **options: Any) -> Reading:
 
     Bad input raises nothing: the result then has an `error` in place of a `network`, along with
     the sheets, columns and preview found so far, so that the user can correct the reading.
+
+    Parameters
+    ----------
+    data, **options
+        As in `read`.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> from fiberscope.io import examine
+    >>> reading = examine([[5, 3, 1], [2, 1, 0]])
+    >>> reading.layout, reading.network.kind, reading.error
+    ('matrix', 'bipartite', None)
     """
     reading = Reading()
     try:

@@ -166,6 +166,31 @@ class Model:
 
         `cost` and `coordinates` may be arrays in the network's order, labelled tables or files;
         see `read_costs` and `read_coordinates`.
+
+        Parameters
+        ----------
+        network : Network
+        family : {"ME", "W", "B"}
+            The law.
+        layers : int
+            M, for the laws W and B.
+        self_loops : bool, optional
+            Whether a node may have an edge to itself.
+        fixed : mapping, optional
+            A count for each (row, column); 0 forbids the pair.
+        keep : tuple of str
+            What every draw shares with the network.
+        cost, coordinates : array, table or file, optional
+            Either makes costly or distant pairs less likely.
+        gamma : float, optional
+            Each event is weighed by exp(−γ·cost). By default γ is fitted to the mean cost.
+
+        Examples
+        --------
+        >>> import fiberscope as fs
+        >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+        >>> fs.Model.from_network(web, family="W").n_edges
+        7
         """
         if not isinstance(network, Network):
             raise InputError(
@@ -192,7 +217,20 @@ class Model:
         )
 
     def replace(self, **changes: Any) -> Model:
-        """Return a model with some of the constructor's arguments changed."""
+        """Return a model with some of the constructor's arguments changed.
+
+        Parameters
+        ----------
+        **changes
+            Arguments of `Model`.
+
+        Examples
+        --------
+        >>> import fiberscope as fs
+        >>> model = fs.Model([2, 2], [2, 2], n_edges=2)
+        >>> model.replace(n_edges=4).n_edges
+        4
+        """
         return type(self)(**self.description | changes)
 
     @property
@@ -222,7 +260,19 @@ class Model:
         return int(min(self.row_sums.max(), self.column_sums.max()))
 
     def energy(self, network: Network) -> float:
-        """Return minus the log of a network's weight: the lower, the more probable it is."""
+        """Return minus the log of a network's weight: the lower, the more probable it is.
+
+        Parameters
+        ----------
+        network : Network
+
+        Examples
+        --------
+        >>> import fiberscope as fs
+        >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+        >>> round(fs.Model.from_network(web).energy(web), 2)
+        10.45
+        """
         edges = network.edges
         energy = self.law.energy(edges.weights)
         energy += self.loop_slope * int(edges.weights[edges.rows == edges.columns].sum())
@@ -254,7 +304,19 @@ class Model:
         return table
 
     def violation(self, network: Network) -> str | None:
-        """Say which constraint a network breaks, or return None if it is in the fiber."""
+        """Say which constraint a network breaks, or return None if it is in the fiber.
+
+        Parameters
+        ----------
+        network : Network
+
+        Examples
+        --------
+        >>> import fiberscope as fs
+        >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+        >>> fs.Model.from_network(web).violation(web) is None
+        True
+        """
         if network.shape != self.shape:
             return f"its shape is {network.shape}, not {self.shape}."
         return (

@@ -39,6 +39,17 @@ class Network:
         The non-zero cells, sorted by row and then by column. If undirected, row ≤ column.
     notes : tuple of str
         How the input was understood, and what was left out. Results repeat these sentences.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> web.shape, web.n_edges, web.total
+    ((3, 3), 7, 17)
+    >>> web.row_sums.tolist(), web.row_degrees.tolist()
+    ([9, 3, 5], [3, 2, 2])
+    >>> web.to_edge_list().columns.tolist()
+    ['source', 'target', 'weight']
     """
 
     kind: Kind
@@ -61,6 +72,13 @@ class Network:
         Without `kind` the labels decide; a table without labels is directed if it is square, and
         undirected if it is symmetric too. One triangle, or a table whose sides share few labels,
         needs `kind`.
+
+        Parameters
+        ----------
+        counts : array, sparse matrix or DataFrame
+        kind : {"bipartite", "directed", "undirected"}, optional
+        row_labels, column_labels : sequence, optional
+            By default a DataFrame's own labels, or else positions.
 
         Examples
         --------
@@ -116,6 +134,23 @@ class Network:
 
         The nodes of a directed network are the row labels, then any further column labels. In an
         undirected one, (i, j) and (j, i) are summed too.
+
+        Parameters
+        ----------
+        rows, columns : array of int
+            The position of each cell in the two lists of labels.
+        weights : array of int
+            The count of each cell.
+        row_labels, column_labels : sequence
+        kind : {"bipartite", "directed", "undirected"}
+
+        Examples
+        --------
+        >>> import fiberscope as fs
+        >>> plants, insects = ["sage", "vetch"], ["bee", "moth"]
+        >>> web = fs.Network.from_cells([0, 1], [0, 1], [3, 2], plants, insects, "bipartite")
+        >>> web.to_numpy().tolist()
+        [[3, 0], [0, 2]]
         """
         sources = checked_labels(row_labels, len(row_labels), "row")
         targets = checked_labels(column_labels, len(column_labels), "column")

@@ -38,7 +38,23 @@ class Check(NamedTuple):
 
 
 def residuals(matrix: csr_array, law: np.ndarray) -> Residuals:
-    """Measure how far a transition matrix is from being stochastic and reversible for a law."""
+    """Measure how far a transition matrix is from being stochastic and reversible for a law.
+
+    Parameters
+    ----------
+    matrix : sparse array
+        The chance of a step from each state to each other.
+    law : ndarray
+        The probability of each state.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> analysis = fs.oracle.analyse(fs.Model([2, 2], [2, 2]))
+    >>> matrix, law = analysis.transitions.mixture, analysis.fiber.probabilities
+    >>> max(fs.oracle.residuals(matrix, law)) < 1e-10
+    True
+    """
     flow = diags_array(law) @ matrix
     errors = matrix.sum(axis=1) - 1, (flow - flow.T).data, law @ matrix - law
     return Residuals(*(float(abs(error).max(initial=0)) for error in errors))
@@ -171,6 +187,12 @@ def analyse(model: Model | Fiber, rho: float = 0.05, lam: float = 1.0, cap: int 
 
     Pass a Fiber to try other settings without enumerating again. LimitError is raised only if the
     fiber itself cannot be listed.
+
+    Parameters
+    ----------
+    model : Model or Fiber
+    rho, lam, cap
+        The settings of the kernel, as in `UnitKernel`.
 
     Examples
     --------

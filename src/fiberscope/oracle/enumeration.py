@@ -53,6 +53,10 @@ def enumerate_fiber(model: Model, max_tables: int = MAX_TABLES) -> Fiber:
 def possible_edge_counts(model: Model) -> list[int]:
     """Return each E, fixed pairs included, that some table has. The model's own E is ignored.
 
+    Parameters
+    ----------
+    model : Model
+
     Examples
     --------
     >>> possible_edge_counts(Model([2, 2], [2, 2]))

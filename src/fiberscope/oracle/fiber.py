@@ -67,7 +67,19 @@ class Fiber:
         return len(self.tables)
 
     def index_of(self, tables: ArrayLike) -> np.ndarray:
-        """Return the state of each table in a (..., rows, columns) array, or −1 if it is absent."""
+        """Return the state of each table in a (..., rows, columns) array, or −1 if it is absent.
+
+        Parameters
+        ----------
+        tables : array of int
+
+        Examples
+        --------
+        >>> import fiberscope as fs
+        >>> fiber = fs.enumerate_fiber(fs.Model([2, 2], [2, 2]))
+        >>> fiber.index_of(fiber.tables[::-1]).tolist()
+        [2, 1, 0]
+        """
         given = np.asarray(tables)
         if given.shape[-2:] != self.model.shape or given.dtype.kind not in "biuf":
             raise InputError(
@@ -89,7 +101,20 @@ class Fiber:
         return int(self.index_of(self.model.member(table).to_numpy()))
 
     def network(self, state: int) -> Network:
-        """Return one table as a Network with the model's labels."""
+        """Return one table as a Network with the model's labels.
+
+        Parameters
+        ----------
+        state : int
+            A position in `tables`.
+
+        Examples
+        --------
+        >>> import fiberscope as fs
+        >>> fiber = fs.enumerate_fiber(fs.Model([2, 2], [2, 2]))
+        >>> fiber.network(0).total
+        4
+        """
         return self.model.member(self.tables[self.state_of(state)])
 
     def require_tables(self) -> None:

@@ -83,7 +83,14 @@ class Reportable(ABC):
                 yield f"{stem}.{ending}", figures.to_bytes(figure, ending)
 
     def save_figures(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
-        """Write every figure into a folder as SVG and as PDF, and return the paths."""
+        """Write every figure into a folder as SVG and as PDF, and return the paths.
+
+        Parameters
+        ----------
+        folder : path
+        overwrite : bool
+            Whether existing files may be replaced.
+        """
         return write_into(folder, dict(self.figure_files()), overwrite)
 
     def keyed_results(self) -> Iterator[tuple[dict[str, Hashable], Any]]:
@@ -122,11 +129,28 @@ class Reportable(ABC):
         """Return plain values for strict JSON."""
 
     def to_csv(self, path: PathLike | None = None, *, overwrite: bool = False) -> str | None:
-        """Write `main_table` as CSV, or return that text if no path is given."""
+        """Write `main_table` as CSV, or return that text if no path is given.
+
+        Parameters
+        ----------
+        path : path, optional
+        overwrite : bool
+            Whether an existing file may be replaced.
+        """
         return _deliver_csv(self.main_table, path, overwrite)
 
     def save(self, path: PathLike, *, overwrite: bool = False, title: str | None = None) -> Path:
-        """Write the report (.html), the table (.csv) or `to_dict` (.json), and return the path."""
+        """Write the report (.html), the table (.csv) or `to_dict` (.json), and return the path.
+
+        Parameters
+        ----------
+        path : path
+            Its ending decides what is written.
+        overwrite : bool
+            Whether an existing file may be replaced.
+        title : str, optional
+            The heading of the report.
+        """
         output_path(path, overwrite)
         match Path(path).suffix.lower():
             case ".html" | ".htm":
@@ -144,10 +168,27 @@ class Reportable(ABC):
 
 
 class CellTest(BareCells):
-    """Each cell's observed count against its null distribution."""
+    """Each cell's observed count against its null distribution.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> result = fs.null_test(fs.examples.pollination_web(), ["wnodf"], seed=1)
+    >>> result.cells.n_allowed
+    480
+    >>> strongest = result.cells.significant(limit=10)
+    >>> heavy_links = result.cells.backbone()
+    """
 
     def to_csv(self, path: PathLike | None = None, *, overwrite: bool = False) -> str | None:
-        """Write `table` as CSV, with its labels, or return that text if no path is given."""
+        """Write `table` as CSV, with its labels, or return that text if no path is given.
+
+        Parameters
+        ----------
+        path : path, optional
+        overwrite : bool
+            Whether an existing file may be replaced.
+        """
         return _deliver_csv(self.table, path, overwrite)
 
     def __repr__(self) -> str:
@@ -166,12 +207,28 @@ class NullResult(BareResult, Reportable):
         Each statistic's figures, null values and sentence.
     cells : CellTest or None
         None with `cells=False`.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> result = fs.null_test(fs.examples.pollination_web(), ["wnodf"], seed=1)
+    >>> result.findings["wnodf"].status
+    'higher'
+    >>> figure = result.plot("wnodf")
+    >>> links = result.sheet("links")
+    >>> path = result.save("table.csv")
     """
 
     cells: CellTest | None
 
     def histogram(self, statistic: str) -> str:
-        """Return an SVG histogram of a statistic's null values, with the observed one marked."""
+        """Return an SVG histogram of a statistic's null values, with the observed one marked.
+
+        Parameters
+        ----------
+        statistic : str
+            The name of a tested statistic.
+        """
         if statistic not in self.findings:
             raise InputError(
                 f"{statistic!r} was not tested. Choose from {', '.join(self.findings)}."

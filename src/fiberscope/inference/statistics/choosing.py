@@ -66,7 +66,23 @@ _OTHER_SPELLINGS = {
 
 
 def defaults(kind: str, holds_degrees: bool = False, network: Network | None = None) -> list[str]:
-    """Return the statistics of a test that names none. The null model holds none of them fixed."""
+    """Return the statistics of a test that names none. The null model holds none of them fixed.
+
+    Parameters
+    ----------
+    kind : {"bipartite", "directed", "undirected"}
+    holds_degrees : bool
+        Whether the null model keeps the degrees.
+    network : Network, optional
+        The network under test. A table of zeros and ones has other defaults, and a large one
+        leaves out `efficiency`.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> list(fs.statistics.defaults("bipartite"))
+    ['wnodf', 'nodf', 'h2', 'generality', 'vulnerability', 'niche_overlap']
+    """
     names = list(DEFAULTS[kind])
     if holds_degrees and kind == "bipartite":
         names.append("c_score")  # the classic question to ask with the degrees held

@@ -29,6 +29,8 @@ def rich_club(
 
     Parameters
     ----------
+    network : Network
+        Directed or undirected.
     by : {"strength", "degree"}
         What makes a node rich, in and out together. A club by strength has the same members in
         every draw; one by degree does not.
@@ -36,6 +38,13 @@ def rich_club(
         The club is this share of the nodes that have edges: at least two, and any that tie.
     at_least : float, optional
         If given, the club is instead all nodes that are at least this rich.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> club = fs.examples.karate_club()
+    >>> round(fs.statistics.rich_club(club), 3)
+    0.667
     """
     (rows, columns, weights), size = network.edges, len(network.row_labels)
     if by == "strength":
@@ -65,6 +74,20 @@ def rich_club_curve(network: Network, *, weighted: bool = True) -> pd.Series:
 
     With `weighted=False` it is the share of the club's pairs that are linked. The curve ends at the
     last club of two nodes.
+
+    Parameters
+    ----------
+    network : Network
+        Directed or undirected.
+    weighted : bool
+        Whether to compare weights, or only to count links.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> club = fs.examples.karate_club()
+    >>> fs.statistics.rich_club_curve(club).loc[[4, 8]].round(2).tolist()
+    [0.9, 0.79]
     """
     import pandas as pd
 

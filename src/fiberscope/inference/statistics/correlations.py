@@ -13,19 +13,58 @@ from fiberscope.summation import add_exactly
 
 @builtin("Degree assortativity", ANY_KIND, "assortative by degree")
 def assortativity(network: Network) -> float:
-    """The correlation, over edges, of the degrees at their ends: if directed, out- against in-."""
+    """The correlation, over edges, of the degrees at their ends: if directed, out- against in-.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.assortativity(web), 3)
+    -0.167
+    """
     return _assortativity(network, by_strength=False, per_event=False)
 
 
 @builtin("Strength assortativity", ANY_KIND, "assortative by strength")
 def strength_assortativity(network: Network) -> float:
-    """The correlation, over edges, of the strengths at their ends: out- against in-."""
+    """The correlation, over edges, of the strengths at their ends: out- against in-.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.strength_assortativity(web), 3)
+    -0.035
+    """
     return _assortativity(network, by_strength=True, per_event=False)
 
 
 @builtin("Weighted strength assortativity", ANY_KIND, "assortative by strength")
 def weighted_assortativity(network: Network) -> float:
-    """Strength assortativity with each edge counted once per event."""
+    """Strength assortativity with each edge counted once per event.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.weighted_assortativity(web), 3)
+    0.177
+    """
     return _assortativity(network, by_strength=True, per_event=True)
 
 

@@ -19,25 +19,76 @@ def h2(network: Network) -> float:
 
     After Blüthgen, Menzel & Blüthgen (2006). The upper bound on entropy is the exact one for whole
     counts. The lower bound is greedy, so a network that falls below it scores 1.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.h2(web), 3)
+    0.395
     """
     return _h2(network, highest_entropy)
 
 
 @builtin("Continuous H2′", BIPARTITE, "specialised")
 def h2_continuous(network: Network) -> float:
-    """H2′ as if events could be split, which scores a web of small counts higher."""
+    """H2′ as if events could be split, which scores a web of small counts higher.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.h2_continuous(web), 3)
+    0.41
+    """
     return _h2(network, lambda rows, columns: shannon(rows) + shannon(columns))
 
 
 @builtin("Entropy", ANY_KIND, "evenly spread")
 def entropy(network: Network) -> float:
-    """Shannon entropy H of the events over the cells."""
+    """Shannon entropy H of the events over the cells.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.entropy(web), 3)
+    1.758
+    """
     return shannon(network.edges.weights)
 
 
 @builtin("Mutual information", ANY_KIND, "selective")
 def mutual_information(network: Network) -> float:
-    """How much an event's source says about its target."""
+    """How much an event's source says about its target.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.mutual_information(web), 3)
+    0.33
+    """
     rows, columns, weights = from_each_end(network)
     n_rows, n_columns = network.shape
     row_sums, column_sums = strengths(rows, weights, n_rows), strengths(columns, weights, n_columns)
@@ -46,7 +97,20 @@ def mutual_information(network: Network) -> float:
 
 @builtin("Interaction evenness", ANY_KIND, "evenly spread")
 def evenness(network: Network) -> float:
-    """Entropy over the logarithm of the number of cells, without a web's empty species."""
+    """Entropy over the logarithm of the number of cells, without a web's empty species.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.evenness(web), 3)
+    0.8
+    """
     topology = network.topology
     n_cells = topology.n_free if topology.is_one_mode else math.prod(occupied_shape(network))
     return _entropy_share(network, n_cells)
@@ -54,13 +118,39 @@ def evenness(network: Network) -> float:
 
 @builtin("Evenness of edges", ANY_KIND, "evenly spread")
 def edge_evenness(network: Network) -> float:
-    """Entropy over the logarithm of the number of edges."""
+    """Entropy over the logarithm of the number of edges.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.edge_evenness(web), 3)
+    0.904
+    """
     return _entropy_share(network, network.n_edges)
 
 
 @builtin("Alatalo evenness", ANY_KIND, "evenly spread")
 def alatalo_evenness(network: Network) -> float:
-    """Evenness as the ratio (1/Σp² − 1)/(exp H − 1), which weighs the heavy cells more."""
+    """Evenness as the ratio (1/Σp² − 1)/(exp H − 1), which weighs the heavy cells more.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.alatalo_evenness(web), 3)
+    0.848
+    """
     weights = network.edges.weights
     if weights.size == 1:
         return math.nan

@@ -17,25 +17,77 @@ from fiberscope.summation import add_exactly
 
 @builtin("Weighted NODF", BIPARTITE, "nested")
 def wnodf(network: Network) -> float:
-    """How far specialists use the partners of generalists, and less often, from 0 to 100."""
+    """How far specialists use the partners of generalists, and less often, from 0 to 100.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.wnodf(web), 3)
+    33.333
+    """
     return _nodf(network, (0, 1), weighted=True)
 
 
 @builtin("Weighted NODF of rows", BIPARTITE, "nested in its rows")
 def wnodf_rows(network: Network) -> float:
-    """Weighted NODF over the pairs of rows alone."""
+    """Weighted NODF over the pairs of rows alone.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.wnodf_rows(web), 3)
+    50.0
+    """
     return _nodf(network, (0,), weighted=True)
 
 
 @builtin("Weighted NODF of columns", BIPARTITE, "nested in its columns")
 def wnodf_columns(network: Network) -> float:
-    """Weighted NODF over the pairs of columns alone."""
+    """Weighted NODF over the pairs of columns alone.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.wnodf_columns(web), 3)
+    16.667
+    """
     return _nodf(network, (1,), weighted=True)
 
 
 @builtin("NODF", BIPARTITE, "nested in its links")
 def nodf(network: Network) -> float:
-    """How far specialists use the partners of generalists, ignoring counts, from 0 to 100."""
+    """How far specialists use the partners of generalists, ignoring counts, from 0 to 100.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.nodf(web), 3)
+    66.667
+    """
     return _nodf(network, (0, 1), weighted=False)
 
 

@@ -25,19 +25,57 @@ def d_prime(network: Network) -> pd.Series:
     """How far each column (visitor) departs from using rows as the web does, from 0 to 1.
 
     After Blüthgen, Menzel & Blüthgen (2006). The lower bound is the exact one for whole counts.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> fs.statistics.d_prime(web).round(2).tolist()
+    [0.39, 0.0, 0.49]
     """
     return _d_prime(network, COLUMNS)
 
 
 @builtin("Specialisation d′ of rows", BIPARTITE, "specialised", "row")
 def d_prime_rows(network: Network) -> pd.Series:
-    """How far each row (plant) departs from using columns as the web does, from 0 to 1."""
+    """How far each row (plant) departs from using columns as the web does, from 0 to 1.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> fs.statistics.d_prime_rows(web).round(2).tolist()
+    [0.14, 0.2, 0.58]
+    """
     return _d_prime(network, ROWS)
 
 
 @builtin("Degree", ANY_KIND, "linked", "node")
 def degree(network: Network) -> pd.Series:
-    """The number of edges of each node, in and out together; in a web, of each column."""
+    """The number of edges of each node, in and out together; in a web, of each column.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.Network.from_matrix([[0, 4, 1], [2, 0, 3], [1, 0, 0]], "directed")
+    >>> fs.statistics.degree(net).tolist()
+    [4.0, 3.0, 3.0]
+    """
     if not network.topology.is_one_mode:
         return _degrees(network, COLUMNS)
     ends = np.concatenate(network.edges[:2])
@@ -46,37 +84,115 @@ def degree(network: Network) -> pd.Series:
 
 @builtin("Degree of rows", BIPARTITE, "linked", "row")
 def degree_rows(network: Network) -> pd.Series:
-    """The number of partners of each row (plant)."""
+    """The number of partners of each row (plant).
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> fs.statistics.degree_rows(web).tolist()
+    [3.0, 2.0, 2.0]
+    """
     return _degrees(network, ROWS)
 
 
 @builtin("Out-degree", DIRECTED, "linked", "node")
 def degree_out(network: Network) -> pd.Series:
-    """The number of targets of each node."""
+    """The number of targets of each node.
+
+    Parameters
+    ----------
+    network : Network
+        Directed.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.Network.from_matrix([[0, 4, 1], [2, 0, 3], [1, 0, 0]], "directed")
+    >>> fs.statistics.degree_out(net).tolist()
+    [2.0, 2.0, 1.0]
+    """
     return _degrees(network, ROWS)
 
 
 @builtin("In-degree", DIRECTED, "linked", "node")
 def degree_in(network: Network) -> pd.Series:
-    """The number of sources of each node."""
+    """The number of sources of each node.
+
+    Parameters
+    ----------
+    network : Network
+        Directed.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.Network.from_matrix([[0, 4, 1], [2, 0, 3], [1, 0, 0]], "directed")
+    >>> fs.statistics.degree_in(net).tolist()
+    [2.0, 1.0, 2.0]
+    """
     return _degrees(network, COLUMNS)
 
 
 @builtin("Partner diversity", ANY_KIND, "diverse in its partners", "node")
 def partner_diversity(network: Network) -> pd.Series:
-    """The Shannon entropy of each node's events over its targets; in a web, of each column's."""
+    """The Shannon entropy of each node's events over its targets; in a web, of each column's.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.Network.from_matrix([[0, 4, 1], [2, 0, 3], [1, 0, 0]], "directed")
+    >>> fs.statistics.partner_diversity(net).round(2).tolist()
+    [0.5, 0.67, 0.0]
+    """
     return _diversities(network, ROWS if network.topology.is_one_mode else COLUMNS)
 
 
 @builtin("Partner diversity of rows", BIPARTITE, "diverse in its partners", "row")
 def partner_diversity_rows(network: Network) -> pd.Series:
-    """The Shannon entropy of each row's (plant's) events over the columns."""
+    """The Shannon entropy of each row's (plant's) events over the columns.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> fs.statistics.partner_diversity_rows(web).round(2).tolist()
+    [0.94, 0.64, 0.5]
+    """
     return _diversities(network, ROWS)
 
 
 @builtin("Diversity of sources", DIRECTED, "diverse in its sources", "node")
 def partner_diversity_in(network: Network) -> pd.Series:
-    """The Shannon entropy of the events that each node receives, over their sources."""
+    """The Shannon entropy of the events that each node receives, over their sources.
+
+    Parameters
+    ----------
+    network : Network
+        Directed.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.Network.from_matrix([[0, 4, 1], [2, 0, 3], [1, 0, 0]], "directed")
+    >>> fs.statistics.partner_diversity_in(net).round(2).tolist()
+    [0.64, 0.0, 0.56]
+    """
     return _diversities(network, COLUMNS)
 
 

@@ -44,10 +44,19 @@ def modularity(network: Network, *, seed: int = 0, effort: int = 1) -> float:
 
     Parameters
     ----------
+    network : Network
+        Of any kind.
     seed : int
         The search is random. The same seed gives the same value for the same network.
     effort : int
         Multiplies the length of the search.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.modularity(web), 3)
+    0.298
     """
     return _best_partition(network, seed, effort)[0]
 
@@ -57,6 +66,13 @@ def modules(network: Network, *, seed: int = 0, effort: int = 1) -> pd.DataFrame
 
     The columns are side ("row", "column" or "node"), label and module. Modules are numbered from 1,
     the strongest first; a node without edges has 0.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+    seed, effort : int
+        As in `modularity`.
 
     Examples
     --------

@@ -25,33 +25,98 @@ from fiberscope.summation import add_exactly
 
 @builtin("Generality", BIPARTITE, "generalised in its columns")
 def generality(network: Network) -> float:
-    """The effective number of rows per column (plants per visitor), weighted by strength."""
+    """The effective number of rows per column (plants per visitor), weighted by strength.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.generality(web), 3)
+    1.995
+    """
     _, columns, weights = network.edges
     return _effective_partners(columns, weights, len(network.column_labels))
 
 
 @builtin("Vulnerability", BIPARTITE, "generalised in its rows")
 def vulnerability(network: Network) -> float:
-    """The effective number of columns per row (visitors per plant), weighted by strength."""
+    """The effective number of columns per row (visitors per plant), weighted by strength.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.vulnerability(web), 3)
+    2.17
+    """
     rows, _, weights = network.edges
     return _effective_partners(rows, weights, len(network.row_labels))
 
 
 @builtin("Linkage density", BIPARTITE, "densely linked")
 def linkage_density(network: Network) -> float:
-    """The mean of generality and vulnerability."""
+    """The mean of generality and vulnerability.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.linkage_density(web), 3)
+    2.082
+    """
     return (generality(network) + vulnerability(network)) / 2
 
 
 @builtin("Weighted connectance", BIPARTITE, "densely linked")
 def weighted_connectance(network: Network) -> float:
-    """Linkage density over the number of rows and columns that have edges."""
+    """Linkage density over the number of rows and columns that have edges.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.weighted_connectance(web), 3)
+    0.347
+    """
     return linkage_density(network) / sum(occupied_shape(network))
 
 
 @builtin("Connectance", ANY_KIND, "densely linked")
 def connectance(network: Network) -> float:
-    """The share of the possible links that exist, without a web's empty species or self-loops."""
+    """The share of the possible links that exist, without a web's empty species or self-loops.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.connectance(web), 3)
+    0.778
+    """
     topology, size = network.topology, network.shape[0]
     if not topology.is_one_mode:
         return network.n_edges / math.prod(occupied_shape(network))
@@ -64,13 +129,38 @@ def c_score(network: Network) -> float:
     """The mean number of checkerboards that two columns (visitors) form, ignoring counts.
 
     After Stone & Roberts (1990): (k − S)(k′ − S) for degrees k and k′ and S shared partners.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.c_score(web), 3)
+    0.333
     """
     return _c_score(network, 1)
 
 
 @builtin("C-score of rows", BIPARTITE, "segregated in its rows")
 def c_score_rows(network: Network) -> float:
-    """The mean number of checkerboards that two rows (plants) form, ignoring counts."""
+    """The mean number of checkerboards that two rows (plants) form, ignoring counts.
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.c_score_rows(web), 3)
+    0.333
+    """
     return _c_score(network, 0)
 
 
@@ -89,27 +179,79 @@ def _c_score(network: Network, side: int) -> float:
 
 @builtin("Niche overlap of columns", BIPARTITE, "alike in its columns")
 def niche_overlap(network: Network) -> float:
-    """The mean Morisita–Horn similarity between the non-empty columns (visitors)."""
+    """The mean Morisita–Horn similarity between the non-empty columns (visitors).
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.niche_overlap(web), 3)
+    0.555
+    """
     rows, columns, weights = network.edges
     return _overlap(columns, rows, weights, len(network.column_labels), len(network.row_labels))
 
 
 @builtin("Niche overlap of rows", BIPARTITE, "alike in its rows")
 def niche_overlap_rows(network: Network) -> float:
-    """The mean Morisita–Horn similarity between the non-empty rows (plants)."""
+    """The mean Morisita–Horn similarity between the non-empty rows (plants).
+
+    Parameters
+    ----------
+    network : Network
+        Bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.niche_overlap_rows(web), 3)
+    0.454
+    """
     return _overlap(*network.edges, *network.shape)
 
 
 @builtin("Disparity", ANY_KIND, "concentrated on a few partners")
 def disparity(network: Network) -> float:
-    """The sum of the squared shares of what a node sends, averaged over those that send any."""
+    """The sum of the squared shares of what a node sends, averaged over those that send any.
+
+    Parameters
+    ----------
+    network : Network
+        Of any kind.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.disparity(web), 3)
+    0.556
+    """
     rows, _, weights = from_each_end(network)
     return _disparity(rows, weights, len(network.row_labels))
 
 
 @builtin("In-disparity", DIRECTED + BIPARTITE, "concentrated on a few sources")
 def disparity_in(network: Network) -> float:
-    """The sum of a target's squared shares, averaged over the targets that have edges."""
+    """The sum of a target's squared shares, averaged over the targets that have edges.
+
+    Parameters
+    ----------
+    network : Network
+        Directed or bipartite.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> web = fs.Network.from_matrix([[5, 3, 1], [2, 1, 0], [0, 1, 4]], "bipartite")
+    >>> round(fs.statistics.disparity_in(web), 3)
+    0.571
+    """
     _, columns, weights = network.edges
     return _disparity(columns, weights, len(network.column_labels))
 

@@ -15,7 +15,20 @@ MOST_NODES_AT_ONCE = 500
 
 @builtin("Global efficiency", ONE_MODE, "efficient")
 def efficiency(network: Network) -> float:
-    """The mean inverse distance between nodes, where an edge of weight t has length 1/t."""
+    """The mean inverse distance between nodes, where an edge of weight t has length 1/t.
+
+    Parameters
+    ----------
+    network : Network
+        Directed or undirected.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> club = fs.examples.karate_club()
+    >>> round(fs.statistics.efficiency(club), 3)
+    1.402
+    """
     size = len(network.row_labels)
     if size == 1:
         return math.nan

@@ -77,7 +77,18 @@ REGISTRY: dict[str, Statistic] = {}
 
 
 def available(kind: str | None = None) -> dict[str, Statistic]:
-    """Return the built-in statistics by name: all, or those for one kind of network."""
+    """Return the built-in statistics by name: all, or those for one kind of network.
+
+    Parameters
+    ----------
+    kind : {"bipartite", "directed", "undirected"}, optional
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> fs.statistics.available("bipartite")["wnodf"].title
+    'Weighted NODF'
+    """
     return {name: known for name, known in REGISTRY.items() if kind in (None, *known.kinds)}
 
 

@@ -50,13 +50,38 @@ def weighted_reciprocity(network: Network) -> float:
     """The share of the weight between distinct nodes that is matched in the other direction.
 
     After Squartini, Picciolo, Ruzzenenti & Garlaschelli (2013).
+
+    Parameters
+    ----------
+    network : Network
+        Directed.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.Network.from_matrix([[0, 4, 1], [2, 0, 3], [1, 0, 0]], "directed")
+    >>> round(fs.statistics.weighted_reciprocity(net), 3)
+    0.545
     """
     return _reciprocities(*network.edges, len(network.row_labels))[0]
 
 
 @builtin("Reciprocity", DIRECTED, "reciprocal in its links")
 def reciprocity(network: Network) -> float:
-    """The share of edges whose reverse exists; a self-loop counts as unreturned."""
+    """The share of edges whose reverse exists; a self-loop counts as unreturned.
+
+    Parameters
+    ----------
+    network : Network
+        Directed.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> net = fs.Network.from_matrix([[0, 4, 1], [2, 0, 3], [1, 0, 0]], "directed")
+    >>> round(fs.statistics.reciprocity(net), 3)
+    0.8
+    """
     return _reciprocities(*network.edges, len(network.row_labels))[1]
 
 
@@ -67,6 +92,20 @@ def weighted_clustering(network: Network, *, scaled: bool = True) -> float:
     After Onnela et al. (2005), and Fagiolo (2007) if directed. Self-loops form no triangles, but
     one may be the heaviest edge, as in NetworkX. With `scaled=False` the weights are not divided
     by the heaviest.
+
+    Parameters
+    ----------
+    network : Network
+        Directed or undirected.
+    scaled : bool
+        Whether to divide the weights by the heaviest.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> club = fs.examples.karate_club()
+    >>> round(fs.statistics.weighted_clustering(club), 3)
+    0.241
     """
     weights = network.edges.weights
     mean = _clustering(_ties_of(network), True)
@@ -75,7 +114,20 @@ def weighted_clustering(network: Network, *, scaled: bool = True) -> float:
 
 @builtin("Clustering", ONE_MODE, "clustered in its links")
 def clustering(network: Network) -> float:
-    """The mean share of a node's possible triangles that exist."""
+    """The mean share of a node's possible triangles that exist.
+
+    Parameters
+    ----------
+    network : Network
+        Directed or undirected.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> club = fs.examples.karate_club()
+    >>> round(fs.statistics.clustering(club), 3)
+    0.571
+    """
     return _clustering(_ties_of(network), False)
 
 
@@ -84,6 +136,18 @@ def triad_census(network: Network) -> pd.Series:
     """How many triples of nodes are linked in each possible way, whatever the weights.
 
     The 16 directed types are Holland and Leinhardt's; an undirected network has four.
+
+    Parameters
+    ----------
+    network : Network
+        Directed or undirected.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> club = fs.examples.karate_club()
+    >>> fs.statistics.triad_census(club).to_dict()
+    {'no edge': 3971.0, 'one edge': 1575.0, 'path': 393.0, 'triangle': 45.0}
     """
     import pandas as pd
 
