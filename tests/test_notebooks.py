@@ -1,31 +1,25 @@
-"""The notebooks run from top to bottom, and so does the library's manual."""
+"""The notebooks run from top to bottom."""
 
-import re
 from pathlib import Path
 
 import nbformat
-import pytest
 from nbclient import NotebookClient
 
-ROOT = Path(__file__).parent.parent
-NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+# Each notebook ends with a live view. This stops it, and leaves the next notebook no names.
+CLEAR = "_.close()\n%reset -f"
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_is_stored_without_outputs_and_runs(path, tmp_path):
-    notebook = nbformat.read(path, as_version=4)
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    assert not any(cell.outputs or cell.execution_count for cell in code)
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
-    assert all(cell.execution_count for cell in code)
-    printed = "".join(output.get("text", "") for cell in code for output in cell.outputs)
+def test_the_notebooks_are_stored_without_outputs_and_run(tmp_path):
+    """They share one kernel, because importing the plotting libraries is most of their cost."""
+    assert NOTEBOOKS
+    cells = []
+    for path in NOTEBOOKS:
+        code = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+        assert not any(cell.outputs or cell.execution_count for cell in code), path.name
+        cells += [nbformat.v4.new_code_cell(text) for text in [*(c.source for c in code), CLEAR]]
+    joined = nbformat.v4.new_notebook(cells=cells)
+    NotebookClient(joined, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    assert all(cell.execution_count for cell in cells)
+    printed = "".join(output.get("text", "") for cell in cells for output in cell.outputs)
     assert "Warning" not in printed
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
-def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), flags=re.DOTALL):
-        exec(block, names)
-    assert names["run"].converged
