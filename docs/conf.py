@@ -14,14 +14,14 @@ html_theme = "furo"
 html_title = f"{project} {release}"
 html_copy_source = False
 myst_heading_anchors = 3  # the anchors that a code host gives to headings
-smartquotes = False
+smartquotes_action = "D"  # dashes, but no curly quotes in what may be code
 
 default_role = "code"  # docstrings mark code with single backticks
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"  # the docstrings give the types, in words
 autodoc_preserve_defaults = True
 napoleon_google_docstring = False
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
 napoleon_use_param = False  # keeps several parameters under one description
 toc_object_entries_show_parents = "hide"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
+from oracle_checks import FULL
 
 import fiberscope as fs
 from fiberscope.cli import build_parser, main
@@ -50,7 +51,8 @@ def run_commands(text):
         program, *arguments = shlex.split(line.partition(" | ")[0], comments=True)
         if program != "fiberscope":
             continue
-        if arguments[0] == "app":  # it would serve until stopped
+        # The app would serve until stopped. Figures are slow, and the commands' own tests draw them.
+        if arguments[0] == "app" or ("--figures" in arguments and not FULL):
             build_parser().parse_args(arguments)
         else:
             assert main(arguments) == 0, line

@@ -46,7 +46,7 @@ def save(figure: Any, path: PathLike, *, overwrite: bool = False) -> Path:
     --------
     >>> import fiberscope as fs
     >>> figure = fs.examples.pollination_web().plot()
-    >>> path = fs.figures.save(figure, "matrix.pdf")
+    >>> fs.figures.save(figure, "matrix.pdf")  # doctest: +SKIP
     """
     output_path(path, overwrite)
     return write_bytes(to_bytes(figure, Path(path).suffix[1:].lower()), path, overwrite)

@@ -1,5 +1,7 @@
 """Built-in networks and teaching fibers. None needs a download."""
 
+from __future__ import annotations
+
 import csv
 import gzip
 from functools import cache

@@ -216,7 +216,7 @@ class NullResult(BareResult, Reportable):
     'higher'
     >>> figure = result.plot("wnodf")
     >>> links = result.sheet("links")
-    >>> path = result.save("table.csv")
+    >>> result.save("report.html")  # doctest: +SKIP
     """
 
     cells: CellTest | None

@@ -1,6 +1,6 @@
 """Compiled, sparse network statistics. Each takes a `Network` and returns a float or a Series.
 
-A value that is undefined, as for a network without edges, is NaN. See docs/statistics.md.
+A value that is undefined, as for a network without edges, is NaN. The manual defines each one.
 """
 
 # The order of these imports is the order in which statistics are listed.
