@@ -69,9 +69,18 @@ def test_the_code_of_a_page_runs(page):
             run_commands(text)
 
 
+def listed_in_the_api(module):
+    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/api-*.md"))
+    names = re.findall(rf"autofunction:: fiberscope\.{module}\.(\w+)", pages)
+    assert names
+    return names
+
+
 def test_public_functions_have_their_parameters_and_an_example():
     homes = (fs, fs.statistics, fs.figures, fs.oracle)
     public = [getattr(home, name) for home in homes for name in home.__all__]
+    public += [getattr(fs.mixing, name) for name in listed_in_the_api("mixing")]
+    public += [getattr(fs.examples, name) for name in listed_in_the_api("examples")]
     functions = [each for each in public if inspect.isfunction(each) and each is not fs.load]
     assert fs.null_test in functions
     missing = []

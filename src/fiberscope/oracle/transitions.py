@@ -128,7 +128,7 @@ class Transitions:
 
     @property
     def spectral_gap(self) -> float:
-        """1 − λ₂ of the mixture: 0 if it is disconnected, and 1 for a single table."""
+        """1 − λ₂ of the mixture. It is 0 if it is disconnected, and 1 for a single table."""
         return 0.0 if self.classes.any() else self._rates[0][0]
 
     def relaxation_time(self, start: object = None, thin: int = 1) -> float:
