@@ -51,7 +51,7 @@ def run_commands(text):
         program, *arguments = shlex.split(line.partition(" | ")[0], comments=True)
         if program != "fiberscope":
             continue
-        # The app would serve until stopped. Figures are slow, and the commands' own tests draw them.
+        # The app would serve until stopped. Figures are slow, and other tests draw them.
         if arguments[0] == "app" or ("--figures" in arguments and not FULL):
             build_parser().parse_args(arguments)
         else:

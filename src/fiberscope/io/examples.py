@@ -150,6 +150,9 @@ def heavy_tailed(
         Met exactly. By default 8 per node, or half of all pairs if that is fewer.
     mean_weight : float
         From 1 to 10⁹. The total is this times `n_edges`, rounded.
+    seed : int
+        Another seed gives another network of the same sort.
+    kind : {"directed", "undirected", "bipartite"}
     self_loops : bool
         Whether edges of a directed or undirected network may fall on the diagonal.
 
