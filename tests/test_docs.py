@@ -81,7 +81,7 @@ def test_public_functions_have_their_parameters_and_an_example():
     public = [getattr(home, name) for home in homes for name in home.__all__]
     public += [getattr(fs.mixing, name) for name in listed_in_the_api("mixing")]
     public += [getattr(fs.examples, name) for name in listed_in_the_api("examples")]
-    functions = [each for each in public if inspect.isfunction(each) and each is not fs.load]
+    functions = [each for each in public if inspect.isfunction(each)]
     assert fs.null_test in functions
     missing = []
     for function in functions:

@@ -54,7 +54,23 @@ class Substep(NamedTuple):
 
 
 def narrate(model: Model, start: Any, kernel: UnitKernel, seed: int = 0) -> Iterator[Substep]:
-    """Yield the substeps of a chain from a starting table, without end."""
+    """Yield the substeps of a chain from a starting table, without end.
+
+    Parameters
+    ----------
+    model : Model
+    start : Network or matrix
+        A table of the model's fiber.
+    kernel : UnitKernel
+    seed : int
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> substeps = narrate(fs.Model([2, 2], [2, 2], 2), [[2, 0], [0, 2]], fs.UnitKernel())
+    >>> next(substeps).before.tolist()
+    [[2, 0], [0, 2]]
+    """
     residual = model.residual
     table = residual.free_part(model.member(start))
     chain = Chain(Problem(model), kernel, table, np.random.SeedSequence(seed))

@@ -60,6 +60,11 @@ class UnitKernel(_Frame):
         The most substeps that a bridge may take before it is undone.
     lam : float
         λ: off the fiber, a table's weight is multiplied by exp(−λ|E − E_target|).
+
+    Examples
+    --------
+    >>> UnitKernel(rho=0.2, cap=32).cap
+    32
     """
 
     name: ClassVar[str] = "unit"
@@ -102,6 +107,11 @@ class LineKernel(_Frame):
     tempering : bool
         Whether chains get a ladder of hotter replicas when the model can have separate basins.
         Without one, chains that share a basin can agree on a wrong answer.
+
+    Examples
+    --------
+    >>> LineKernel(tempering=False).tempering
+    False
     """
 
     name: ClassVar[str] = "line"

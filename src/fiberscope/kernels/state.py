@@ -15,7 +15,7 @@ OUTCOMES = ("accepted", "rejected", "invalid", "vetoed")
 # A substep of a rectangle rule is this many updates by that rule, which spreads the frame's cost.
 # A power of one reversible update is reversible; a chain of different ones would not be.
 BURST = 4
-MOST_RULES = 16
+MOST_RULES = 14
 PLANNED_SUBSTEPS = 8
 
 # SAMPLE is the exact kernel. The other modes serve warm-up and starts: ROAM runs the auxiliary

@@ -40,6 +40,12 @@ class Run(RunData):
         Which points of the trace are the draws.
     counters : Counters
         What became of the proposals after warm-up.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> fs.sample(fs.Model([3, 2], [2, 3]), draws=10, seed=1).tables().shape
+    (4, 10, 2, 2)
     """
 
     @classmethod
@@ -63,7 +69,13 @@ class Run(RunData):
         )
 
     def networks(self, chain: int | None = None) -> Networks:
-        """Return the draws as a sequence of Network objects, chain by chain, or one chain's."""
+        """Return the draws as a sequence of Network objects, chain by chain, or one chain's.
+
+        Parameters
+        ----------
+        chain : int, optional
+            The only chain to return, from 0.
+        """
         chains = self.kept_blocks()
         if chain is not None:
             chains = [chains[whole_number("chain", chain, 0, self.chains - 1)]]
@@ -88,7 +100,14 @@ class Run(RunData):
         return xr.DataTree.from_dict({"posterior": posterior})
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
-        """Write the whole run as NetCDF, which `fiberscope.load` restores and ArviZ opens."""
+        """Write the whole run as NetCDF, which `fiberscope.load` restores and ArviZ opens.
+
+        Parameters
+        ----------
+        path : path
+        overwrite : bool
+            Whether an existing file may be replaced.
+        """
         save_run(self, path, overwrite)
 
     def export(
@@ -152,5 +171,15 @@ def load(path: PathLike) -> Run:
     """Return the run that `Run.save` or `sample(stream=...)` wrote to a file.
 
     The draws of a file over 64 MB stay on disk, and are read and checked as they are used.
+
+    Parameters
+    ----------
+    path : path
+        A NetCDF file from this release or an earlier one.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> draws = fs.load("run.nc").networks()  # doctest: +SKIP
     """
     return Run(**vars(read_run(path)))

@@ -62,7 +62,8 @@ def _by_law(free: float, w: float, other: float) -> Callable[[Situation], float]
 
 def _path_share(case: Situation) -> float:
     # With costs, only occupied cells show where a shift is cheap.
-    return 1.5 if case.has_costs else _by_law(free=0.07, w=0.48, other=0.5)(case)
+    sparse = float(np.interp(case.density, [0.05, 0.15], [1.1, 0.5]))
+    return 1.5 if case.has_costs else _by_law(free=0.07, w=0.48, other=sparse)(case)
 
 
 def _pair_share(case: Situation) -> float:
@@ -70,10 +71,21 @@ def _pair_share(case: Situation) -> float:
 
 
 def _trade_share(case: Situation) -> float:
-    # Trades pay from a tenth filled. Where the pool runs, it does most of their job.
+    # Trades pay from a tenth filled. Where the pool applies, it does most of their job.
     if case.holds_degrees or case.has_costs:
         return 0
-    return float(np.interp(case.density, [0.1, 0.35], [0, 2])) / (3 if case.is_pooled else 1)
+    return float(np.interp(case.density, [0.1, 0.35], [0, 2])) / (3 if has_pool(case) else 1)
+
+
+def _pool_share(case: Situation) -> float:
+    if not has_pool(case):
+        return 0
+    if not case.holds_edges:  # every deal is then a fresh draw of two nodes
+        return float(np.interp(case.density, [0.002, 0.02], [0.3, 6]))
+    if case.is_pooled:  # large tables have little use for twins and subsets
+        is_large_and_dense = case.n_edges > 1000 and case.density > 0.03
+        return 8 if is_large_and_dense else 1.5
+    return float(np.interp(case.density, [0.05, 0.35], [0, 3]))
 
 
 def _rewire_share(case: Situation) -> float:
@@ -120,8 +132,8 @@ RULES = (
     Rule(
         "pool",
         trade_move,
-        lambda case: 1.5 * case.is_pooled,
-        lambda case: 5 + case.partners * 7,
+        _pool_share,
+        lambda case: 5 + case.partners * 5,
         variant=trade.POOL,
         supports=has_pool,
         fallback="trade",

@@ -49,6 +49,11 @@ class Explorer(LiveView):
     **settings
         Any of network, size, family, layers, loops, degrees, costs, gamma, kernel, rho, cap, sigma,
         lam, tempering, chains, seed, pace, trace and picture.
+
+    Examples
+    --------
+    >>> import fiberscope as fs
+    >>> fs.Explorer(fs.examples.pollination_web(), family="W")  # doctest: +SKIP
     """
 
     settings_type = ExploreSettings
