@@ -31,6 +31,11 @@ LOOPY = Model([4, 3, 3, 2, 2], kind="undirected", n_edges=5)
 SIMPLE = Model([4, 3, 3, 3, 3], kind="undirected", self_loops=False)
 HEAVY = Model([40, 27], [30, 25, 12], 5, cost=costs(2, 3), gamma=0.6)
 SEEN = Model.from_network(fs.Network.from_matrix([[9, 1, 0], [2, 7, 1]]), cost=costs(2, 3), gamma=1)
+SEEN_LOOPS = Model.from_network(
+    fs.Network.from_matrix([[1, 2, 0, 1], [0, 0, 1, 1], [0, 0, 1, 1], [0] * 4], "undirected"),
+    cost=costs(4, 4),
+    gamma=0.5,
+)
 MANY = Model.from_network(
     fs.Network.from_matrix([[30, 5, 4], [8, 25, 8]]), keep="strengths", cost=costs(2, 3), gamma=3
 )
@@ -72,6 +77,8 @@ CASES = {
         60,
     ),
     "costs, near nodes": (SEEN, only("near"), 60),
+    "costs, cheap cells": (SEEN.replace(n_edges=None), only("cheap"), 40),
+    "costs, cheap loops": (SEEN_LOOPS, only("cheap", "hub"), 100),
     "costs, odds": (SEEN, only("odds"), 60),
     "costs, odds of many events": (MANY, only("odds"), 20),
     "degrees, detours": (DEGREES, only("detour"), 400),
@@ -106,7 +113,7 @@ def test_draws_follow_the_exact_law_and_flows_balance(case):
     assert p_of_equal_flows(states, len(fiber)) > ALPHA
 
 
-@pytest.mark.parametrize("case", ["undirected pairs", "undirected cycles"])
+@pytest.mark.parametrize("case", ["undirected pairs", "undirected cycles", "costs, cheap cells"])
 def test_the_law_is_wrong_without_the_chance_of_selection(case):
     model, kernel, thin = CASES[case]
     states, fiber = states_of(model, UncorrectedLine(**asdict(kernel) | {"cap": 30}), DRAWS, thin)

@@ -24,7 +24,7 @@ from fiberscope.sampling.workers import Workers
 from fiberscope.storage.blocks import Sink
 from fiberscope.tuning.constants import SAMPLING_MISS
 from fiberscope.tuning.gamma import Fit, refit
-from fiberscope.tuning.ladder import enough_rungs, plan_rungs, steepest_tilt
+from fiberscope.tuning.ladder import enough_rungs, has_basins, plan_rungs, steepest_tilt
 from fiberscope.tuning.schedule import extended_stage, first_stage, next_stage, refitting_stage
 from fiberscope.tuning.stage import Pace, Stage
 
@@ -189,6 +189,8 @@ class RunState:
         if forced or not job.may_temper or (before and not before.is_warmup):
             return pace
         theta = steepest_tilt(job.model, [chain.theta for chain in chains])
-        return replace(
-            pace, rungs=plan_rungs(job.model, theta, job.request.effort), steepest_tilt=theta
+        rungs, basins = (
+            plan_rungs(job.model, theta, job.request.effort),
+            has_basins(job.model, theta),
         )
+        return replace(pace, rungs=rungs, steepest_tilt=theta, has_basins=basins)

@@ -115,6 +115,9 @@ PILOT_POINTS, WARMUP_POINTS = 128, 64  # enough for a rough τ; enough for a liv
 FIRST_PILOT_OVERHEAD = 1000  # work per point, beyond one sweep
 PILOT_ESS, PILOT_RHAT = 20, 1.06  # per chain: a pilot that has these knows τ well enough
 CLOSE_ESS = 5  # per chain: a pilot that has this is only doubled
+# Chains among basins with no ladder are frozen if a pilot at this share of the longest spacing has
+# no more ESS per chain than chains that stand apart. One that could converge would have four.
+FROZEN_SPACING, FROZEN_ESS = 1 / 24, 1.6
 SHORT_STRETCH, LONG_STRETCH = 2, 4  # from one stage to the next
 THIN_PER_TAU = 1.2  # draws are then close to independent
 INDEPENDENT_SHARE = 0.5  # of the points, as ESS; with less the run is lengthened

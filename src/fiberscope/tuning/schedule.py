@@ -62,6 +62,15 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
             return sampling(stage.thin)
         if agree and check.n_attractors == 1:
             return sampling(wanted)
+        is_frozen = (
+            pace.has_basins and pace.rungs == 1 and check.min_ess < tuned.FROZEN_ESS * check.chains
+        )
+        if (
+            is_frozen
+            and not request.thin
+            and stage.thin > pace.steps_for(tuned.FROZEN_SPACING * budget)
+        ):
+            return _sampling(request, pace, max(stage.thin // tuned.LONG_STRETCH, 1), "trial")
         is_close = check.min_ess >= tuned.CLOSE_ESS * check.chains
         longer, next_pace = _lengthened(
             pace, stage.thin, tuned.SHORT_STRETCH if is_close else tuned.LONG_STRETCH

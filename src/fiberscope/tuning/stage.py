@@ -19,6 +19,7 @@ class Pace:
     n_edges: int
     rungs: int = 1
     steepest_tilt: float = 0.0  # the θ that the ladder was planned for
+    has_basins: bool = False
     hot_work: float = 0.0  # of the other rungs, as a multiple of the coldest's
     gamma: float | None = None  # if it is being fitted
     refits: int = 0  # stages that were repeated because it was off

@@ -15,20 +15,37 @@ from fiberscope.kernels.moves.line import shift_between
 from fiberscope.kernels.moves.picks import weighted_link
 from fiberscope.kernels.rng import U
 from fiberscope.kernels.state import FAVOURITES, Extension, State
-from fiberscope.model import Edges
+from fiberscope.model import Edges, Model
 
 UPDATES_PER_PARTNER = 0.4
+LOOP_EVERY = 4
 HEAVY_EDGE_POWER = 1.25  # of an edge's weight
 
 
-def nearby_pairs(table: Edges, side: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return pairs of nodes of one side that have heavy edges to one partner in this table."""
+def nearby_tables(model: Model, observed: Edges) -> np.ndarray:
+    """Return the rows of `State.favourites` from NEARBY on, judged by the observed network."""
+    residual, rng = model.residual, np.random.default_rng(0)
+    table, n_rows = residual.as_matrix(observed), residual.shape[0]
+    cheap = np.array(table.select(_likely_edges(table, 0, rng))[:2])
+    if model.topology.is_one_mode and model.self_loops:  # cheap even where none was seen
+        _, *loops = np.intersect1d(residual.row_origin, residual.column_origin, return_indices=True)
+        if loops[0].size:
+            cheap[:, ::LOOP_EVERY] = rng.choice(loops, FAVOURITES // LOOP_EVERY, axis=1)
+    pairs = [side * n_rows + np.array(_nearby_pairs(table, side, rng)) for side in range(2)]
+    return np.concatenate([*pairs, cheap + np.c_[0, n_rows].T]).ravel()
+
+
+def _likely_edges(table: Edges, side: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw edges by weight: half from the whole table, and half from any node of this side."""
+    heavy, strengths = table.weights**HEAVY_EDGE_POWER, np.bincount(table[side], table.weights)
+    chances = heavy / heavy.sum() + table.weights / strengths[table[side]] / strengths.size
+    return rng.choice(chances.size, FAVOURITES, p=chances / chances.sum())
+
+
+def _nearby_pairs(table: Edges, side: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """Return pairs of nodes of one side that have heavy edges to one partner."""
     table = table.select(np.lexsort((table[side], table[1 - side])))
-    nodes, partners, rng = table[side], table[1 - side], np.random.default_rng(0)
-    # Half of the pairs begin at a heavy edge, and half at any node.
-    heavy, strengths = table.weights**HEAVY_EDGE_POWER, np.bincount(nodes, table.weights)
-    chances = heavy / heavy.sum() + table.weights / strengths[nodes] / strengths.size
-    first = rng.choice(nodes.size, FAVOURITES, p=chances / chances.sum())
+    nodes, partners, first = table[side], table[1 - side], _likely_edges(table, side, rng)
     # The second is drawn by weight from the partner's other edges.
     ends = np.append(0, table.weights.cumsum())
     low, high = (ends[np.searchsorted(partners, partners[first], way)] for way in ("left", "right"))

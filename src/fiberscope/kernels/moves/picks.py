@@ -18,17 +18,20 @@ from fiberscope.kernels.state import (
     State,
 )
 from fiberscope.kernels.table import (
+    FIRST_EDGE,
     Table,
     degree,
     edge_for,
     fetch_cell,
+    find,
     list_place,
+    picked_edge,
 )
 
-PATH, PAIR, HUB, TWIN = range(4)  # the ways to pick a rectangle
+PATH, PAIR, HUB, TWIN, CHEAP = range(5)  # the ways to pick a rectangle
 # The rows of `State.favourites`; each is followed by the same table for columns.
 BROAD_HUBS, NARROW_HUBS, TRADERS, TWINS, LIGHT, SIMILAR = 0, 2, 4, 6, 8, 10
-NEARBY = 12  # four more rows, if the law has costs: pairs of rows, then pairs of columns
+NEARBY, CHEAP_CELLS = 12, 16  # if the law has costs: pairs of rows, pairs of columns, and cells
 RECTANGLE_WORDS = 3
 FETCH_FROM_EDGES = 20_000  # a smaller table stays in the cache
 
@@ -108,6 +111,29 @@ def traders(state: State, is_light: bool, side: int, bits: Any) -> tuple[Any, An
 def nearby_nodes(state: State, side: int, bits: Any) -> tuple[Any, Any]:
     """Return two nodes that lie near each other. Their tables list pairs."""
     return favourite(state, NEARBY + 2 * side, bits), favourite(state, NEARBY + 2 * side + 1, bits)
+
+
+@inlined
+def cheap_corners(state: State, pick: Any) -> tuple[Any, Any, Any, Any]:
+    """Return a cheap cell (a, b), with a further edge of each end or else with any edge (c, d)."""
+    table, bits = state.table, word_of(pick, 0)
+    a, b = favourite(state, CHEAP_CELLS, bits), favourite(state, CHEAP_CELLS + 1, bits)
+    if bits >> U(63):
+        cd = table.edges[picked_edge(table, word_of(pick, 1), state.walk.generator)]
+        return a, b, cd.node[0], cd.node[1]
+    ab = find(table, a, b)
+    return a, b, _other_partner(table, ab, 1, b, pick, a), _other_partner(table, ab, 0, a, pick, b)
+
+
+@inlined
+def _other_partner(table: Table, edge: Any, side: int, node: Any, pick: Any, none: Any) -> Any:
+    """Draw a partner of a node by any edge but this one, which may be an empty cell."""
+    is_listed = edge >= FIRST_EDGE
+    if degree(table, node) == is_listed:
+        return none
+    anywhere = list_place(table, node, scaled(word_of(pick, 1 + side), degree(table, node)))
+    place = other_place(table, edge, side, pick) if is_listed else anywhere
+    return table.edges[table.lists[place]].node[1 - side]
 
 
 @inlined

@@ -1,5 +1,7 @@
 """The line kernel's move on one rectangle, and the ways to choose the rectangle."""
 
+from typing import Any
+
 import numpy as np
 
 from fiberscope.compiling import inlined
@@ -11,13 +13,24 @@ from fiberscope.kernels.moves.line import (
     line_through,
     next_position,
 )
-from fiberscope.kernels.moves.picks import HUB, PAIR, PATH, TWIN, hub_corners, other_place, word_of
+from fiberscope.kernels.moves.picks import (
+    CHEAP,
+    HUB,
+    PAIR,
+    PATH,
+    TWIN,
+    cheap_corners,
+    hub_corners,
+    other_place,
+    word_of,
+)
 from fiberscope.kernels.rng import U
 from fiberscope.kernels.state import (
     ACCEPTED,
     INVALID,
     REJECTED,
     VETOED,
+    Extension,
     State,
     stage_rectangle,
 )
@@ -27,12 +40,13 @@ from fiberscope.kernels.table import degree, find, picked_edge
 
 @inlined
 def rectangle_move(state: State, way: int, pick: np.uint64, in_fiber: bool) -> int:
-    """Choose a rectangle in one of four ways, update its line, and return the outcome."""
+    """Choose a rectangle in one of five ways, update its line, and return the outcome."""
     table, walk, extension = state.table, state.walk, state.extension
     edges = table.edges
     walk.work += 7
-    if way in (HUB, TWIN):
-        a, b, c, d = hub_corners(state, way, pick)
+    is_cheap = _is_cheap(extension, way)
+    if way in (HUB, TWIN) or is_cheap:
+        a, b, c, d = _fixed_corners(extension, state, way, pick)
         ab, ad, cb, cd = find(table, a, b), find(table, a, d), find(table, c, b), find(table, c, d)
     else:
         ab = np.int64(picked_edge(table, word_of(pick, 0), walk.generator))  # type: ignore[assignment]
@@ -49,7 +63,7 @@ def rectangle_move(state: State, way: int, pick: np.uint64, in_fiber: bool) -> i
             c, d = edges[cd].node[0], edges[cd].node[1]
             ad, cb = find(table, a, d), find(table, c, b)
     # The update must depend on the line alone, not on the corner from which it was found.
-    if (a < c) != (b < d):
+    if (a < c) != (b < d) and not is_cheap:
         b, d, ab, cd, ad, cb = d, b, ad, cb, ab, cd
     x, y = edges[U(ab)].weight, edges[U(cd)].weight
     u, v = edges[U(ad)].weight, edges[U(cb)].weight
@@ -59,6 +73,8 @@ def rectangle_move(state: State, way: int, pick: np.uint64, in_fiber: bool) -> i
     n_ad, n_cb = cells_in_pair(extension, table, a, d), cells_in_pair(extension, table, c, b)
     # With two loops the other two cells are one pair, and with one a path's chances differ.
     if is_symmetric(extension, table) and 8 - (n_ab + n_cd + n_ad + n_cb) > (way != PATH):
+        return INVALID
+    if is_cheap and is_symmetric(extension, table) and min(n_cd, n_ad, n_cb) == 1:
         return INVALID
     rising = slope(extension, state, a, b) + slope(extension, state, c, d)
     falling = slope(extension, state, a, d) + slope(extension, state, c, b)
@@ -89,6 +105,13 @@ def rectangle_move(state: State, way: int, pick: np.uint64, in_fiber: bool) -> i
             (k_a + k_c) * (k_b + k_d) * m_low * m_high,
             (k_a * k_d * (u < v) + k_c * k_b * (v < u)) * m * m_low,
         )
+    elif is_cheap and walk.rules.corrected:
+        # Both cross cells occupied count 1/(k_a·k_b) without the cheap cell, and (c, d) counts 1/m.
+        is_loop = is_symmetric(extension, table) and n_ab == 1  # both are then in each list
+        k_a = degree(table, a) - (x > 0) + (u == 0) + (is_loop and v == 0)
+        k_b = degree(table, b) - (x > 0) + (v == 0) + (is_loop and u == 0)
+        filling = 1 / (k_a * k_b)
+        chances = Chances(filling + (y > x) / max(m_low, 1.0), filling + 1 / m, 1 / m_high)
     if in_fiber:
         chances = keeping_excess(walk, line, excesses, chances)
         if (empty > 0) & (chances.low * chances.high == 0):
@@ -99,3 +122,15 @@ def rectangle_move(state: State, way: int, pick: np.uint64, in_fiber: bool) -> i
         return REJECTED
     stage_rectangle(state, (a, b, c, d), (ab, cd, ad, cb), position - line.position)
     return ACCEPTED
+
+
+@inlined
+def _is_cheap(extension: Extension | None, way: int) -> bool:
+    return extension is not None and way == CHEAP
+
+
+@inlined
+def _fixed_corners(extension: Extension | None, state: State, way: int, pick: Any) -> Any:
+    if extension is not None and way == CHEAP:
+        return cheap_corners(state, pick)
+    return hub_corners(state, way, pick)

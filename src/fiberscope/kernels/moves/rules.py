@@ -115,6 +115,12 @@ def _has_odds(case: Situation) -> bool:
     return case.family == "ME" and case.power == 1 and case.knows_neighbours
 
 
+def _near_share(case: Situation) -> float:
+    if not case.knows_neighbours or _has_odds(case):
+        return 0
+    return float(np.interp(case.mean_weight, [1, 10], [0.1, 1]))
+
+
 RULES = (
     Rule("path", rectangle_move, _path_share, variant=picks.PATH),
     Rule("pair", rectangle_move, _pair_share, variant=picks.PAIR),
@@ -152,16 +158,24 @@ RULES = (
     Rule(
         "near",
         trade_move,
-        lambda case: case.knows_neighbours * float(np.interp(case.mean_weight, [1, 10], [0.1, 1])),
+        _near_share,
         lambda case: 5 + case.partners * 10,
         variant=trade.NEAR,
         supports=lambda case: case.knows_neighbours,
         fallback="trade",
     ),
     Rule(
+        "cheap",
+        rectangle_move,
+        lambda case: 1.2 * case.knows_neighbours,
+        variant=picks.CHEAP,
+        supports=lambda case: case.knows_neighbours,
+        fallback="hub",
+    ),
+    Rule(
         "odds",
         trade_move,
-        lambda case: _has_odds(case) * float(np.interp(case.mean_weight, [1, 10], [0.5, 6])),
+        lambda case: _has_odds(case) * float(np.interp(case.mean_weight, [1, 10], [0.3, 2])),
         lambda case: 5 + case.partners * 16,
         variant=trade.ODDS,
         supports=_has_odds,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fiberscope.kernels.moves.near import nearby_pairs
+from fiberscope.kernels.moves.near import nearby_tables
 from fiberscope.kernels.moves.rules import Situation, has_pool
 from fiberscope.kernels.parts import Parts, find_parts
 from fiberscope.kernels.state import FAVOURITES
@@ -55,11 +55,7 @@ def plan_selection(model: Model, table: Edges, observed: Edges | None) -> Select
     favourites = _favourites(residual)
     knows_neighbours = bool(model.costs and observed and total and residual.degrees is None)
     if observed and knows_neighbours:
-        pairs = [
-            side * n_rows + np.array(nearby_pairs(residual.as_matrix(observed), side))
-            for side in range(2)
-        ]
-        favourites = np.append(favourites, pairs).astype(np.uint32)
+        favourites = np.append(favourites, nearby_tables(model, observed)).astype(np.uint32)
     situation = Situation(
         family=law.name,
         holds_edges=model.constraints.holds_edges,
