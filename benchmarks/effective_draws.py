@@ -22,18 +22,6 @@ from fiberscope.sampling.tasks import start_chain
 from fiberscope.tuning.tilt import retune, settle, sweep_work
 
 TRUSTED_ESS, ENOUGH_ESS = 100, 600
-# The same figure for an untuned prototype of the line kernel without trades.
-PROTOTYPE = {
-    "memmott1999": (2100, 3100),
-    "kato1990": (630, 530),
-    "celegans": (490, 120),
-    "bci": (270, 310),
-    "enron": (None, 200),
-    "us_flights_2008": (None, 85),
-    "openflights": (13, 10),
-    "chicago_sketch": (5.6, 8.5),
-    "heavy-tailed 1,000": (32, 46),
-}
 GENERATED = {
     "heavy-tailed 1,000": {"n_nodes": 1000, "seed": 101},
     "heavy-tailed 300, light": {"n_nodes": 300, "mean_weight": 2, "seed": 102},
@@ -85,7 +73,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=120, help="most CPU time for one figure")
     parser.add_argument("--families", nargs="+", default=FAMILIES, choices=FAMILIES)
     options, ratios = parser.parse_args(), {False: [], True: []}
-    print_header("Set", "Law", "ESS/s", "Prototype", "MENoBiS", "Times MENoBiS")
+    print_header("Set", "Law", "ESS/s", "MENoBiS", "Times MENoBiS")
     for name in options.sets:
         for family in options.families:
             if name in GENERATED:
@@ -102,8 +90,7 @@ def main() -> None:
                 if ess >= TRUSTED_ESS:
                     baseline = ess / steps / MENOBIS_NS.get(name, GENERATED_NS)[law] * 1e9
                     ratios[name in GENERATED].append(own / baseline)
-            prototype = PROTOTYPE.get(name, (None, None))[law]
-            figures = own, prototype, baseline, baseline and own / baseline
+            figures = own, baseline, baseline and own / baseline
             print_row(name, family, *(figure or "–" for figure in figures))
     for generated, found in ratios.items():
         if found:
