@@ -31,7 +31,7 @@ def nearby_tables(model: Model, observed: Edges) -> np.ndarray:
         _, *loops = np.intersect1d(residual.row_origin, residual.column_origin, return_indices=True)
         if loops[0].size:
             cheap[:, ::LOOP_EVERY] = rng.choice(loops, FAVOURITES // LOOP_EVERY, axis=1)
-    pairs = [side * n_rows + np.array(_nearby_pairs(table, side, rng)) for side in range(2)]
+    pairs = [side * n_rows + _nearby_pairs(model, table, side, rng) for side in range(2)]
     return np.concatenate([*pairs, cheap + np.c_[0, n_rows].T]).ravel()
 
 
@@ -42,8 +42,8 @@ def _likely_edges(table: Edges, side: int, rng: np.random.Generator) -> np.ndarr
     return rng.choice(chances.size, FAVOURITES, p=chances / chances.sum())
 
 
-def _nearby_pairs(table: Edges, side: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-    """Return pairs of nodes of one side that have heavy edges to one partner."""
+def _nearby_pairs(model: Model, table: Edges, side: int, rng: np.random.Generator) -> np.ndarray:
+    """Return pairs of nodes of one side that have heavy edges to one partner, or to each other."""
     table = table.select(np.lexsort((table[side], table[1 - side])))
     nodes, partners, first = table[side], table[1 - side], _likely_edges(table, side, rng)
     # The second is drawn by weight from the partner's other edges.
@@ -51,7 +51,14 @@ def _nearby_pairs(table: Edges, side: int, rng: np.random.Generator) -> tuple[np
     low, high = (ends[np.searchsorted(partners, partners[first], way)] for way in ("left", "right"))
     event = low + rng.random(FAVOURITES) * (high - low - table.weights[first])
     event += (event >= ends[first]) * table.weights[first]
-    return nodes[first], nodes[np.searchsorted(ends, event, "right").clip(max=nodes.size) - 1]
+    second = nodes[np.searchsorted(ends, event, "right").clip(max=nodes.size) - 1]
+    if model.topology.is_one_mode:  # or it is the partner itself
+        origins = model.residual.row_origin, model.residual.column_origin
+        wanted = origins[1 - side][partners[first]]
+        itself = origins[side].searchsorted(wanted).clip(max=origins[side].size - 1)
+        is_other = (origins[side][itself] == wanted) & (itself != nodes[first])
+        second = np.where(is_other & (rng.random(FAVOURITES) < 0.5), itself, second)
+    return np.array([nodes[first], second])
 
 
 @outlined
