@@ -12,7 +12,7 @@ import numpy as np
 from fiberscope.compiling import outlined
 from fiberscope.kernels.constraint import excess
 from fiberscope.kernels.moves.line import shift_between
-from fiberscope.kernels.moves.picks import weighted_link
+from fiberscope.kernels.moves.picks import quantiles, weighted_link
 from fiberscope.kernels.rng import U
 from fiberscope.kernels.state import FAVOURITES, Extension, State
 from fiberscope.model import Edges, Model
@@ -26,26 +26,28 @@ def nearby_tables(model: Model, observed: Edges) -> np.ndarray:
     """Return the rows of `State.favourites` from NEARBY on, judged by the observed network."""
     residual, rng = model.residual, np.random.default_rng(0)
     table, n_rows = residual.as_matrix(observed), residual.shape[0]
-    cheap = np.array(table.select(_likely_edges(table, 0, rng))[:2])
+    cheap = np.array(table.select(_likely_edges(table, 0))[:2])
     if model.topology.is_one_mode and model.self_loops:  # cheap even where none was seen
         _, *loops = np.intersect1d(residual.row_origin, residual.column_origin, return_indices=True)
         if loops[0].size:
-            cheap[:, ::LOOP_EVERY] = rng.choice(loops, FAVOURITES // LOOP_EVERY, axis=1)
+            cheap[:, ::LOOP_EVERY] = np.take(
+                loops, quantiles(np.ones(loops[0].size))[::LOOP_EVERY], 1
+            )
     pairs = [side * n_rows + _nearby_pairs(model, table, side, rng) for side in range(2)]
     return np.concatenate([*pairs, cheap + np.c_[0, n_rows].T]).ravel()
 
 
-def _likely_edges(table: Edges, side: int, rng: np.random.Generator) -> np.ndarray:
-    """Draw edges by weight: half from the whole table, and half from any node of this side."""
+def _likely_edges(table: Edges, side: int) -> np.ndarray:
+    """List edges by weight: half from the whole table, and half from any node of this side."""
     heavy, strengths = table.weights**HEAVY_EDGE_POWER, np.bincount(table[side], table.weights)
     chances = heavy / heavy.sum() + table.weights / strengths[table[side]] / strengths.size
-    return rng.choice(chances.size, FAVOURITES, p=chances / chances.sum())
+    return quantiles(chances)
 
 
 def _nearby_pairs(model: Model, table: Edges, side: int, rng: np.random.Generator) -> np.ndarray:
     """Return pairs of nodes of one side that have heavy edges to one partner, or to each other."""
     table = table.select(np.lexsort((table[side], table[1 - side])))
-    nodes, partners, first = table[side], table[1 - side], _likely_edges(table, side, rng)
+    nodes, partners, first = table[side], table[1 - side], _likely_edges(table, side)
     # The second is drawn by weight from the partner's other edges.
     ends = np.append(0, table.weights.cumsum())
     low, high = (ends[np.searchsorted(partners, partners[first], way)] for way in ("left", "right"))
@@ -57,7 +59,7 @@ def _nearby_pairs(model: Model, table: Edges, side: int, rng: np.random.Generato
         wanted = origins[1 - side][partners[first]]
         itself = origins[side].searchsorted(wanted).clip(max=origins[side].size - 1)
         is_other = (origins[side][itself] == wanted) & (itself != nodes[first])
-        second = np.where(is_other & (rng.random(FAVOURITES) < 0.5), itself, second)
+        second = np.where(is_other & (np.arange(FAVOURITES) % 2 == 0), itself, second)
     return np.array([nodes[first], second])
 
 

@@ -7,6 +7,8 @@ chains be fetched side by side. Fetching changes nothing, so it may guess wrong.
 
 from typing import Any
 
+import numpy as np
+
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.machine import fetch
 from fiberscope.kernels.rng import U, as_uniform, random_word, scaled, scramble, skip, uniform
@@ -34,6 +36,12 @@ BROAD_HUBS, NARROW_HUBS, TRADERS, TWINS, LIGHT, SIMILAR = 0, 2, 4, 6, 8, 10
 NEARBY, CHEAP_CELLS = 12, 16  # if the law has costs: pairs of rows, pairs of columns, and cells
 RECTANGLE_WORDS = 3
 FETCH_FROM_EDGES = 20_000  # a smaller table stays in the cache
+
+
+def quantiles(weights: np.ndarray) -> np.ndarray:
+    """Return a table in which each position appears in proportion to its weight."""
+    cumulative = np.cumsum(weights)
+    return np.searchsorted(cumulative, (np.arange(FAVOURITES) + 0.5) / FAVOURITES * cumulative[-1])
 
 
 @inlined

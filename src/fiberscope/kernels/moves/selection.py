@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.kernels.moves.near import nearby_tables
+from fiberscope.kernels.moves.picks import quantiles
 from fiberscope.kernels.moves.rules import Situation, has_pool
 from fiberscope.kernels.parts import Parts, find_parts
 from fiberscope.kernels.state import FAVOURITES
@@ -81,18 +82,18 @@ def _favourites(residual: Residual) -> np.ndarray:
         return np.zeros(0, np.uint32)
     sides = ((residual.row_sums, 0), (residual.column_sums, n_rows))
     tables = [
-        first + _quantiles(_ranks(sums) ** power)
+        first + quantiles(_ranks(sums) ** power)
         for power in (-1, NARROW_HUB_POWER)
         for sums, first in sides
     ]
     tables += [
-        first + _quantiles(_trading_weights(residual, k)) for k, first in enumerate((0, n_rows))
+        first + quantiles(_trading_weights(residual, k)) for k, first in enumerate((0, n_rows))
     ]
     twin_rows, twin_columns = _twins(residual)
     tables += [twin_rows, n_rows + twin_columns]
     for step in (0, 1):  # light nodes, and then the next stronger of each
         for sums, first in sides:
-            places = _quantiles(np.arange(1.0, sums.size + 1) ** LIGHT_POWER) + step
+            places = quantiles(np.arange(1.0, sums.size + 1) ** LIGHT_POWER) + step
             tables.append(first + np.argsort(sums, kind="stable")[places % sums.size])
     return np.concatenate(tables).astype(np.uint32)
 
@@ -120,15 +121,9 @@ def _ranks(sums: np.ndarray) -> np.ndarray:
     return np.argsort(np.argsort(-sums, kind="stable")) + 1.0
 
 
-def _quantiles(weights: np.ndarray) -> np.ndarray:
-    """Return a table in which each node appears in proportion to its weight."""
-    cumulative = np.cumsum(weights)
-    return np.searchsorted(cumulative, (np.arange(FAVOURITES) + 0.5) / FAVOURITES * cumulative[-1])
-
-
 def _twins(residual: Residual) -> tuple[np.ndarray, np.ndarray]:
     """Return pairs of a light row and a column of the same strength, or else of the next one up."""
-    rows = _quantiles(1 / _ranks(-residual.row_sums))
+    rows = quantiles(1 / _ranks(-residual.row_sums))
     columns = np.argsort(residual.column_sums, kind="stable")
     strengths, wanted = residual.column_sums[columns], residual.row_sums[rows]
     first, last = np.searchsorted(strengths, wanted), np.searchsorted(strengths, wanted, "right")
