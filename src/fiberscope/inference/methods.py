@@ -17,6 +17,11 @@ def null_name(model: Model) -> str:
     return f"{model.law}{kept}{', with costs' if model.costs else ''}"
 
 
+def loop_clause(model: Model) -> str:
+    """Return the rule on self-loops as the end of a sentence, where there can be any."""
+    return f"; {model.loop_rule}" * model.topology.is_one_mode
+
+
 def describe_null(model: Model) -> str:
     """Say what the null model keeps, and how it weighs the networks that keep it."""
     pairs = ""
@@ -27,8 +32,8 @@ def describe_null(model: Model) -> str:
     )
     costs = f" Each event is then weighed by exp(−γ × {model.costs})." if model.costs else ""
     return (
-        f"The null model keeps {model.constraints.in_words(model.topology)}; "
-        f"{model.loop_rule}.{pairs} Its law is {model.law}, under which {_weighting(model)}."
+        f"The null model keeps {model.constraints.in_words(model.topology)}"
+        f"{loop_clause(model)}.{pairs} Its law is {model.law}, under which {_weighting(model)}."
         f"{loops}{costs}"
     )
 

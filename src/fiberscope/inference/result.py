@@ -12,7 +12,7 @@ import numpy as np
 from fiberscope.errors import ConvergenceError, FiberscopeError
 from fiberscope.inference.cells import BareCells
 from fiberscope.inference.findings import Finding
-from fiberscope.inference.methods import assumption, describe_test, model_notes
+from fiberscope.inference.methods import assumption, describe_test, loop_clause, model_notes
 from fiberscope.inference.profiles import Profile
 from fiberscope.inference.pvalues import require_convergence
 from fiberscope.inference.statistics import Statistic
@@ -88,7 +88,7 @@ class BareResult:
         """What is held, the draws, seed, loop rule and convergence, in a line."""
         run, model = self.run, self.model
         return (
-            f"{run.chains} × {run.draws:,} draws, seed {run.seed}; {model.loop_rule}. Each keeps "
+            f"{run.chains} × {run.draws:,} draws, seed {run.seed}{loop_clause(model)}. Each keeps "
             f"{model.constraints.in_words(model.topology)}. "
             f"{run.convergence.sentence}"
         )
