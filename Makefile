@@ -1,17 +1,19 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
-PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt $(PIP_OPTIONS)
 
 PRECOMPILE := $(BIN)/python -c "import sys, fiberscope as fs; from fiberscope.sampling.tasks import precompile; precompile(fs.Model([1, 1], [1, 1], kind=sys.argv[1]))"
 
-.PHONY: app test test-full lint docs notebook install
+.PHONY: app kernels test test-full lint docs notebook install
 
 app: install
 	$(BIN)/fiberscope app $(ARGS)
 
 # Both variants of the kernels are compiled once, before the test processes fan out.
-test: .venv/dev-installed
+kernels: .venv/dev-installed
 	$(PRECOMPILE) directed & $(PRECOMPILE) undirected && wait $$!
+
+test: kernels
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 test-full: export FIBERSCOPE_FULL = 1
@@ -41,6 +43,6 @@ $(BIN)/python:
 	$(PIP_INSTALL) --editable .
 	@touch $@
 
-.venv/dev-installed: .venv/installed
+.venv/dev-installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP_INSTALL) --editable ".[dev]"
-	@touch $@
+	@touch .venv/installed $@
