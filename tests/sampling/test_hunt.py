@@ -36,6 +36,12 @@ def test_heavy_loops_give_way_to_a_ring():
     assert outcome(52, hostile_variant) == "right"
 
 
+def test_lone_tables_that_no_chain_reaches_are_noticed():
+    model = hostile_variant(577).model
+    with pytest.warns(fs.ConvergenceWarning, match="hardly changed, although it readily can"):
+        fs.sample(model, seed=1, start=model.observed, warmup=1000, thin=200)
+
+
 def test_the_hunt_notices_a_wrong_sample():
     case = hostile_case(len(KINDS) - 1)
     rectangles = fs.LineKernel(rules={"path": 1, "pair": 1})

@@ -1,14 +1,16 @@
 """Comparing the chains cell by cell, which finds a frozen block that no observable feels."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from fiberscope.diagnostics.convergence import MIN_ESS, CellCheck
+from fiberscope.errors import LimitError
 from fiberscope.kernels import LineKernel
 from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.problem import Problem
-from fiberscope.model import NO_EDGES, Edges
+from fiberscope.model import NO_EDGES, Edges, Model, Network
 from fiberscope.model.pairs import pair_name
 from fiberscope.sampling.trace import StageTrace
 from fiberscope.storage.blocks import Block
@@ -20,6 +22,7 @@ MOST_CELLS = 1 << 15
 FALSE_ALARMS, LEAST_VARIANCE = 0.05, 0.05
 PROBE_POINTS, PROBE_CAP = 128, 50
 PROBE_STEP_WORK = 200  # a guess, to put a probe's points about a sweep apart
+MOST_LISTED_PAIRS, MOST_LISTED_TABLES = 150, 5000
 MOST_PROBED = 200  # cells; each then takes part in enough of the probe's moves
 # A cell is probed if it differs in so few tables. If it then differs in so many more, from every
 # chain's table, it was not still by chance.
@@ -128,15 +131,34 @@ def _changing_share(cells: Edges, chain: Chain, rng: np.random.Generator) -> np.
         cost=model.costs and model.costs.at(*np.meshgrid(rows, columns, indexing="ij")),
         gamma=model.costs and chain.gamma,
     )
-    free = part.residual.free_part(part.nodes.with_edges(table))
+    present = part.nodes.with_edges(table)
+    tables, chances = _listed(part) or _sampled(present, part, chain, rng)
+    changed = chances @ (tables[:, row_of, column_of] != cells.weights)
+    # A cell that happens to be off its usual count in this table says nothing of being frozen.
+    return np.where(present.counts_at(row_of, column_of) == cells.weights, changed, np.nan)
+
+
+def _listed(part: Model) -> tuple[np.ndarray, np.ndarray] | None:
+    """Return all tables of a small part and their chances, if degrees are held.
+
+    Such a fiber can be a few lone tables that no chain travels between, not even the probe's.
+    """
+    from fiberscope.oracle import enumerate_fiber
+
+    if part.constraints.holds_degrees and part.topology.n_free <= MOST_LISTED_PAIRS:
+        with suppress(LimitError):
+            fiber = enumerate_fiber(part, max_tables=MOST_LISTED_TABLES)
+            return fiber.tables, fiber.probabilities
+    return None
+
+
+def _sampled(
+    start: Network, part: Model, chain: Chain, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     seed = np.random.SeedSequence(rng.integers(2**63))
-    probe = Chain(Problem(part), LineKernel(cap=PROBE_CAP), free, seed)
+    probe = Chain(Problem(part), LineKernel(cap=PROBE_CAP), part.residual.free_part(start), seed)
     probe.gate = chain.gate
     probe.set_law(chain.theta, 1.0)
-    thin, changed = 4 * sweep_work(probe) // PROBE_STEP_WORK, np.zeros(row_of.size)
-    for draws in probe.draw(thin * np.arange(1, PROBE_POINTS + 1)):
-        tables = Block.pack(part, draws).tables(part)
-        changed += (tables[:, row_of, column_of] != cells.weights).sum(axis=0)
-    # A cell that happens to be off its usual count in this table says nothing of being frozen.
-    is_usual = part.nodes.with_edges(table).counts_at(row_of, column_of) == cells.weights
-    return np.where(is_usual, changed / PROBE_POINTS, np.nan)
+    due = 4 * sweep_work(probe) // PROBE_STEP_WORK * np.arange(1, PROBE_POINTS + 1)
+    tables = np.concatenate([Block.pack(part, draws).tables(part) for draws in probe.draw(due)])
+    return tables, np.full(PROBE_POINTS, 1 / PROBE_POINTS)
