@@ -124,7 +124,12 @@ class Tab:
 
     def wait_for_state(self, *states):
         """Wait for the status badge: preparing, waiting, warm-up, sampling, paused, ready…"""
-        self.page.wait_for_selector(", ".join(f"[data-state={state}]" for state in states))
+        try:
+            self.page.wait_for_selector(", ".join(f"[data-state={state}]" for state in states))
+        except Exception as error:
+            shown = self.page.locator("[data-state], .notice:visible").all_inner_texts()
+            error.add_note(f"At {self.address} the page says: {shown}")
+            raise
 
     def wait_for_text(self, text, within="body"):
         self.page.locator(within).get_by_text(text).filter(visible=True).first.wait_for()
