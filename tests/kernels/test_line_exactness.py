@@ -83,6 +83,7 @@ CASES = {
     "pooled trades, all shared": (Model([30, 21], [25, 16, 10], 6), only("pool"), 15),
     "pooled trades, free edges": (LIGHT.replace(n_edges=None), only("pool"), 15),
     "pooled trades past the bits": (Model([300, 110], [250, 150, 10], 5), only("pool"), 20),
+    "pooled trades, few and many": (Model([17, 14], [13, 12, 3, 2, 1], 7), only("pool"), 40),
     "pooled trades, edges wanted": (LIGHT.replace(n_edges=8), only("pool"), 30),
     "long cycles": (RING, only("cycle"), 900),
     "long cycles with E held": (LIGHT, LineKernel(rules={"cycle": 20, "pair": 1}), 160),

@@ -1,5 +1,7 @@
 """Doty-Humphrey's SFC64 generator, inlined. It yields the same stream as NumPy's."""
 
+import math
+
 import numpy as np
 
 from fiberscope.compiling import inlined
@@ -40,6 +42,13 @@ def scaled(word: np.uint64, n: int) -> int:
 @inlined
 def uniform(words: np.ndarray) -> float:
     return as_uniform(random_word(words))
+
+
+@inlined
+def is_accepted(words: np.ndarray, log_ratio: float) -> bool:
+    """Make a Metropolis test. Bounds on the exponential settle most without computing it."""
+    mark = uniform(words)
+    return mark < 1 + log_ratio or (mark * (1 - log_ratio) < 1 and mark < math.exp(log_ratio))
 
 
 @inlined

@@ -18,7 +18,8 @@ from fiberscope.kernels.state import FAVOURITES, Extension, State
 from fiberscope.model import Edges, Model
 
 UPDATES_PER_PARTNER = 0.4
-LOOP_EVERY = 4
+LOOP_EVERY, CLOSEST_EVERY = 4, 3
+CLOSEST, CANDIDATES = 8, 512  # of a node's partners in trades; of the nodes that are tried for that
 HEAVY_EDGE_POWER = 1.25  # of an edge's weight
 
 
@@ -60,7 +61,22 @@ def _nearby_pairs(model: Model, table: Edges, side: int, rng: np.random.Generato
         itself = origins[side].searchsorted(wanted).clip(max=origins[side].size - 1)
         is_other = (origins[side][itself] == wanted) & (itself != nodes[first])
         second = np.where(is_other & (np.arange(FAVOURITES) % 2 == 0), itself, second)
-    return np.array([nodes[first], second])
+    pairs = np.array([nodes[first], second])
+    if model.topology.is_one_mode:
+        pairs[:, ::CLOSEST_EVERY] = _closest_pairs(model, side, rng)
+    return pairs
+
+
+def _closest_pairs(model: Model, side: int, rng: np.random.Generator) -> np.ndarray:
+    """Pair nodes with those cheapest to reach, since an outlying node may have no edge to them."""
+    origin = (model.residual.row_origin, model.residual.column_origin)[side]
+    turns = np.arange(0, FAVOURITES, CLOSEST_EVERY) // CLOSEST_EVERY
+    own = rng.permutation(origin.size)[: turns.size]
+    others = (own[:, None] + 1 + rng.permutation(max(origin.size - 1, 1))[:CANDIDATES]) % origin.size
+    costs = model.costs.at(origin[own, None], origin[others])  # type: ignore[union-attr]
+    closest = np.take_along_axis(others, costs.argsort(kind="stable")[:, :CLOSEST], 1)
+    rank, which = np.divmod(turns, own.size)
+    return np.array([own[which], closest[which, rank % closest.shape[1]]])
 
 
 @outlined

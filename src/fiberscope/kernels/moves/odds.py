@@ -1,24 +1,26 @@
 """A trade under ME with costs that deals all the events of two nodes out afresh.
 
 Each partner's events split binomially, at odds that its two costs set, given that the first node's
-strength comes out right. A common factor on the odds makes that strength their mean. The partner
-that varies most takes up the difference, and Metropolis–Hastings weighs its count. The proposal
-depends on the partners' totals alone.
+strength comes out right. A common factor on the odds makes that strength their mean. The partners are
+dealt in a random order. The one that varies most takes up each difference, and Metropolis–Hastings
+weighs its count. The proposal depends on the partners' totals alone.
 """
 
 import math
 
+import numpy as np
+
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.constraint import excess, log_factor
 from fiberscope.kernels.law import log_weight_ratio
+from fiberscope.kernels.moves.picks import shuffled_link
 from fiberscope.kernels.moves.variates import binomial
-from fiberscope.kernels.rng import uniform
+from fiberscope.kernels.rng import is_accepted
 from fiberscope.kernels.state import Extension, State
 
 MOST_EVENTS = 10**7  # with more, a binomial's mass loses digits
 STEEPEST_SLOPE = 200.0
 NEWTON_STEPS, LONGEST_STEP, CLOSE_ENOUGH = 12, 3.0, 0.3  # in log odds; in standard deviations
-DEALS = 3  # share the cost of the odds
 
 
 @outlined
@@ -26,40 +28,44 @@ def deal_by_odds(extension: Extension | None, state: State, n_links: int, in_fib
     """Rewrite the links' counts. `ways` comes with each partner's slope."""
     if extension is None:
         return
-    walk, links, odds, dealt = state.walk, state.links, state.ways, state.ways[state.links.size :]
-    strength = total = n_split = 0
+    walk, links, odds = state.walk, state.links, state.ways
+    strength = total = 0
     for k in range(n_links):
         x, y = links[k].count[0], links[k].count[1]
-        strength, total, n_split = strength + x, total + x + y, n_split + (min(x, y) > 0)
+        strength, total = strength + x, total + x + y
         if abs(odds[k]) > STEEPEST_SLOPE or total > MOST_EVENTS:
             return
         odds[k] = math.exp(odds[k])
     if strength in (0, total):
         return
     widest, delta = _centre_odds(state, n_links, strength, total), excess(state)
-    events = links[widest].count[0] + links[widest].count[1]
-    for _ in range(DEALS):
-        walk.work += 3 * n_links
-        left, splits = strength, 0
-        for k in range(n_links):
-            own = links[k].count[0] + links[k].count[1]
-            share = 0 if k == widest else binomial(state, own, odds[k])
-            dealt[k], left, splits = share, left - share, splits + (0 < share < own)
-        splits += 0 < left < events
-        change, old = (splits - n_split) * walk.constraint.holds_edges, links[widest].count[0]
-        if not 0 <= left <= events or (in_fiber and change != 0):
+    spare, log_odds = links[widest].count, math.log(odds[widest])
+    holds_edges = walk.constraint.holds_edges
+    walk.work += 4 * n_links
+    for turn in range(n_links):
+        k = shuffled_link(state, turn, n_links)
+        if k == widest:
             continue
+        own = links[k].count
+        shift = binomial(state, own[0] + own[1], odds[k]) - own[0]
+        if shift == 0 or not -spare[1] <= shift <= spare[0]:
+            continue
+        change = (_split_change(own, shift) + _split_change(spare, -shift)) * holds_edges
         log_ratio = (
-            (left - old) * math.log(odds[widest])
-            + log_weight_ratio(walk.law, state.log_weights, left, old)
-            + log_weight_ratio(walk.law, state.log_weights, events - left, events - old)
+            log_weight_ratio(walk.law, state.log_weights, spare[0] - shift, spare[0])
+            + log_weight_ratio(walk.law, state.log_weights, spare[1] + shift, spare[1])
             + log_factor(walk.potential, delta, change)
+            - shift * log_odds
         )
-        if uniform(walk.generator) < math.exp(log_ratio):
-            dealt[widest], n_split, delta = left, splits, delta + change
-            for k in range(n_links):
-                counts, share = links[k].count, int(dealt[k])
-                counts[0], counts[1] = share, counts[0] + counts[1] - share
+        if not (in_fiber and change != 0) and is_accepted(walk.generator, log_ratio):
+            own[0], own[1], delta = own[0] + shift, own[1] - shift, delta + change
+            spare[0], spare[1] = spare[0] - shift, spare[1] + shift
+
+
+@inlined
+def _split_change(counts: np.ndarray, shift: int) -> int:
+    """Return the edges that a partner gains when events go from the second node to the first."""
+    return int(min(counts[0] + shift, counts[1] - shift) > 0) - int(min(counts[0], counts[1]) > 0)
 
 
 @inlined

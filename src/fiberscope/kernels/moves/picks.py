@@ -11,7 +11,7 @@ import numpy as np
 
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.machine import fetch
-from fiberscope.kernels.rng import U, as_uniform, random_word, scaled, scramble, skip, uniform
+from fiberscope.kernels.rng import U, as_uniform, below, random_word, scaled, scramble, skip, uniform
 from fiberscope.kernels.state import (
     BURST,
     FAVOURITES,
@@ -104,9 +104,8 @@ def hub_corners(state: State, way: int, pick: Any) -> tuple[Any, Any, Any, Any]:
 def traders(state: State, is_light: bool, side: int, bits: Any) -> tuple[Any, Any]:
     """Return the two nodes of a trade."""
     if not is_light:
-        return favourite(state, TRADERS + side, bits), favourite(
-            state, TRADERS + side, bits >> U(32)
-        )
+        which = TRADERS + side
+        return favourite(state, which, bits), favourite(state, which, bits >> U(32))
     # A light node meets a strong one, another light one, or the next in strength, which is listed
     # at its own place.
     kind = (bits >> U(16)) & U(3)
@@ -142,6 +141,15 @@ def _other_partner(table: Table, edge: Any, side: int, node: Any, pick: Any, non
     anywhere = list_place(table, node, scaled(word_of(pick, 1 + side), degree(table, node)))
     place = other_place(table, edge, side, pick) if is_listed else anywhere
     return table.edges[table.lists[place]].node[1 - side]
+
+
+@inlined
+def shuffled_link(state: State, k: int, n_links: int) -> Any:
+    """Do one step of a Fisher–Yates shuffle, and return the link that it draws."""
+    order, other = state.order, U(k + below(state.walk.generator, n_links - k))
+    link = order[other]
+    order[other], order[U(k)] = order[U(k)], link
+    return link
 
 
 @inlined

@@ -5,7 +5,7 @@ form (Vandermonde): a pool of N events, X of them the first node's, weighs C(N, 
 is split has an extra edge, which a tilt θ ≤ 0 weighs by e^θ. So its factor is e^θ for being in the
 pool, whatever the deal, plus 1 − e^θ for being held by one node alone.
 
-The labels "pooled" and "held" are drawn given the table, and updated with the pool summed out. The
+The labels "pooled" and "held" are drawn given the table, and again with the pool summed out. The
 pool is then dealt. A heavy edge so appears or vanishes at a little cost to every other, where one
 rectangle would bend three cells far. The rest of the potential is one Metropolis test.
 """
@@ -17,12 +17,14 @@ import numpy as np
 from fiberscope.compiling import inlined
 from fiberscope.kernels.constraint import excess, log_factor
 from fiberscope.kernels.law import log_weight_ratio
+from fiberscope.kernels.moves.picks import shuffled_link
 from fiberscope.kernels.moves.variates import hypergeometric, ones_between, random_subset
-from fiberscope.kernels.rng import U, below, uniform
+from fiberscope.kernels.rng import U, is_accepted, uniform
 from fiberscope.kernels.state import DEALT_IN_BITS, State
 
 FIRST, SECOND, POOLED = range(3)  # who holds a partner; kept in the link's spare node field
-UPDATES_PER_LABEL = 1.5
+FEW_EVENTS = 12  # of a partner, whose labels are then weighed by plain products
+NEGLIGIBLE = -40.0  # a log weight too small to change a sum of doubles
 
 
 @inlined
@@ -46,36 +48,56 @@ def deal_pool(state: State, n_links: int, in_fiber: bool) -> bool:
     change = _deal(state, n_links, first, second) - n_split
     change *= walk.constraint.holds_edges
     log_ratio = log_factor(walk.potential, excess(state), change) - tilt * change
-    return change == 0 or (not in_fiber and uniform(walk.generator) < math.exp(log_ratio))
+    return change == 0 or (not in_fiber and is_accepted(walk.generator, log_ratio))
 
 
 @inlined
 def _relabel(
     state: State, n_free: int, first: int, second: int, log_odds: float
 ) -> tuple[int, int]:
-    """Move partners in and out of the pool; return each node's events in it."""
-    walk, law, table = state.walk, state.walk.law, state.log_weights
-    n_updates = int(UPDATES_PER_LABEL * n_free)
-    walk.work += 2 * n_updates
-    for _ in range(n_updates):
-        choice = below(walk.generator, 2 * n_free)
-        link = state.links[state.order[U(choice >> 1)]]
-        events, old = link.count[0] + link.count[1], np.int64(link.node[1])
-        new = old + 1 + (choice & 1)
-        new -= 3 * (new > POOLED)
-        new_first = first + events * (int(old == FIRST) - int(new == FIRST))
-        new_second = second + events * (int(old == SECOND) - int(new == SECOND))
-        if min(new_first, new_second) < 0:
-            continue
-        log_ratio = (
-            log_odds * (int(new == POOLED) - int(old == POOLED))
-            + log_weight_ratio(law, table, new_first, first)
-            + log_weight_ratio(law, table, new_second, second)
-            + log_weight_ratio(law, table, first + second, new_first + new_second)
-        )
-        if log_ratio > -40 and (log_ratio >= 0 or uniform(walk.generator) < math.exp(log_ratio)):
-            link.node[1], first, second = new, new_first, new_second
+    """Draw each label given the others, in a random order; return each node's pooled events."""
+    walk, odds = state.walk, math.exp(log_odds)
+    walk.work += 2 * n_free
+    for k in range(n_free):
+        link = state.links[shuffled_link(state, k, n_free)]
+        events = link.count[0] + link.count[1]
+        first += events * (link.node[1] == FIRST)
+        second += events * (link.node[1] == SECOND)
+        if events <= FEW_EVENTS:
+            to_first, to_second, pooled = 1.0, 1.0, odds
+            for taken in range(events):
+                to_first *= first - taken
+                to_second *= second - taken
+                pooled *= first + second - taken
+        else:
+            to_first, to_second, pooled = _weigh_labels(state, first, second, events, log_odds)
+        mark = uniform(walk.generator) * (to_first + to_second + pooled)
+        label = (mark >= to_first) + (mark >= to_first + to_second)
+        link.node[1] = label
+        first -= events * (label == FIRST)
+        second -= events * (label == SECOND)
     return first, second
+
+
+@inlined
+def _weigh_labels(
+    state: State, first: int, second: int, events: int, log_odds: float
+) -> tuple[float, float, float]:
+    """Weigh a pooled partner's three labels by logarithms, since their products could overflow."""
+    law, table, total = state.walk.law, state.log_weights, first + second
+    state.walk.work += 2
+    pooled = log_odds + log_weight_ratio(law, table, total - events, total)
+    to_first = log_weight_ratio(law, table, first - events, first) if events <= first else -math.inf
+    to_second = (
+        log_weight_ratio(law, table, second - events, second) if events <= second else -math.inf
+    )
+    top = max(to_first, to_second, pooled)
+    return _weight(to_first - top), _weight(to_second - top), _weight(pooled - top)
+
+
+@inlined
+def _weight(log_weight: float) -> float:
+    return 1.0 if log_weight == 0 else math.exp(log_weight) if log_weight > NEGLIGIBLE else 0.0
 
 
 @inlined

@@ -16,7 +16,7 @@ from fiberscope.kernels.law import log_weight_ratio
 from fiberscope.kernels.moves.line import shift_between
 from fiberscope.kernels.moves.picks import other_place, traders, weighted_link
 from fiberscope.kernels.moves.variates import hypergeometric
-from fiberscope.kernels.rng import U, below, uniform
+from fiberscope.kernels.rng import U, below, is_accepted, uniform
 from fiberscope.kernels.state import Extension, State
 from fiberscope.kernels.table import degree, edge_at, random_edge
 
@@ -91,28 +91,21 @@ def _exchange(state: State, first: Any, second: Any, absorbing: Any, n_shared: i
     x, y = links[given].count[0], links[taken].count[1]
     log_ratio = y * slopes[taken] - x * slopes[given]
     if x == y:
-        is_accepted = _accepts(state, log_ratio)
+        is_made = is_accepted(walk.generator, log_ratio)
     elif n_shared == 0:
         return
     elif (
         abs(x - y) >= SPREAD_FROM and walk.law.beta == 0 and uniform(walk.generator) < SPREAD_CHANCE
     ):
-        is_accepted = _spread(state, n_shared, x - y, log_ratio)
+        is_made = _spread(state, n_shared, x - y, log_ratio)
     else:
         log_ratio += _log_shift(state, absorbing, x - y)
-        is_accepted = _accepts(state, log_ratio)
-        _shift(state, absorbing, (x - y) * is_accepted)
-    if is_accepted:
+        is_made = is_accepted(walk.generator, log_ratio)
+        _shift(state, absorbing, (x - y) * is_made)
+    if is_made:
         _shift(state, given, -x)
         _shift(state, taken, y)
         order[first], order[second] = taken, given
-
-
-@inlined
-def _accepts(state: State, log_ratio: float) -> bool:
-    if log_ratio >= 0 or log_ratio == -math.inf:
-        return log_ratio >= 0
-    return uniform(state.walk.generator) < math.exp(log_ratio)
 
 
 @inlined
@@ -163,7 +156,7 @@ def _spread(state: State, n_shared: int, amount: int, log_ratio: float) -> bool:
         log_ratio += _log_shift(state, shared[k], sign * moved)
         log_ratio += log_weight_ratio(law, table, takes, takes + moved)
         log_ratio += log_weight_ratio(law, table, gives, gives - moved)
-    if not _accepts(state, log_ratio):
+    if not is_accepted(state.walk.generator, log_ratio):
         return False
     for k in range(n_shared):
         _shift(state, shared[k], int(amounts[k]))

@@ -6,6 +6,7 @@ would be as exact.
 """
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from fiberscope.kernels.moves import cycle, picks, trade
 from fiberscope.kernels.moves.cycle import cycle_move
 from fiberscope.kernels.moves.rectangle import rectangle_move
 from fiberscope.kernels.moves.trade import trade_move
-from fiberscope.kernels.state import BURST, State
+from fiberscope.kernels.state import BURST, MOST_RULES, State
 
 
 class Situation(NamedTuple):
@@ -74,7 +75,8 @@ def _trade_share(case: Situation) -> float:
     # Trades pay from a tenth filled. Where the pool applies, it does most of their job.
     if case.holds_degrees or case.has_costs:
         return 0
-    return float(np.interp(case.density, [0.1, 0.35], [0, 2])) / (3 if has_pool(case) else 1)
+    least = 0.5 * (case.family == "W" and case.mean_weight > 2)  # for the hubs' heavy cells
+    return float(np.interp(case.density, [0.1, 0.35], [least, 2])) / (3 if has_pool(case) else 1)
 
 
 def _pool_share(case: Situation) -> float:
@@ -85,7 +87,7 @@ def _pool_share(case: Situation) -> float:
     if case.is_pooled:  # large tables have little use for twins and subsets
         is_large_and_dense = case.n_edges > 1000 and case.density > 0.03
         return 8 if is_large_and_dense else 1.5
-    return float(np.interp(case.density, [0.05, 0.35], [0, 3]))
+    return float(np.interp(case.density, [0.03, 0.35], [0, 6]))
 
 
 def _rewire_share(case: Situation) -> float:
@@ -115,6 +117,11 @@ def _has_odds(case: Situation) -> bool:
     return case.family == "ME" and case.power == 1 and case.knows_neighbours
 
 
+def _odds_share(case: Situation) -> float:
+    heavy = 4 if case.holds_edges else 25  # rectangles are then needed only to change the edges
+    return _has_odds(case) * float(np.interp(case.mean_weight, [2, 15], [0.4, heavy]))
+
+
 def _near_share(case: Situation) -> float:
     if not case.knows_neighbours or _has_odds(case):
         return 0
@@ -139,7 +146,7 @@ RULES = (
         "pool",
         trade_move,
         _pool_share,
-        lambda case: 5 + case.partners * 5,
+        lambda case: 5 + case.partners * 4.5,
         variant=trade.POOL,
         supports=has_pool,
         fallback="trade",
@@ -175,8 +182,8 @@ RULES = (
     Rule(
         "odds",
         trade_move,
-        lambda case: _has_odds(case) * float(np.interp(case.mean_weight, [1, 10], [0.3, 2])),
-        lambda case: 5 + case.partners * 16,
+        _odds_share,
+        lambda case: 5 + case.partners * 10,
         variant=trade.ODDS,
         supports=_has_odds,
         fallback="near",
@@ -193,22 +200,31 @@ RULES = (
 )
 RULE_NAMES = tuple(rule.name for rule in RULES)
 _MOVES = list(dict.fromkeys(rule.move for rule in RULES))
+_COLUMNS = {
+    "moves": np.resize([_MOVES.index(rule.move) for rule in RULES], MOST_RULES),
+    "is_rectangle": np.resize([rule.move is rectangle_move for rule in RULES], MOST_RULES),
+    "variants": np.resize([rule.variant for rule in RULES], MOST_RULES),
+    "detour": RULE_NAMES.index("detour"),
+}
 
 
 def write_rules(record: Any, case: Situation, given: Mapping[str, float] | None) -> None:
     """Fill a rung's RULE_CHOICE record. A user may have given each rule's share of the substeps."""
-    n_rules, shares = len(RULES), np.zeros(len(RULES))
+    record["bounds"] = _bounds(case, tuple(given.items()) if given else None)
+    for name, values in _COLUMNS.items():
+        record[name] = values
+
+
+@lru_cache(256)  # tuning θ asks again after every block
+def _bounds(case: Situation, given: tuple[tuple[str, float], ...] | None) -> np.ndarray:
+    shares = np.zeros(MOST_RULES)
     for rule in RULES:
-        share = rule.share(case) / rule.cost(case) if given is None else given.get(rule.name, 0)
+        share = dict(given).get(rule.name, 0) if given else rule.share(case) / rule.cost(case)
         while not rule.supports(case):
             rule = RULES[RULE_NAMES.index(rule.fallback)]
         shares[RULE_NAMES.index(rule.name)] += share
     bounds = shares.cumsum()
-    record["bounds"], record["detour"] = 1.0, RULE_NAMES.index("detour")
-    record["bounds"][:n_rules] = bounds / bounds[-1]
-    record["moves"][:n_rules] = [_MOVES.index(rule.move) for rule in RULES]
-    record["is_rectangle"][:n_rules] = [rule.move is rectangle_move for rule in RULES]
-    record["variants"][:n_rules] = [rule.variant for rule in RULES]
+    return bounds / bounds[-1]
 
 
 def _dispatcher(first: int) -> Callable[[State, int, int, np.uint64, bool], int]:

@@ -6,7 +6,6 @@ sequence of matches is as likely as its reverse, which makes the whole trade rev
 In an undirected network, the pairs among the two nodes themselves are left alone.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -17,11 +16,11 @@ from fiberscope.kernels.law import slope, staged_log_ratio
 from fiberscope.kernels.moves.line import shift_between
 from fiberscope.kernels.moves.near import shift_heavy_partners
 from fiberscope.kernels.moves.odds import deal_by_odds
-from fiberscope.kernels.moves.picks import nearby_nodes, traders
+from fiberscope.kernels.moves.picks import nearby_nodes, shuffled_link, traders
 from fiberscope.kernels.moves.pool import deal_pool
 from fiberscope.kernels.moves.rewire import nodes_to_rewire, rewire_partners
 from fiberscope.kernels.moves.subset import exchange_subsets
-from fiberscope.kernels.rng import U, below, random_word, uniform
+from fiberscope.kernels.rng import U, is_accepted, random_word
 from fiberscope.kernels.state import (
     ACCEPTED,
     INVALID,
@@ -114,7 +113,7 @@ def _bears_rest_of_law(
     change = staged_excess(extension, state, first)
     log_ratio = log_factor(state.walk.potential, excess(state), change)
     log_ratio += staged_log_ratio(state, first)
-    return not (in_fiber and change != 0) and uniform(state.walk.generator) < math.exp(log_ratio)
+    return not (in_fiber and change != 0) and is_accepted(state.walk.generator, log_ratio)
 
 
 @inlined
@@ -123,17 +122,8 @@ def _match_partners(state: State, n_links: int, in_fiber: bool) -> None:
     delta = excess(state)
     for _ in range(PASSES):
         for k in range(0, n_links - 1, 2):
-            left, right = _take(state, k, n_links), _take(state, k + 1, n_links)
+            left, right = shuffled_link(state, k, n_links), shuffled_link(state, k + 1, n_links)
             delta = shift_between(state, left, right, delta, in_fiber)
-
-
-@inlined
-def _take(state: State, k: int, n_links: int) -> Any:
-    """Do one step of a Fisher–Yates shuffle, and return the link that it draws."""
-    order, other = state.order, U(k + below(state.walk.generator, n_links - k))
-    link = order[other]
-    order[other], order[U(k)] = order[U(k)], link
-    return link
 
 
 @inlined

@@ -23,11 +23,9 @@ def random_subset(words: np.ndarray, bits: np.ndarray, size: int, wanted: int) -
     density, n_words, count = (wanted << DENSITY_BITS) // max(size, 1), (size >> 6) + 1, 0
     for k in range(n_words):
         word = U(0)
-        for digit in range(DENSITY_BITS - 1):
+        for digit in range(DENSITY_BITS):
             fresh = random_word(words)
             word = word | fresh if (density >> digit) & 1 else word & fresh
-        fresh = random_word(words)
-        word = word | fresh if density >> (DENSITY_BITS - 1) else word & fresh
         if k == n_words - 1:
             word &= (U(1) << U(size & 63)) - U(1)
         bits[U(k)] = word
