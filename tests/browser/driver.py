@@ -144,6 +144,17 @@ class Tab:
     def wait_until_live(self):
         self.page.wait_for_selector("[data-frame]:not([data-frame='0'])", state="attached")
 
+    def keep_changing_a_property(self):
+        """Make every message from now on likely to cross a change that is still under way."""
+        self.wait_until_live()
+        self.page.evaluate(
+            """() => {
+                const models = [...Bokeh.documents[0].all_models]
+                const beat = models.find(model => "heard" in model.properties)
+                setInterval(() => beat.heard -= 1, 30)
+            }"""
+        )
+
     def field(self, label):
         self.wait_until_live()
         name = self.page.locator("label").filter(has_text=re.compile(f"^{label}"))

@@ -9,6 +9,7 @@ import param
 
 from fiberscope.errors import InputError
 from fiberscope.ui.app import notebook
+from fiberscope.ui.app.event_order import keep_events_in_order
 from fiberscope.ui.app.reading_panel import ReadingPanel
 from fiberscope.ui.app.workspace import Workspace
 from fiberscope.ui.components.browser import Heartbeat, Readout
@@ -44,6 +45,8 @@ class View(pn.viewable.Viewer):
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
         super().__init__()
+        if is_served():
+            keep_events_in_order()
         self.workspace = data if isinstance(data, Workspace) else Workspace(data)
         self.settings: Any = self.settings_type()
         if isinstance(self.settings, ModelSettings):
