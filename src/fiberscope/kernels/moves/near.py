@@ -72,7 +72,9 @@ def _closest_pairs(model: Model, side: int, rng: np.random.Generator) -> np.ndar
     origin = (model.residual.row_origin, model.residual.column_origin)[side]
     turns = np.arange(0, FAVOURITES, CLOSEST_EVERY) // CLOSEST_EVERY
     own = rng.permutation(origin.size)[: turns.size]
-    others = (own[:, None] + 1 + rng.permutation(max(origin.size - 1, 1))[:CANDIDATES]) % origin.size
+    others = (
+        own[:, None] + 1 + rng.permutation(max(origin.size - 1, 1))[:CANDIDATES]
+    ) % origin.size
     costs = model.costs.at(origin[own, None], origin[others])  # type: ignore[union-attr]
     closest = np.take_along_axis(others, costs.argsort(kind="stable")[:, :CLOSEST], 1)
     rank, which = np.divmod(turns, own.size)

@@ -1,9 +1,9 @@
 """A trade under ME with costs that deals all the events of two nodes out afresh.
 
 Each partner's events split binomially, at odds that its two costs set, given that the first node's
-strength comes out right. A common factor on the odds makes that strength their mean. The partners are
-dealt in a random order. The one that varies most takes up each difference, and Metropolis–Hastings
-weighs its count. The proposal depends on the partners' totals alone.
+strength comes out right. A common factor on the odds makes that strength their mean. The partners
+are dealt in a random order. The one that varies most takes up each difference, and
+Metropolis–Hastings weighs its count. The proposal depends on the partners' totals alone.
 """
 
 import math

@@ -11,7 +11,16 @@ import numpy as np
 
 from fiberscope.compiling import inlined, outlined
 from fiberscope.kernels.machine import fetch
-from fiberscope.kernels.rng import U, as_uniform, below, random_word, scaled, scramble, skip, uniform
+from fiberscope.kernels.rng import (
+    U,
+    as_uniform,
+    below,
+    random_word,
+    scaled,
+    scramble,
+    skip,
+    uniform,
+)
 from fiberscope.kernels.state import (
     BURST,
     FAVOURITES,

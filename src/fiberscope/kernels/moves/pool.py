@@ -12,8 +12,6 @@ rectangle would bend three cells far. The rest of the potential is one Metropoli
 
 import math
 
-import numpy as np
-
 from fiberscope.compiling import inlined
 from fiberscope.kernels.constraint import excess, log_factor
 from fiberscope.kernels.law import log_weight_ratio
