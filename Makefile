@@ -13,10 +13,12 @@ app: install
 kernels: .venv/dev-installed
 	$(PRECOMPILE) directed & $(PRECOMPILE) undirected && wait $$!
 
+CHOSEN := not slow
 test: kernels
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m "$(CHOSEN)" $(ARGS)
 
 test-full: export FIBERSCOPE_FULL = 1
+test-full: CHOSEN :=
 test-full: test
 
 lint: .venv/dev-installed

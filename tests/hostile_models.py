@@ -156,8 +156,9 @@ def beside_a_web(rng, core):
         for x, y in itertools.product(range(total + 1), repeat=2):
             if x + y <= total:
                 column = np.array([x, y, total - x - y])
-                shifted = np.roll(before, (x, y, (column > 0).sum()), (0, 1, 2))
-                weights += shifted * np.exp(_log_weights(core, column).sum())
+                shift, weight = (x, y, (column > 0).sum()), np.exp(_log_weights(core, column).sum())
+                kept = tuple(slice(-step or None) for step in shift)
+                weights[tuple(slice(step, None) for step in shift)] += weight * before[kept]
         weights[first + 1 :] = weights[:, second + 1 :] = 0
         weights /= weights.max()
     by_edges = weights[first, second]

@@ -101,6 +101,7 @@ class Install:
                 server.kill()
 
 
+@pytest.mark.slow
 def test_a_wheel_works_from_a_read_only_folder(project, tmp_path):
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "dist", project)
     (wheel,) = (tmp_path / "dist").glob("*.whl")

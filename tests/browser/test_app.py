@@ -48,6 +48,7 @@ def test_it_opens_running_and_obeys_its_buttons(open_tab):
     eventually(lambda: tab.plot("trace", "plot.x_range.end") != zoomed)
 
 
+@pytest.mark.slow
 def test_the_trace_fills_its_plot_long_after_warm_up(open_tab):
     tab = open_tab(network="three-by-three")
     tab.wait_for_state("sampling")
@@ -59,6 +60,7 @@ def test_the_trace_fills_its_plot_long_after_warm_up(open_tab):
     assert tab.page.locator(".links svg").count() == 1  # margins have no observed side
 
 
+@pytest.mark.slow
 def test_a_tempered_run_shows_its_ladder(open_tab, tmp_path):
     tab = open_tab(network="two-islands")
     (tmp_path / "t.csv").write_text(",w,x,y,z\na,50,39,0,0\nb,44,30,0,0\nc,0,0,3,3\nd,0,0,0,1\n")
@@ -106,6 +108,7 @@ def test_settings_travel_in_the_address_and_bad_ones_are_explained(open_tab):
     tab.wait_for_text("A deeper one may still exist", ".help")
 
 
+@pytest.mark.slow
 def test_compare_races_both_kernels_and_nothing_runs_once_it_is_left(open_tab, server):
     tab = open_tab(window=(390, 844), theme="dark", network="commuting")
     tab.wait_for_state("warm-up", "sampling")

@@ -30,6 +30,7 @@ UPLOADS = {
 }
 
 
+@pytest.mark.slow
 def test_each_refusal_names_the_limit_and_the_server_goes_on(open_tab, tmp_path):
     with Server(env=LEAN_ENVIRONMENT) as server:
         server.process.rlimit(psutil.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))

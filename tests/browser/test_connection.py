@@ -11,6 +11,7 @@ from fiberscope.ui.app.server import UNUSED_SESSION_MILLISECONDS
 pytestmark = pytest.mark.browser
 
 
+@pytest.mark.slow
 def test_a_browser_that_connects_after_its_session_has_expired_asks_no_cdn(open_tab):
     def dawdle(route):
         time.sleep(UNUSED_SESSION_MILLISECONDS / 1000 + 2)

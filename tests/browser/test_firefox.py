@@ -46,6 +46,7 @@ def firefox(folder, errors):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_it_runs_turns_pages_and_goes_back(server, tmp_path):
     require_program(FIREFOX, "firefox-esr")
     errors = []

@@ -13,6 +13,7 @@ SUBJECTS = {
 }
 
 
+@pytest.mark.slow
 def test_each_subject_is_above_the_fold_and_nothing_is_wider_than_a_phone(open_tab):
     tab = open_tab(network="pollination")
     tab.wait_for_text("Converged:", VERDICTS[0])

@@ -61,6 +61,7 @@ def test_one_step_shows_the_kernels_own_substeps(open_tab):
     assert point(tab)["returned"] == "0"
 
 
+@pytest.mark.slow
 def test_only_the_line_kernel_mixes_until_the_network_is_light(open_tab):
     tab = open_tab(page="not-mixed")
     heavy = point(tab, "[data-converged=line]")
@@ -69,6 +70,7 @@ def test_only_the_line_kernel_mixes_until_the_network_is_light(open_tab):
     assert float(point(tab, "[data-converged='line unit']")["unitRhat"]) < 1.05
 
 
+@pytest.mark.slow
 def test_a_dominant_attractor_is_wrong_until_the_explorers_can_leave(open_tab):
     tab = open_tab(page="inverted", window=(390, 844))
     trapped = point(tab, "[data-dominant='1']")
@@ -84,6 +86,7 @@ def test_a_dominant_attractor_is_wrong_until_the_explorers_can_leave(open_tab):
     assert tab.page.locator(".main-scroll").evaluate("box => box.scrollWidth") <= 390
 
 
+@pytest.mark.slow
 def test_chains_agree_and_are_wrong_until_they_have_a_ladder(open_tab):
     tab = open_tab(page="agreement")
     stuck = point(tab, "[data-outcome=disagrees][data-converged=True]")

@@ -12,6 +12,7 @@ views[-1]"""
 RED = "element => parseFloat(getComputedStyle(element).color.split('(')[1])"
 
 
+@pytest.mark.slow
 def test_a_view_streams_takes_edits_and_files_and_says_when_to_run_its_cell(open_tab, tmp_path):
     with jupyter_lab(tmp_path, CELL, theme="Dark") as (url, token):
         tab = open_tab(url, window=(1366, 1300), token=token)

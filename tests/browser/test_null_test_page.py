@@ -48,6 +48,7 @@ def hover_over_the_first_mark(tab):
     tab.page.mouse.move(*tab.plot("cells", place), steps=3)
 
 
+@pytest.mark.slow
 def test_several_files_make_a_study_with_live_figures(open_tab, tmp_path):
     paths = [tmp_path / f"{name}.csv" for name in ("bad", IMAGE, "moor")]
     for path, visits in zip(paths, ("many", 9, 2), strict=True):

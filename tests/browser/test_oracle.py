@@ -55,6 +55,7 @@ def test_the_bridge_turns_disagreement_into_agreement(open_tab):
     tab.wait_for_text("The fixed pairs were left out", ".caption")
 
 
+@pytest.mark.slow
 def test_lesson_one_the_families_weigh_one_fiber_differently(open_tab):
     tab = open_tab(page="fiber", pace="full")
     wait_for(tab, tables=4, ratio=2.25)
@@ -75,6 +76,7 @@ def test_lesson_one_the_families_weigh_one_fiber_differently(open_tab):
     tab.wait_for_text("There is nothing to show", ".point")
 
 
+@pytest.mark.slow
 def test_lesson_three_only_a_bridge_reaches_the_other_island(open_tab):
     tab = open_tab(page="islands", pace="full")
     wait_for(tab, outcome="disagrees", seen=1)
@@ -83,6 +85,7 @@ def test_lesson_three_only_a_bridge_reaches_the_other_island(open_tab):
     assert point(tab, "across") == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.slow
 def test_lesson_four_a_longer_cap_crosses_but_never_turns_the_triangle(open_tab):
     tab = open_tab(page="short-cap", pace="full")
     wait_for(tab, outcome="disagrees", seen=1)

@@ -20,6 +20,7 @@ def written(path: Path, text):
     return path
 
 
+@pytest.mark.slow
 def test_one_upload_leads_to_a_report_and_a_best_network_through_back_and_forward(
     open_tab, tmp_path, monkeypatch
 ):
@@ -74,6 +75,7 @@ def test_one_upload_leads_to_a_report_and_a_best_network_through_back_and_forwar
     assert questions == ["beforeunload"]
 
 
+@pytest.mark.slow
 def test_the_commands_file_is_corrected_on_the_page(open_tab, tmp_path):
     with Server(written(tmp_path / "visits.csv", AMBIGUOUS)) as server:
         tab = open_tab(server.url, pace="slow")
@@ -92,6 +94,7 @@ def test_the_commands_file_is_corrected_on_the_page(open_tab, tmp_path):
         tab.close()
 
 
+@pytest.mark.slow
 def test_an_undirected_file_with_coordinates_and_degrees_keeps_them_across_pages(
     open_tab, tmp_path
 ):
@@ -126,6 +129,7 @@ def test_bad_files_lose_nothing_and_pairs_end_with_their_network(open_tab, tmp_p
     rows = "".join(f"{'plant ' * 25}{k % 7},{'bee ' * 40}{k % 5}\n" for k in range(1000))
     large = written(tmp_path / "large.csv", "plant,visitor\n" + 70 * rows)
     assert large.stat().st_size > 20 * 2**20  # more than a websocket's message may hold
+    tab.keep_changing_a_property()
     tab.upload(large)
     tab.wait_for_fact("Total", "70,000")
     with (tmp_path / "huge.csv").open("wb") as file:

@@ -6,10 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from oracle_checks import FULL
 
 
-@pytest.mark.skipif(not FULL, reason="it compiles the kernels again; run make test-full")
+@pytest.mark.slow
 def test_awkward_models_with_bounds_checking_on(tmp_path):
     checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     properties = Path(__file__).with_name("awkward_models.py")

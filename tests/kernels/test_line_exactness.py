@@ -20,7 +20,7 @@ import fiberscope as fs
 from fiberscope import LineKernel, Model
 from fiberscope.kernels.constraint import factor, log_drop
 
-DRAWS = 2_000_000 if FULL else 40_000
+DRAWS = 2_000_000 if FULL else 20_000
 ALPHA = 1e-4
 
 

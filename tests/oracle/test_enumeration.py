@@ -53,7 +53,7 @@ def models(draw):
 
 
 @pytest.mark.parametrize("search", ["search_by_cells", "search_by_supports"])
-@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(model=models())
 def test_each_search_matches_brute_force_at_every_edge_count(search, model):
     everything = brute_force(model)

@@ -13,7 +13,7 @@ TRIANGLE = Model([1, 1, 1], [1, 1, 1], n_edges=3, self_loops=False)
 
 
 def test_no_false_alarm_on_a_healthy_problem():
-    for seed in range(200 if FULL else 40):
+    for seed in range(200 if FULL else 20):
         run = fs.sample(HEALTHY, draws=50, seed=seed)
         assert run.converged
 

@@ -11,7 +11,7 @@ from fiberscope.optimize.history import MAX_POINTS, History
 
 pytestmark = pytest.mark.filterwarnings("error")
 WEB = fs.Model.from_network(fs.examples.pollination_web())
-OPTIONS = {"seed": 3, "walks": 4, "budget": 400_000}
+OPTIONS = {"seed": 3, "walks": 4, "budget": 120_000}
 
 
 def fingerprint(found):

@@ -54,6 +54,7 @@ def test_in_lesson_seven_a_finding_comes_and_goes(network, statistic, steps, sta
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3] if FULL else [1])
+@pytest.mark.slow
 def test_in_lesson_eight_chains_agree_and_are_wrong_until_they_have_a_ladder(seed):
     def audited(tempering):
         s = AgreementSettings(tempering=tempering)
