@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
@@ -10,14 +11,21 @@ NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 CLEAR = "_.close()\n%reset -f"
 
 
-def test_the_notebooks_are_stored_without_outputs_and_run(tmp_path):
-    """They share one kernel, because importing the plotting libraries is most of their cost."""
+def code_cells(path):
+    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+
+
+def test_the_notebooks_are_stored_without_outputs():
     assert NOTEBOOKS
-    cells = []
     for path in NOTEBOOKS:
-        code = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-        assert not any(cell.outputs or cell.execution_count for cell in code), path.name
-        cells += [nbformat.v4.new_code_cell(text) for text in [*(c.source for c in code), CLEAR]]
+        assert not any(cell.outputs or cell.execution_count for cell in code_cells(path)), path.name
+
+
+@pytest.mark.slow
+def test_the_notebooks_run(tmp_path):
+    """They share one kernel, because importing the plotting libraries is most of their cost."""
+    texts = [text for path in NOTEBOOKS for text in [*(c.source for c in code_cells(path)), CLEAR]]
+    cells = list(map(nbformat.v4.new_code_cell, texts))
     joined = nbformat.v4.new_notebook(cells=cells)
     NotebookClient(joined, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     assert all(cell.execution_count for cell in cells)

@@ -74,6 +74,7 @@ def test_a_tempered_run_shows_its_ladder(open_tab, tmp_path):
     tab.page.locator(".card-ladder").wait_for(state="hidden")
 
 
+@pytest.mark.slow
 def test_settings_travel_in_the_address_and_bad_ones_are_explained(open_tab):
     tab = open_tab(network="two-islands", kernel="unit", rho=0, seed=HOSTILE, size=10**9)
     tab.wait_for_text("Seed must be a whole number", "[role=alert]")
@@ -129,6 +130,7 @@ def test_compare_races_both_kernels_and_nothing_runs_once_it_is_left(open_tab, s
     eventually(server.is_quiet, 30)
 
 
+@pytest.mark.slow
 def test_a_file_is_shown_with_its_notes_and_its_labels_stay_text(open_tab, tmp_path):
     path = tmp_path / f"{HOSTILE}.csv"
     path.write_text(f"a,b,n\n{HOSTILE},bee,9\n{HOSTILE},moth,2\nvetch,bee,2\nvetch,moth,3\nx,bee,1")

@@ -25,6 +25,7 @@ def test_a_browser_that_connects_after_its_session_has_expired_asks_no_cdn(open_
     assert tab.faults == []
 
 
+@pytest.mark.slow
 def test_behind_a_slow_proxy_with_a_path_until_the_server_stops(open_tab, tmp_path):
     with Proxy("/class/mcmc/") as proxy:
         with Server("--allow-origin", proxy.url) as server:

@@ -20,6 +20,7 @@ def point(tab, selector=""):
     return tab.page.locator(f".point{selector}").evaluate("point => ({...point.dataset})")
 
 
+@pytest.mark.slow
 def test_one_step_shows_the_kernels_own_substeps(open_tab):
     start, s = Network.from_matrix(START, "bipartite"), OneStepSettings()
     kernel = UnitKernel(s.rho, s.cap, s.lam)

@@ -152,6 +152,7 @@ def test_a_double_click_runs_cancel_says_so_and_errors_end_with_their_network(op
     tab.page.locator("[data-card=summary]").wait_for(state="hidden")
 
 
+@pytest.mark.slow
 def test_the_lesson_reverses_its_answer_when_edges_are_kept(open_tab):
     def point(status):
         shown = tab.page.locator(f".point[data-status={status}]")

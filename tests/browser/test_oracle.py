@@ -15,6 +15,7 @@ def point(tab, name):
     return float(tab.page.locator(".point").get_attribute(f"data-{name}") or "nan")
 
 
+@pytest.mark.slow
 def test_the_bridge_turns_disagreement_into_agreement(open_tab):
     tab = open_tab(page="oracle", preset="two-islands", rho=0)
     wait_for(tab, verdict="disagrees")

@@ -13,6 +13,7 @@ def energy(tab, name):
     return float(tab.page.locator(f"[data-{name}]").get_attribute(f"data-{name}"))
 
 
+@pytest.mark.slow
 def test_it_shows_what_the_library_finds_and_says_when_there_is_nothing_to_find(open_tab):
     found = search(PRESETS["collapse"].model, seed=1, **PRESETS["collapse"].options)
     tab = open_tab(page="search", pace="full")

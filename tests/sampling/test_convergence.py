@@ -7,6 +7,7 @@ from oracle_checks import FULL
 import fiberscope as fs
 from fiberscope import Model, UnitKernel
 from fiberscope.diagnostics.convergence import Convergence, assess
+from fiberscope.tuning import constants
 
 HEALTHY = Model([7, 5, 3, 2], [6, 5, 4, 2], n_edges=9)
 TRIANGLE = Model([1, 1, 1], [1, 1, 1], n_edges=3, self_loops=False)
@@ -76,7 +77,8 @@ def test_the_unit_kernel_on_a_heavy_network_is_not_called_converged():
         assert not fs.sample(model, seed=1, kernel="unit", warmup=10**6, thin=4000).converged
 
 
-def test_a_frozen_ensemble_is_not_called_converged():
+def test_a_frozen_ensemble_is_not_called_converged(monkeypatch):
+    monkeypatch.setattr(constants, "MODEST_BUDGETS", (100_000, 100_000))  # it would take a minute
     table = fs.examples.heavy_tailed(40, 120, mean_weight=10**6, seed=1)
     with pytest.raises(fs.ConvergenceError, match=r"is off.*another hypothesis") as caught:
         fs.sample(Model.from_network(table), seed=1, kernel=fs.LineKernel(tempering=False))

@@ -105,6 +105,7 @@ def cluster_client(n_workers, folder):
         yield client
 
 
+@pytest.mark.slow
 def test_a_cluster_survives_the_death_of_a_worker(local, tmp_path):
     mark, fatal = tmp_path / "killed", local.networks(1)[60]
 

@@ -104,6 +104,7 @@ def test_it_finds_the_minimum_of_random_problems_and_respects_ties():
     assert n_missed_without_heat >= 1  # the problems are not solved by their starts
 
 
+@pytest.mark.slow
 def test_it_finds_the_minimum_of_undirected_models_with_degrees_and_costs():
     n_missed_without_heat, every = 0, ("undirected", "degrees", "costs")
     families = [*((feature,) for feature in every), every]

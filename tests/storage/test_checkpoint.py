@@ -88,7 +88,9 @@ def test_a_run_resumed_at_every_save_equals_an_unbroken_one(
     assert_same_run(streamed, run)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize(
+    "stop", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.slow)]
+)
 def test_the_same_call_resumes_after_a_signal(path, stop):
     code = """
 import time
