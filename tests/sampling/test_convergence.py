@@ -77,6 +77,14 @@ def test_the_unit_kernel_on_a_heavy_network_is_not_called_converged():
         assert not fs.sample(model, seed=1, kernel="unit", warmup=10**6, thin=4000).converged
 
 
+def test_a_failed_run_that_is_returned_has_all_its_draws(monkeypatch):
+    monkeypatch.setattr(constants, "MODEST_BUDGETS", (10_000, 10_000))
+    model = Model.from_network(fs.examples.heavy_tailed(16, 40, mean_weight=10**6, seed=1))
+    with pytest.warns(fs.ConvergenceWarning):
+        run = fs.sample(model, draws=300, warmup=10, seed=1, kernel=fs.LineKernel(tempering=False))
+    assert run.tables().shape[:2] == (4, 300)
+
+
 def test_a_frozen_ensemble_is_not_called_converged(monkeypatch):
     monkeypatch.setattr(constants, "MODEST_BUDGETS", (100_000, 100_000))  # it would take a minute
     table = fs.examples.heavy_tailed(40, 120, mean_weight=10**6, seed=1)

@@ -97,7 +97,8 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
     if request.draws is None:
         pace = replace(pace, gamma=stage.pace.gamma)
         return Stage("endless", pace, MAX_STEPS, stage.thin, draws=MAX_STEPS)
-    if check.converged and stage.draws < request.draws:
+    is_returned = check.converged or request.warmup is not None  # if only with a warning
+    if is_returned and stage.draws < request.draws:
         return _sampling(request, pace, stage.thin)
     return None
 
