@@ -22,8 +22,8 @@ TIME_A_CLICK = """(status, button) => new Promise(resolve => {
 })"""
 
 
-def row(what, measured, target=""):
-    print(f"| {what} | {measured} | {target} |", flush=True)
+def row(what, measured):
+    print(f"| {what} | {measured} |", flush=True)
 
 
 def click_seconds(tab, label):
@@ -31,14 +31,14 @@ def click_seconds(tab, label):
     return tab.page.locator("[data-state]").evaluate(TIME_A_CLICK, button) / 1000
 
 
-def start_up(browser, files, name, target, env=None):
+def start_up(browser, files, name, env=None):
     began = time.perf_counter()
     with Server(*files, env=env) as server:
         tab = Tab(browser, server.url)
         tab.page.wait_for_selector("[data-state]")
-        row(f"Command to page, {name}", f"{time.perf_counter() - began:.1f} s", "6 s")
+        row(f"Command to page, {name}", f"{time.perf_counter() - began:.1f} s")
         tab.page.wait_for_selector("[data-steps]")
-        row(f"Command to moving plots, {name}", f"{time.perf_counter() - began:.1f} s", target)
+        row(f"Command to moving plots, {name}", f"{time.perf_counter() - began:.1f} s")
         tab.close()
 
 
@@ -65,20 +65,18 @@ def headless_speed(model, seconds):
 def one_tab(browser, server, headless, seconds):
     tab = Tab(browser, server.url)
     tab.wait_for_state("sampling")
-    row("Speed kept", f"{rate(lambda: tab.steps, seconds) / headless:.0%}", "75%")
-    row("Plot updates a second", f"{rate(lambda: tab.frames, seconds):.1f}", "4")
+    row("Speed kept", f"{rate(lambda: tab.steps, seconds) / headless:.0%}")
+    row("Plot updates a second", f"{rate(lambda: tab.frames, seconds):.1f}")
     pauses = []
     for _ in range(5):
         pauses.append(click_seconds(tab, "Pause"))
         tab.press("Run")
         tab.wait_for_frames(4)
-    row(
-        "Pause, median and worst", f"{statistics.median(pauses):.2f}, {max(pauses):.2f} s", "0.25 s"
-    )
+    row("Pause, median and worst", f"{statistics.median(pauses):.2f}, {max(pauses):.2f} s")
     tab.close()
     began = time.perf_counter()
     eventually(server.is_quiet)
-    row("Closed tab to idle server", f"{time.perf_counter() - began:.1f} s", "10 s")
+    row("Closed tab to idle server", f"{time.perf_counter() - began:.1f} s")
 
 
 def many_tabs(browser, server, count):
@@ -118,8 +116,8 @@ def soak(browser, server, minutes, stretches=6):
         heap = tools.send("Runtime.getHeapUsage")["usedSize"] / 1e6
         memory = server.process.memory_info().rss / 1e6
         figures = f"server {memory:.0f} MB, browser {heap:.1f} MB, {frame:.0f} ms a frame"
-        row(f"After {minutes * stretch / stretches:.1f} minutes", figures, "flat")
-    row("Console errors and outside requests", len(tab.faults), 0)
+        row(f"After {minutes * stretch / stretches:.1f} minutes", figures)
+    row("Console errors and outside requests", len(tab.faults))
     tab.close()
 
 
@@ -136,14 +134,14 @@ def main():
     model = fs.Model.from_network(fs.read(*files) if files else fs.examples.air_routes())
     headless = headless_speed(model, arguments.seconds)  # this also fills the cache
 
-    print("| Measure | Result | Target |\n|---|---|---|")
+    print("| Measure | Result |\n|---|---|")
     with chromium() as browser, tempfile.TemporaryDirectory() as no_cache:
         if arguments.only_soak:
             with Server(*files) as server:
                 return soak(browser, server, arguments.minutes)
-        start_up(browser, files, "cached", "6 s")
+        start_up(browser, files, "cached")
         if not arguments.no_cold:
-            start_up(browser, files, "cold", "30 s", os.environ | {"NUMBA_CACHE_DIR": no_cache})
+            start_up(browser, files, "cold", os.environ | {"NUMBA_CACHE_DIR": no_cache})
         with Server(*files) as server:
             one_tab(browser, server, headless, arguments.seconds)
             if arguments.tabs:

@@ -130,9 +130,9 @@ def memory(given: argparse.Namespace) -> None:
 
 
 def speed(given: argparse.Namespace) -> None:
-    heading("Task", "Seconds", "Target")
+    heading("Task", "Seconds")
     best = min(whole_test(given.data / "memmott1999.csv", 250)[0] for _ in range(3))
-    print(f"| Test memmott1999, from the start of the process | {best:.2f} | 5 |")
+    print(f"| Test memmott1999, from the start of the process | {best:.2f} |")
     network = fs.read(given.data / "celegans.csv")
     for with_cells in (False, True):
         times = []
@@ -140,7 +140,7 @@ def speed(given: argparse.Namespace) -> None:
             began = perf_counter()
             repr(fs.null_test(network, seed=1, cells=with_cells, progress=False))
             times.append(perf_counter() - began)
-        print(f"| Test celegans {'with' if with_cells else 'without'} cells | {min(times):.2f} | |")
+        print(f"| Test celegans {'with' if with_cells else 'without'} cells | {min(times):.2f} |")
 
 
 def main() -> None:

@@ -27,14 +27,14 @@ REFUSED = {
 }
 
 
-def report(task: str, target: str, action: Callable[[], object]) -> None:
+def report(task: str, action: Callable[[], object]) -> None:
     """Print the best of three runs, which leaves out compiling."""
     times = []
     for _ in range(3):
         start = perf_counter()
         action()
         times.append(perf_counter() - start)
-    print(f"| {task} | {min(times):.3f} | {target} |")
+    print(f"| {task} | {min(times):.3f} |")
 
 
 def refuse(model: Model) -> None:
@@ -55,24 +55,24 @@ def analyse_fully(model: Model) -> None:
 
 
 def main() -> None:
-    print("| Task | Seconds | Target |\n| --- | ---: | ---: |")
+    print("| Task | Seconds |\n| --- | ---: |")
     for name, model in LISTED.items():
         task = f"List {len(enumerate_fiber(model)):,} tables: {name}"
-        report(task, "2", partial(enumerate_fiber, model))
+        report(task, partial(enumerate_fiber, model))
     for name, model in REFUSED.items():
-        report(f"Refuse {name}", "2", partial(refuse, model))
+        report(f"Refuse {name}", partial(refuse, model))
     for title, _, model in TINY_FIBERS.values():
         if why_no_matrices(model):
             continue
         task = f"Analyse “{title}”, {len(enumerate_fiber(model)):,} tables"
-        report(task, "0.5", partial(analyse_fully, model))
+        report(task, partial(analyse_fully, model))
 
     fiber = enumerate_fiber(TINY_FIBERS["larger"].model)
     states = np.random.default_rng(1).choice(len(fiber), (4, 500_000), p=fiber.probabilities)
     comparison = Comparison(fiber, chains=4)
-    report("Find the states of 2,000,000 tables", "", partial(fiber.index_of, fiber.tables[states]))
-    report("Add 2,000,000 draws to a comparison", "", partial(comparison.add, states))
-    report("Read its verdict and bands", "", lambda: (comparison.verdict(), comparison.estimate()))
+    report("Find the states of 2,000,000 tables", partial(fiber.index_of, fiber.tables[states]))
+    report("Add 2,000,000 draws to a comparison", partial(comparison.add, states))
+    report("Read its verdict and bands", lambda: (comparison.verdict(), comparison.estimate()))
 
 
 if __name__ == "__main__":
