@@ -97,8 +97,7 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
     if request.draws is None:
         pace = replace(pace, gamma=stage.pace.gamma)
         return Stage("endless", pace, MAX_STEPS, stage.thin, draws=MAX_STEPS)
-    is_returned = check.converged or request.warmup is not None  # if only with a warning
-    if is_returned and stage.draws < request.draws:
+    if check.converged and stage.draws < request.draws:
         return _sampling(request, pace, stage.thin)
     return None
 
@@ -192,7 +191,7 @@ def _after_given_warmup(request: Request, pace: Pace) -> Stage:
 
 def _sampling(request: Request, pace: Pace, thin: int, purpose: Purpose = "sampling") -> Stage:
     draws = request.draws or MIN_POINTS
-    if purpose == "trial":
+    if purpose == "trial" and request.warmup is None:  # else it is returned even if it fails
         draws = min(draws, MIN_POINTS)
     # The check needs MIN_POINTS. Few draws very far apart supply them from in between.
     spare = (

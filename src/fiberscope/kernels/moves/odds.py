@@ -21,6 +21,7 @@ from fiberscope.kernels.state import Extension, State
 MOST_EVENTS = 10**7  # with more, a binomial's mass loses digits
 STEEPEST_SLOPE = 200.0
 NEWTON_STEPS, LONGEST_STEP, CLOSE_ENOUGH = 12, 3.0, 0.3  # in log odds; in standard deviations
+STEPS_PER_UNIT = 2**20  # of log odds, to which a Newton step is rounded
 
 
 @outlined
@@ -84,7 +85,10 @@ def _centre_odds(state: State, n_links: int, strength: int, total: int) -> int:
             is_tie = expected * against == largest and links[k].node[0] < links[widest].node[0]
             if expected * against > largest or is_tie:
                 widest, largest = k, expected * against
-        if abs(strength - mean) < CLOSE_ENOUGH * math.sqrt(variance):
+        error = strength - mean
+        if abs(error) < CLOSE_ENOUGH * math.sqrt(variance):
             break
-        scale = math.exp(max(-LONGEST_STEP, min((strength - mean) / variance, LONGEST_STEP)))
+        # The sums' last bits depend on the order of the links, and must not decide a near tie.
+        step = round(STEPS_PER_UNIT * max(-LONGEST_STEP, min(error / variance, LONGEST_STEP)))
+        scale = math.exp(step / STEPS_PER_UNIT)
     return widest

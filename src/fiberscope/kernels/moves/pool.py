@@ -68,7 +68,12 @@ def _relabel(
                 to_second *= second - taken
                 pooled *= first + second - taken
         else:
-            to_first, to_second, pooled = _weigh_labels(state, first, second, events, log_odds)
+            walk.work += 2
+            log_first = _log_chance_of_all(state, first, second, events)
+            log_second = _log_chance_of_all(state, second, first, events)
+            top = max(log_first, log_second, log_odds)
+            to_first, to_second = _weight(log_first - top), _weight(log_second - top)
+            pooled = _weight(log_odds - top)
         mark = uniform(walk.generator) * (to_first + to_second + pooled)
         label = (mark >= to_first) + (mark >= to_first + to_second)
         link.node[1] = label
@@ -78,19 +83,15 @@ def _relabel(
 
 
 @inlined
-def _weigh_labels(
-    state: State, first: int, second: int, events: int, log_odds: float
-) -> tuple[float, float, float]:
-    """Weigh a pooled partner's three labels by logarithms, since their products could overflow."""
-    law, table, total = state.walk.law, state.log_weights, first + second
-    state.walk.work += 2
-    pooled = log_odds + log_weight_ratio(law, table, total - events, total)
-    to_first = log_weight_ratio(law, table, first - events, first) if events <= first else -math.inf
-    to_second = (
-        log_weight_ratio(law, table, second - events, second) if events <= second else -math.inf
-    )
-    top = max(to_first, to_second, pooled)
-    return _weight(to_first - top), _weight(to_second - top), _weight(pooled - top)
+def _log_chance_of_all(state: State, own: int, other: int, events: int) -> float:
+    """Return the log chance that a deal gives all of a partner's events to one node."""
+    if events > own:
+        return -math.inf
+    # It is symmetric in these two, and the shorter products keep their digits.
+    short, long, total = min(events, other), max(events, other), own + other
+    law, table = state.walk.law, state.log_weights
+    ways = log_weight_ratio(law, table, total - long - short, total - long)
+    return ways - log_weight_ratio(law, table, total - short, total)
 
 
 @inlined

@@ -19,5 +19,7 @@ def keep_events_in_order() -> None:
 
 
 def _queue(self: Any, doc: Document, event: Any) -> None:
+    if not doc.session_context:
+        return self._comm_event(doc, event)
     with set_curdoc(doc):
         pn.state.execute(partial(self._event_coroutine, doc, event), schedule=True)
