@@ -36,6 +36,7 @@ def test_editing_a_helper_in_another_file_renews_the_cache(tmp_path):
 
 
 @pytest.mark.parametrize(("caller", "helper"), [("part", "part.below"), ("part.below", "part")])
+@pytest.mark.slow
 def test_the_cache_follows_a_subpackage_through_its_folders(tmp_path, caller, helper):
     root, header = tmp_path / "package", "from fiberscope.compiling import compiled, inlined\n"
     (root / "part" / "below").mkdir(parents=True)

@@ -118,6 +118,7 @@ def test_a_wheel_works_from_a_read_only_folder(project, tmp_path):
     assert list(install.home.rglob("*.nbi")), "the compiled code is kept for the next run"
 
 
+@pytest.mark.slow
 def test_a_git_url_works(project):
     git = ("git", "-C", project, "-c", "user.name=test", "-c", "user.email=test@localhost")
     env = {"PATH": os.environ["PATH"]}  # without the settings of any repository around us

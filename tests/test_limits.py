@@ -177,6 +177,7 @@ def outcomes(tmp_path_factory):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")
+@pytest.mark.slow
 def test_past_each_limit_the_refusal_is_clear(outcomes):
     faults = {}
     for case, piece in EXPECTED.items():

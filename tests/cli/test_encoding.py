@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 ASCII_LOCALE = {
     "LC_ALL": "C",
     "PYTHONCOERCECLOCALE": "0",
@@ -12,6 +14,7 @@ ASCII_LOCALE = {
 }
 
 
+@pytest.mark.slow
 def test_redirected_output_is_utf_8_whatever_the_locale():
     command = [sys.executable, "-m", "fiberscope", "test", "web.csv", "-s", "h2", "--seed", "1"]
     printed = subprocess.check_output(command, env=os.environ | ASCII_LOCALE, timeout=300).decode()

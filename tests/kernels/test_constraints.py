@@ -50,6 +50,7 @@ def test_a_thousand_nodes_with_fixed_pairs_from_margins_alone(family, kernel):
 
 
 @pytest.mark.parametrize("kernel", ["line", "unit"])
+@pytest.mark.slow
 def test_five_thousand_nodes(kernel):
     model = Model.from_network(fs.examples.heavy_tailed(5000, seed=3))
     assert_exact(model, short_run(model, kernel).networks())

@@ -9,7 +9,7 @@ from oracle_checks import FULL
 import fiberscope as fs
 
 # `make test-full` hunts through 2,000 models, in shares that the test processes can divide.
-SHARES = np.arange(2000).reshape(4, -1) if FULL else np.arange(2 * len(KINDS)).reshape(2, -1)
+SHARES = np.arange(2000).reshape(4, -1) if FULL else np.arange(len(KINDS)).reshape(1, -1)
 
 
 @pytest.mark.parametrize("numbers", SHARES.tolist(), ids=lambda numbers: f"from {numbers[0]}")

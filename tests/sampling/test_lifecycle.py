@@ -167,6 +167,7 @@ except KeyboardInterrupt:
     assert (process.returncode, errors) == (7, "")
 
 
+@pytest.mark.slow
 def test_the_interpreter_exits_with_samplers_paused_and_running():
     code = """
 from concurrent.futures import ThreadPoolExecutor

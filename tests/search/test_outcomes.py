@@ -89,6 +89,7 @@ def test_a_dominant_attractor_need_not_be_the_minimum(seed):
     assert not any(claim in words for claim in ("global", "optim", "proven"))
 
 
+@pytest.mark.slow
 def test_it_finds_the_minimum_of_random_problems_and_respects_ties():
     n_tied = n_missed_without_heat = 0
     for seed, fiber in enumerate(random_fibers(16 if FULL else 8)):

@@ -146,6 +146,7 @@ def test_other_files_are_named_for_what_they_are(run, saved, tmp_path):
             fs.load(tmp_path / name)
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_a_message_and_leaves_nothing(tmp_path):
     code = """
 import resource
