@@ -33,7 +33,8 @@ def follow_detour(extension: Extension | None, state: State, rule: Any) -> Any:
     walk, parts, bridge = state.walk, state.parts, state.walk.bridge
     if bridge.length == 0:
         bridge.detour_columns = 0
-        if rule == walk.rules.detour and walk.mode == SAMPLE and parts.anchors[-1] > 0:
+        is_due = rule == walk.rules.detour and walk.mode == SAMPLE
+        if is_due and parts.anchors.size > 0 and parts.anchors[-1] > 0:
             column = random_anchor(parts, walk.generator)
             bridge.detour_first = parts.members[column].first
             strongest = parts.members[parts.partners[bridge.detour_first]].strength
