@@ -5,14 +5,13 @@ or odd pairs are offered a swap, in turn (Syed, Bouchard-Côté, Deligiannidis a
 Every table is on the fiber between steps, so a swap weighs energies alone.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fiberscope.compiling import expanded, inlined, outlined
 from fiberscope.kernels.law import cell_energy, log_weight_ratio
-from fiberscope.kernels.rng import uniform
+from fiberscope.kernels.rng import is_accepted
 from fiberscope.kernels.state import State
 from fiberscope.kernels.symmetry import cells_in_pair
 from fiberscope.kernels.table import FIRST_EDGE, Table
@@ -81,7 +80,7 @@ def _offer_swap(ladder: Ladder, rung: int) -> None:
     log_ratio = (cold.walk.law.power - hot.walk.law.power) * (_energy(cold) - _energy(hot))
     colder, hotter = ladder.rungs[rung], ladder.rungs[rung + 1]
     colder.offers += 1
-    if uniform(cold.walk.generator) < math.exp(log_ratio):
+    if is_accepted(cold.walk.generator, log_ratio):
         colder.swaps += 1
         colder.replica, hotter.replica = hotter.replica, colder.replica
         colder.is_cooling, hotter.is_cooling = hotter.is_cooling, colder.is_cooling
