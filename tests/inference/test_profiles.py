@@ -55,10 +55,11 @@ def test_an_entry_gets_the_figures_of_a_statistic_of_its_own(result):
     assert list(statuses) == ["higher", "consistent", "constant", "undefined", "higher"]
     assert 0 < table.loc["partly", "n"] < 1000
     assert (table["q"] >= table["p_two_sided"]).drop("never").all()
-    n_found = (table["q"] <= 0.05).sum()  # one entry lies near the level
-    assert f"in {n_found} of 5 entries" in result.sentences["diagonal"]
+    found = set(table.index[table["q"] <= 0.05])
+    assert found - {"d"} == {"a", "c", "partly"}  # d lies near the level
+    assert f"in {len(found)} of 5 entries" in result.sentences["diagonal"]
     assert "constant for 1 entry and undefined for 1 entry" in result.sentences["diagonal"]
-    assert len(result.profiles["diagonal"].shown()) == n_found
+    assert len(result.profiles["diagonal"].shown()) == len(found)
     json.dumps(result.to_dict(), allow_nan=False)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from oracle_checks import FULL
 from scipy.stats import hypergeom, random_table
 
 from fiberscope.errors import InfeasibleError, InputError, LimitError
@@ -53,7 +54,7 @@ def models(draw):
 
 
 @pytest.mark.parametrize("search", ["search_by_cells", "search_by_supports"])
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@settings(max_examples=120 if FULL else 60, derandomize=True, deadline=None, database=None)
 @given(model=models())
 def test_each_search_matches_brute_force_at_every_edge_count(search, model):
     everything = brute_force(model)

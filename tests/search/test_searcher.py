@@ -4,6 +4,7 @@ from concurrent.futures import Executor, Future
 
 import numpy as np
 import pytest
+from oracle_checks import FULL
 
 import fiberscope as fs
 from fiberscope.optimize import PRESETS, Searcher
@@ -11,7 +12,7 @@ from fiberscope.optimize.history import MAX_POINTS, History
 
 pytestmark = pytest.mark.filterwarnings("error")
 WEB = fs.Model.from_network(fs.examples.pollination_web())
-OPTIONS = {"seed": 3, "walks": 4, "budget": 120_000}
+OPTIONS = {"seed": 3, "walks": 4, "budget": 400_000 if FULL else 120_000}
 
 
 def fingerprint(found):
