@@ -154,7 +154,9 @@ class Chain(Rungs):
     @property
     def ladder(self) -> Ladder:
         if self._ladder is None:
-            self._ladder, self._parked = Ladder(self._build_states(), self.rungs, self.scan[0]), []
+            states = self._build_states()
+            layouts = self.selection.bulk.layouts(states.table.edges.shape[1], states.log_weights)
+            self._ladder, self._parked = Ladder(states, self.rungs, self.scan[0], layouts), []
         return self._ladder
 
     @property
@@ -222,7 +224,7 @@ class Chain(Rungs):
         require_at_most(
             n_edges, MAX_EDGES, "edges in a draw", "Hold the number of edges, or merge some nodes."
         )
-        n_links = min(max(problem.residual.shape), 2 * LARGEST_TRADE) + 1
+        n_links = max(problem.residual.shape) + 1  # memory that is never written costs nothing
         substep_changes = 4 * BURST + 2 * min(n_links, LARGEST_TRADE)
         # A unit bridge has all the room it could use. A line bridge that runs out is undone.
         headroom = 2 * POTENTIAL_REACH if is_line else 2 * int(bridges["cap"][0])
@@ -231,6 +233,7 @@ class Chain(Rungs):
         walks["constraint"]["edge_limit"], walks["rules"]["picks_left"] = edge_limit, 0
         bridges["journal_limit"] = 4 * bridges["cap"] + is_line * 16 * substep_changes
         capacity = min(edge_limit, ends * problem.edge_range[1]) + ends * substep_changes
+        most_events = max(int(sums.max(initial=0)) for sums in problem.residual.strengths)
         return State(
             build_tables(problem.residual, self._parked, int(capacity)),
             walks,
@@ -241,7 +244,7 @@ class Chain(Rungs):
             np.empty(n_links, LINK),
             np.empty(2 * n_links, np.uint32),
             np.empty(3 * n_links),
-            np.empty(n_links * DEALT_IN_BITS // 64 + 1, np.uint64),
+            np.empty((min(n_links * DEALT_IN_BITS, 2 * most_events) // 64 + 1, 2), np.uint64),
             problem.log_weights,
             self._short_lines(),
             selection.favourites,

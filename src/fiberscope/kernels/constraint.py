@@ -157,12 +157,13 @@ def factor(potential: Any, excess: int, change: int) -> float:
 @hot_loop
 def tabulate_factors(potential: Any) -> None:
     """Fill the table that `factor` reads, for lines that need no logarithms."""
-    factors, reach = potential.factors, potential.reach + LARGEST_CHANGE
+    factors = potential.factors
+    drop = math.exp(max(-300.0, min(log_drop(potential, -POTENTIAL_REACH), 300.0)))
+    below = above = drop  # the factors for a fall from the next lower Δ, and the next higher
     for row in range(2 * POTENTIAL_REACH + 1):
-        excess = row - POTENTIAL_REACH
-        for column in range(2 * LARGEST_CHANGE + 1):
-            if row == 0 or abs(excess) <= reach:
-                logged = log_factor(potential, excess, column - LARGEST_CHANGE)
-                factors[row, column] = math.exp(max(-600.0, min(logged, 600.0)))
-            else:
-                factors[row, column] = factors[row - 1, column]
+        further = log_drop(potential, row - POTENTIAL_REACH + 2)
+        beyond = math.exp(max(-300.0, min(further, 300.0)))
+        rise = 1 / above
+        factors[row, 0], factors[row, 1], factors[row, 2] = drop * below, drop, 1.0
+        factors[row, 3], factors[row, 4] = rise, rise / beyond
+        below, drop, above = drop, above, beyond

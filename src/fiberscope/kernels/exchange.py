@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fiberscope.compiling import expanded, inlined, outlined
+from fiberscope.kernels.bulk.turn import Layouts
 from fiberscope.kernels.law import cell_energy, log_weight_ratio
 from fiberscope.kernels.rng import is_accepted
 from fiberscope.kernels.state import State
@@ -35,6 +36,7 @@ class Ladder(NamedTuple):
     states: State
     rungs: np.ndarray  # RUNG
     scan: Any  # one SCAN record
+    layouts: Layouts
 
 
 @expanded

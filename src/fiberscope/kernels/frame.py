@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fiberscope.compiling import hot_loop, inlined, outlined
+from fiberscope.kernels.bulk.turn import take_bulk_turn
 from fiberscope.kernels.constraint import change_pair, excess
 from fiberscope.kernels.exchange import Ladder, pass_turn, state_at
 from fiberscope.kernels.moves.detour import DETOUR_CAP, follow_detour, is_on_detour
@@ -66,8 +67,14 @@ def advance(ladder: Ladder, due: np.ndarray, work: int, out: Draws) -> int:
         if scan.steps_left == 0:
             pass_turn(ladder)
             continue
+        has_bulk = walk.bulk.period > 0 and walk.mode == SAMPLE
+        if has_bulk:
+            if walk.bulk.steps_left == 0:
+                take_bulk_turn(state.extension, state, ladder.layouts)
+            goal = min(goal, first_step + walk.bulk.steps_left)
         _take_steps(state, goal, first_work + work)
         scan.steps_left -= walk.steps - first_step
+        walk.bulk.steps_left -= has_bulk * (walk.steps - first_step)
         work -= walk.work - first_work
         if walk.steps < goal:
             break

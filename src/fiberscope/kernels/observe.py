@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from fiberscope.compiling import compiled
+from fiberscope.compiling import compiled, inlined
 from fiberscope.diagnostics.attractors import SKETCH_SIZE
 from fiberscope.kernels.frame import Draws
 from fiberscope.kernels.law import log_weight_ratio
-from fiberscope.kernels.rng import U, scramble
+from fiberscope.kernels.rng import GOLDEN, U, scramble
 from fiberscope.model import Edges
 from fiberscope.summation import add_exactly
 
@@ -17,6 +17,7 @@ from fiberscope.summation import add_exactly
 # fibers whose tables are all relabellings of one another.
 OBSERVABLES = ("energy", "sum_t2", "sum_inverse_t", "sum_k2", "sum_k_row_k_col", "projection")
 SMALL_COUNTS = 64
+CHUNK = 256  # cells are looked up before any is counted, so that the look-ups overlap
 
 
 @compiled
@@ -102,24 +103,39 @@ def count_cells(
     draws: Draws, batches: np.ndarray, cells: Edges, n_columns: int, out: np.ndarray
 ) -> None:
     """Count in out[batch, 0] the tables in which a cell is at its given weight, and in
-    out[batch, 1] those in which it is above."""
-    mask = 3
-    while mask < 4 * cells.weights.size:
-        mask = 2 * mask + 1
-    keys, slots = cells.rows * n_columns + cells.columns, np.full(mask + 1, -1, np.int32)
-    for cell in range(keys.size):
-        slot = scramble(keys[cell]) & mask
-        while slots[slot] >= 0:
-            slot = (slot + 1) & mask
-        slots[slot] = cell
+    out[batch, 1] those in which it is above. There are fewer than 2¹⁶ cells."""
+    n_bits = 1
+    while 1 << n_bits < 16 * cells.weights.size:
+        n_bits += 1
+    # Slots hold a cell's number from 1 on, and 0 stands for all that are not listed.
+    keys, slots = (
+        np.append(0, cells.rows * n_columns + cells.columns),
+        np.zeros(1 << n_bits, np.uint16),
+    )
+    weights = np.append(0, cells.weights)
+    for cell in range(1, keys.size):
+        slots[_slot_of(keys[cell], keys, slots, n_bits)] = cell
+    found, counts = np.empty(CHUNK, np.uint32), np.zeros(3 * keys.size, np.int32)
     for draw in range(batches.size):
-        counts = out[batches[draw]]
-        for k in range(draws.starts[draw], draws.starts[draw + 1]):
-            key = draws.rows[k] * n_columns + draws.columns[k]
-            slot = scramble(key) & mask
-            while slots[slot] >= 0 and keys[slots[slot]] != key:
-                slot = (slot + 1) & mask
-            cell = slots[slot]
-            if cell >= 0:
-                counts[0, cell] += draws.weights[k] == cells.weights[cell]
-                counts[1, cell] += draws.weights[k] > cells.weights[cell]
+        end = draws.starts[draw + 1]
+        for first in range(draws.starts[draw], end, CHUNK):
+            for k in range(min(CHUNK, end - first)):
+                edge = U(first + k)
+                key = np.int64(draws.rows[edge]) * n_columns + draws.columns[edge]
+                cell, t = slots[_slot_of(key, keys, slots, n_bits)], draws.weights[edge]
+                found[k] = 3 * np.int64(cell) + (t >= weights[cell]) + (t > weights[cell])
+            for k in range(min(CHUNK, end - first)):
+                counts[found[k]] += 1
+        if draw + 1 == batches.size or batches[draw + 1] != batches[draw]:
+            for cell in range(1, keys.size):
+                out[batches[draw], 0, cell - 1] += counts[3 * cell + 1]
+                out[batches[draw], 1, cell - 1] += counts[3 * cell + 2]
+            counts[:] = 0
+
+
+@inlined
+def _slot_of(key: int, keys: np.ndarray, slots: np.ndarray, n_bits: int) -> Any:
+    slot = (U(key) * U(GOLDEN)) >> U(64 - n_bits)
+    while min(U(slots[slot]), U(keys[slots[slot]] ^ key)) > 0:
+        slot = (slot + U(1)) & U(slots.size - 1)
+    return slot

@@ -13,7 +13,7 @@ from fiberscope.kernels.moves.selection import Selection
 from fiberscope.kernels.problem import Problem
 from fiberscope.kernels.rng import seeded_words
 from fiberscope.kernels.settings import Kernel, LineKernel
-from fiberscope.kernels.state import DRIFT, LARGEST_CHANGE, POTENTIAL_REACH, TALLY
+from fiberscope.kernels.state import BULK, DRIFT, LARGEST_CHANGE, POTENTIAL_REACH, TALLY
 from fiberscope.limits import MAX_STEPS
 
 # The potential's slope stops growing here, so that a small σ needs no logarithms to stay in range.
@@ -29,6 +29,7 @@ _CHANGING = (
         f"{record}.{name}"
         for record, layout in {
             "walks.drift": DRIFT,
+            "walks.bulk": BULK,
             "tallies": TALLY,
             "rungs": RUNG,
             "scan": SCAN,
@@ -58,6 +59,10 @@ class Rungs:
 
     @property
     def selection(self) -> Selection:
+        raise NotImplementedError
+
+    @property
+    def n_edges(self) -> int:
         raise NotImplementedError
 
     @property
@@ -117,7 +122,7 @@ class Rungs:
 
     @property
     def step_work(self) -> float:
-        """The mean work of a step since `begin_stage`, without that of the hotter rungs."""
+        """The mean work of a step since `begin_stage`, without hotter rungs or bulk moves."""
         steps, work = (self._counts() - self._stage_start).tolist()
         return max(work, 1) / max(steps, 1)
 
@@ -165,6 +170,13 @@ class Rungs:
         """Weigh costs by another γ than the model's, which may be still to be fitted."""
         self.walks["law"]["gamma"] = gamma
 
+    def set_bulk(self, period: int, work: float) -> None:
+        """Follow each `period` steps of the coldest rung by about this much work in bulk moves."""
+        bulk, selection = self.walks["bulk"][0], self.selection
+        bulk["period"] = bulk["steps_left"] = period * (work > 0)
+        case = selection.situation_at(self.theta, self.power, self.is_tempered)
+        selection.bulk.write(bulk, case, self.n_edges, work, self.sigma)
+
     def set_scan_steps(self, steps: ArrayLike) -> None:
         """Set how many steps each rung takes in its turn."""
         self.rungs["scan_steps"] = steps
@@ -190,7 +202,7 @@ class Rungs:
         self.walks["drift"] = 0
 
     def _counts(self) -> np.ndarray:
-        return np.array([self.steps, self.walks["work"][0]])
+        return np.array([self.steps, self.walks["work"][0] - self.walks["bulk"]["work"][0]])
 
     def _changing(self) -> dict[str, np.ndarray]:
         """Return views of all that changes as the chain runs."""

@@ -28,7 +28,7 @@ POTENTIAL_REACH = 512  # the line kernel's potential is tabulated to here, and l
 LARGEST_CHANGE = 2  # of Δ, between the interior of a line and one of its ends
 FAVOURITES = 8192  # entries in each fixed table of nodes
 SHORT = 7  # the longest line whose two ends and interior fit in one cache line
-DEALT_IN_BITS = 192  # the most events of one partner for which bits beat a hypergeometric draw
+DEALT_IN_BITS = 512  # the most events of one partner for which bits beat a hypergeometric draw
 LARGEST_TRADE = 2048  # partners of the two nodes together
 
 TALLY = np.dtype(
@@ -118,8 +118,22 @@ RULE_CHOICE = np.dtype(
         *((name, "i8", MOST_RULES) for name in ("moves", "variants", "is_rectangle")),
     ]
 )
+# A turn of bulk moves follows each `period` steps, or none if that is 0. Pairs are by side.
+BULK = np.dtype(
+    [
+        *((name, "i8") for name in ("period", "steps_left", "phases")),
+        *((name, "i8", 2) for name in ("returns", "most_trades")),
+        ("tries", "i8", 4),
+        ("work", "i8"),  # their part of the rung's
+    ]
+)
 SCRATCH = np.dtype(
-    [("spare_line", "f8", SHORT + 1), ("spare_sums", "f8", 3), ("zero_one", "f8", 2)]
+    [
+        ("spare_line", "f8", SHORT + 1),
+        ("spare_sums", "f8", 3),
+        ("zero_one", "f8", 2),
+        ("waiting", "u4", 256),
+    ]
 )
 # One rung. The records are nested, so that compiled code reaches them all from one address.
 WALK = np.dtype(
@@ -134,6 +148,7 @@ WALK = np.dtype(
         ("bridge", BRIDGE),
         ("drift", DRIFT),
         ("rules", RULE_CHOICE),
+        ("bulk", BULK),
         ("scratch", SCRATCH),
         ("potential", POTENTIAL),
     ]
@@ -168,7 +183,7 @@ class State(NamedTuple):
     links: np.ndarray  # LINK: scratch
     order: np.ndarray  # uint32: scratch, two for each link
     ways: np.ndarray  # float64: scratch, three for each link
-    bits: np.ndarray  # uint64: scratch, DEALT_IN_BITS for each link
+    bits: np.ndarray  # uint64: scratch, two words for each 64 events of a pool
     log_weights: np.ndarray  # log d(t) for small t; shared between chains, as are all below
     short_lines: np.ndarray
     favourites: np.ndarray

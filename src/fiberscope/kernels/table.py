@@ -18,6 +18,7 @@ from fiberscope.model import Edges, Residual
 EMPTY, BLOCKED, FIRST_EDGE = 0, 1, 2
 ID_BITS = 24
 ID_MASK = (1 << ID_BITS) - 1
+FETCH_AHEAD = 24  # edges, in a pass over all of them
 
 # Index 0 is the row's side and 1 the column's; `place` is the edge's position in that node's list.
 EDGE = np.dtype([("node", "u4", 2), ("place", "u4", 2), ("weight", "i8")])
@@ -199,6 +200,11 @@ def _create(table: Table, row: int, column: int, weight: int) -> None:
     table.edges[edge].weight = weight
     _enlist(table, edge, 0, row)
     _enlist(table, edge, 1, column)
+    _occupy(table, row, column, edge)
+
+
+@inlined
+def _occupy(table: Table, row: int, column: int, edge: Any) -> None:
     tag = cell_tag(table, row, column)
     table.slots[_slot_of(table, tag)] = tag | edge
 
@@ -228,18 +234,18 @@ def _release(table: Table, row: int, column: int, edge: int) -> None:
 @inlined
 def _enlist(table: Table, edge: Any, side: int, node: int) -> None:
     owner = table.nodes[node]
-    table.edges[edge].node[side] = node
-    table.edges[edge].place[side] = owner.degree
-    table.lists[owner.start + owner.degree] = edge
-    owner.degree += 1
+    start, place = owner.start, owner.degree
+    owner.degree = place + 1
+    table.edges[edge].node[side], table.edges[edge].place[side] = node, place
+    table.lists[start + place] = edge
 
 
 @inlined
 def _delist(table: Table, edge: int, side: int, node: int) -> None:
     owner, place = table.nodes[node], table.edges[edge].place[side]
-    owner.degree -= 1
-    last = table.lists[owner.start + owner.degree]
-    table.lists[owner.start + place] = last
+    start, end = owner.start, np.uint32(owner.degree - 1)
+    last = table.lists[start + end]
+    owner.degree, table.lists[start + place] = end, last
     table.edges[last].place[side] = place
 
 
@@ -286,11 +292,34 @@ def _fill(
     blocked_rows: np.ndarray,
     blocked_columns: np.ndarray,
 ) -> None:
+    for k in range(blocked_rows.size):
+        _occupy(table, blocked_rows[k], table.header.n_rows + blocked_columns[k], BLOCKED)
+    for k in range(rows.size):
+        edge = table.edges[FIRST_EDGE + k]
+        edge.node[0], edge.node[1], edge.weight = (
+            rows[k],
+            table.header.n_rows + columns[k],
+            weights[k],
+        )
+    table.header.n_edges = rows.size
+    index_edges(table)
+
+
+@outlined
+def index_edges(table: Table) -> None:
+    """Build the lists and the slots afresh, from the nodes' degrees and the first `n_edges` ids."""
+    header, edges, slots = table.header, table.edges, table.slots
+    header.edges_end, header.free_edge = FIRST_EDGE + header.n_edges, EMPTY
     _lay_out_lists(table)
     for node in range(table.nodes.size):
         table.nodes[node].degree = 0
-    for k in range(blocked_rows.size):
-        tag = cell_tag(table, blocked_rows[k], table.header.n_rows + blocked_columns[k])
-        table.slots[_slot_of(table, tag)] = tag | BLOCKED
-    for k in range(rows.size):
-        _create(table, rows[k], table.header.n_rows + columns[k], weights[k])
+    # Blocked cells were entered first, so no search for one passes an edge.
+    for slot in range(slots.size):
+        slots[slot] *= slots[slot] & ID_MASK == BLOCKED
+    for edge in range(FIRST_EDGE, header.edges_end):
+        soon = edges[U(min(edge + FETCH_AHEAD, header.edges_end - 1))].node
+        fetch_cell(table, soon[0], soon[1])
+        row, column = edges[U(edge)].node[0], edges[U(edge)].node[1]
+        _enlist(table, U(edge), 0, row)
+        _enlist(table, U(edge), 1, column)
+        _occupy(table, row, column, edge)

@@ -22,7 +22,7 @@ from fiberscope.sampling.tasks import Segment, find_entries, first_gamma, run_se
 from fiberscope.sampling.trace import ENDLESS_WINDOW, StageTrace
 from fiberscope.sampling.workers import Workers
 from fiberscope.storage.blocks import Sink
-from fiberscope.tuning.constants import SAMPLING_MISS
+from fiberscope.tuning.constants import BULK_GUESSES, LEAST_BULK_EDGES, SAMPLING_MISS
 from fiberscope.tuning.gamma import Fit, refit
 from fiberscope.tuning.ladder import enough_rungs, has_basins, plan_rungs, steepest_tilt
 from fiberscope.tuning.schedule import extended_stage, first_stage, next_stage, refitting_stage
@@ -186,6 +186,9 @@ class RunState:
         if before and before.pace.rungs > 1:
             rungs = enough_rungs(chains)
             return replace(before.pace, step_work=step_work, rungs=rungs, gamma=gamma)
+        if job.may_move_in_bulk and n_edges >= LEAST_BULK_EDGES and not forced:
+            guess = float(np.interp(chains[0].selection.situation.density, *BULK_GUESSES))
+            pace = replace(pace, bulk_guess=guess, bulk_work=before.pace.bulk_work if before else 0)
         if forced or not job.may_temper or (before and not before.is_warmup):
             return pace
         theta = steepest_tilt(job.model, [chain.theta for chain in chains])
@@ -193,4 +196,6 @@ class RunState:
             plan_rungs(job.model, theta, job.request.effort),
             has_basins(job.model, theta),
         )
+        if rungs > 1:
+            pace = replace(pace, bulk_guess=0, bulk_work=0)
         return replace(pace, rungs=rungs, steepest_tilt=theta, has_basins=basins)

@@ -116,6 +116,7 @@ def _tune_for(stage: Stage, chain: Chain) -> None:
         retune_for_new_law(chain)
     elif stage.retunes and chain.kernel.has_tilt:
         retune_within_means(chain, stage.thin, stage.point_work)
+    chain.set_bulk(stage.bulk_period, stage.bulk_period * pace.bulk_work)
     chain.clear_tally()
     chain.clear_drift()
     chain.begin_stage()

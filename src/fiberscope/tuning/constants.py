@@ -110,15 +110,22 @@ TELLING_OFFERS = 12  # of a swap; fewer say little of its rate
 # since the coldest rung's pool does much of the mixing; only a lack of trips takes it further.
 LEAST_HOT_WORK, MOST_HOT_WORK, WORK_PER_EDGE_AT_PARITY = 0.2, 4.0, 400
 
+# Bulk moves.
+LEAST_BULK_EDGES = 120  # a smaller table has too few steps between its points
+BULK_SHARES = ((60, 300), (0.9, 0.5))  # of a point's work, by that work for each edge
+TURNS_PER_EDGE, LONGEST_TURN = (2, 24), 40_000_000  # the least and the most work of a turn
+BULK_GUESSES = ((0.1, 0.35), (11, 4))  # a first pilot's work per point and edge, by density
+
 # The schedule.
 PILOT_POINTS, WARMUP_POINTS = 128, 64  # enough for a rough τ; enough for a live view
 FIRST_PILOT_OVERHEAD = 1000  # work per point, beyond one sweep
 PILOT_ESS, PILOT_RHAT = 20, 1.06  # per chain: a pilot that has these knows τ well enough
-CLOSE_ESS = 5  # per chain: a pilot that has this is only doubled
-# Chains among basins with no ladder are frozen if a pilot at this share of the longest spacing has
-# no more ESS per chain than chains that stand apart. One that could converge would have four.
-FROZEN_SPACING, FROZEN_ESS = 1 / 24, 1.6
+AIMED_ESS = 30  # per chain, for the next pilot
+# Chains among basins with no ladder are frozen if a pilot as long as so many of the slowest draws
+# has no more ESS per chain than chains that stand apart. One that could converge would have four.
+FROZEN_DRAWS, FROZEN_ESS = 5.3, 1.6
 SHORT_STRETCH, LONG_STRETCH = 2, 4  # from one stage to the next
+TELLING_WORTH = 0.85  # of a point, as ESS; more cannot be told from independence
 THIN_PER_TAU = 1.2  # draws are then close to independent
 INDEPENDENT_SHARE = 0.5  # of the points, as ESS; with less the run is lengthened
 NEAR_RHAT = 1.03  # a run that fails with less, and has ESS to spare, is extended

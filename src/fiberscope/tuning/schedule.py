@@ -33,7 +33,7 @@ def first_stage(request: Request, pace: Pace, is_forced: bool = False) -> Stage:
         return _sampling(request, pace, request.thin or 1)
     if request.warmup:
         points = min(request.warmup, tuned.WARMUP_POINTS)
-        pace = pace.spaced(request.thin or request.warmup // points)
+        pace = _given_spacing(pace, request.thin or request.warmup // points)
         return Stage("warmup", pace, points, request.warmup, per_draw=points)
     return _after_given_warmup(request, pace)
 
@@ -43,11 +43,11 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
     if stage.purpose == "warmup" or pace.rungs > stage.pace.rungs == 1:
         return _after_given_warmup(request, pace)
     budget = _thin_budget(request, pace)
-    tau = stage.thin * check.chains * check.points / max(check.min_ess, 1) / stage.per_draw
+    # Points that are s apart are worth tanh(s/τ) each, if their correlation falls exponentially.
+    worth = min(max(check.min_ess, 1) / (check.chains * check.points), tuned.TELLING_WORTH)
+    tau = stage.thin / stage.per_draw / math.atanh(worth)
     wanted = (
-        1
-        if check.is_still
-        else math.ceil(max(tuned.THIN_PER_TAU * tau, _cell_thin(request, stage, check)))
+        1 if check.is_still else max(tuned.THIN_PER_TAU * tau, _cell_thin(request, stage, check))
     )
 
     def sampling(thin: int, pace: Pace = pace) -> Stage:
@@ -61,22 +61,27 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
         if check.is_still and check.converged:
             return sampling(stage.thin)
         if agree and check.n_attractors == 1:
-            return sampling(wanted)
+            spent = stage.thin * pace.whole_step_work
+            work = spent * wanted / stage.thin
+            bulk_pace = pace.costing(work, like=spent)
+            return sampling(
+                bulk_pace.steps_for(work) if pace.bulk_guess else math.ceil(wanted), bulk_pace
+            )
         is_frozen = (
             pace.has_basins and pace.rungs == 1 and check.min_ess < tuned.FROZEN_ESS * check.chains
         )
         if (
             is_frozen
             and not request.thin
-            and stage.thin > pace.steps_for(tuned.FROZEN_SPACING * budget)
+            and stage.thin * stage.points > tuned.FROZEN_DRAWS * pace.steps_for(budget)
         ):
             return _sampling(request, pace, max(stage.thin // tuned.LONG_STRETCH, 1), "trial")
-        is_close = check.min_ess >= tuned.CLOSE_ESS * check.chains
+        stretch = tuned.AIMED_ESS * check.chains / max(check.min_ess, 1)
         longer, next_pace = _lengthened(
-            pace, stage.thin, tuned.SHORT_STRETCH if is_close else tuned.LONG_STRETCH
+            pace, stage.thin, min(max(stretch, tuned.SHORT_STRETCH), tuned.LONG_STRETCH)
         )
         if tuned.SHORT_STRETCH * longer <= next_pace.steps_for(budget):
-            return Stage("pilot", next_pace, tuned.PILOT_POINTS, longer, retunes=True)
+            return replace(_pilot(next_pace, longer), retunes=True)
         if request.thin:
             return sampling(request.thin)
         # Where even the longest spacing is hopeless, a short trial supplies the run to attach.
@@ -148,8 +153,10 @@ def _cell_thin(request: Request, stage: Stage, check: Convergence) -> float:
 
 def _lengthened(pace: Pace, thin: int, factor: float) -> tuple[int, Pace]:
     """Return a spacing that takes `factor` times the work, of which more may go to hot rungs."""
-    work = factor * thin * pace.step_work * (1 + pace.hot_work)
-    longer = round(factor * thin)
+    work = factor * thin * pace.whole_step_work
+    longer, pace = round(factor * thin), pace.costing(work)
+    if pace.bulk_guess:
+        return pace.steps_for(work), pace
     for _ in range(8):  # the spacing and the hot work each depend on the other
         longer = round(math.sqrt(longer * pace.spaced(longer).steps_for(work)))
     longer = max(longer, thin + (longer <= 1))  # rounding must not keep a stage as it is
@@ -182,11 +189,22 @@ def _thin_budget(request: Request, pace: Pace) -> float:
 
 def _after_given_warmup(request: Request, pace: Pace) -> Stage:
     if request.thin and request.warmup is not None and pace.gamma is None:
-        return _sampling(request, pace.spaced(request.thin), request.thin)
-    thin = replace(pace, hot_work=0).steps_for(
-        tuned.SWEEP_WORK_PER_EDGE * pace.n_edges + tuned.FIRST_PILOT_OVERHEAD
-    )
-    return Stage("pilot", pace.spaced(thin), tuned.PILOT_POINTS, thin)
+        return _sampling(request, _given_spacing(pace, request.thin), request.thin)
+    work = (
+        pace.bulk_guess or tuned.SWEEP_WORK_PER_EDGE
+    ) * pace.n_edges + tuned.FIRST_PILOT_OVERHEAD
+    pace = pace.costing(work)
+    thin = replace(pace, hot_work=0).steps_for(work)
+    return _pilot(pace.spaced(thin), thin)
+
+
+def _pilot(pace: Pace, thin: int) -> Stage:
+    # Between bulk moves a table changes its layout, which makes close points dear.
+    return Stage("pilot", pace, tuned.PILOT_POINTS // (2 if pace.bulk_guess else 1), thin)
+
+
+def _given_spacing(pace: Pace, thin: int) -> Pace:
+    return pace.costing(pace.bulk_guess * pace.n_edges).spaced(thin)
 
 
 def _sampling(request: Request, pace: Pace, thin: int, purpose: Purpose = "sampling") -> Stage:

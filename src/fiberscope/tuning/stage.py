@@ -1,5 +1,6 @@
 """A stretch of a run in which every chain records points at fixed step counts."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -23,9 +24,27 @@ class Pace:
     hot_work: float = 0.0  # of the other rungs, as a multiple of the coldest's
     gamma: float | None = None  # if it is being fitted
     refits: int = 0  # stages that were repeated because it was off
+    bulk_guess: float = 0.0  # if bulk moves apply: about the work in which they forget an edge
+    bulk_work: float = 0.0  # in those moves, for each step
+
+    @property
+    def whole_step_work(self) -> float:
+        return self.step_work * (1 + self.hot_work) + self.bulk_work
 
     def steps_for(self, work: float) -> int:
-        return max(1, round(work / (self.step_work * (1 + self.hot_work))))
+        return max(1, round(work / self.whole_step_work))
+
+    def costing(self, work: float, like: float | None = None) -> Pace:
+        """Return the pace at which a whole number of steps, with bulk moves, take this work.
+
+        Where points need much work, what holds the chains up may be beyond those moves, so their
+        share falls. It is that of points which take the work `like`, if that is given.
+        """
+        if not self.bulk_guess:
+            return self
+        share = float(np.interp((like or work) / self.n_edges, *tuned.BULK_SHARES))
+        steps = max(round((1 - share) * work / self.step_work), 1)
+        return replace(self, bulk_work=share * work / steps)
 
     def spaced(self, thin: int) -> Pace:
         """Return the pace with the share of hot work that suits points so far apart."""
@@ -65,8 +84,20 @@ class Stage:
     @property
     def point_work(self) -> int:
         """The expected work for one point."""
-        moving = self.thin / self.per_draw * self.pace.step_work * (1 + self.pace.hot_work)
+        moving = self.thin / self.per_draw * self.pace.whole_step_work
         return round(moving) + self.pace.n_edges + tuned.RECORDING_OVERHEAD
+
+    @property
+    def bulk_period(self) -> int:
+        """The steps between turns of bulk moves. If possible, all points have equally many."""
+        pace, steps = self.pace, self.thin / self.per_draw
+        if not pace.bulk_work:
+            return 0
+        least, most = (
+            min(per_edge * pace.n_edges, tuned.LONGEST_TURN) / pace.bulk_work
+            for per_edge in tuned.TURNS_PER_EDGE
+        )
+        return max(round(max(steps / math.ceil(steps / most), least)), 1)
 
     @property
     def park_every(self) -> int:

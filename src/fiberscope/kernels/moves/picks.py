@@ -162,6 +162,16 @@ def shuffled_link(state: State, k: int, n_links: int) -> Any:
 
 
 @inlined
+def either_way(key: Any, n: int) -> tuple[int, int]:
+    """Return the first of n places and the step, for a scan forwards or backwards by chance.
+
+    Reversible updates in such a scan are reversible together.
+    """
+    is_backwards = np.int64(key >> U(63))
+    return is_backwards * (n - 1), 1 - 2 * is_backwards  # type: ignore[return-value]
+
+
+@inlined
 def weighted_link(state: State, n_listed: int) -> Any:
     """Draw one of the links in the second half of `order`, by their running weights in `ways`."""
     if n_listed == 0:

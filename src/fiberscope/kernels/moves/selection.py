@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fiberscope.kernels.bulk.plan import BulkPlan, plan_bulk
 from fiberscope.kernels.moves.near import nearby_tables
 from fiberscope.kernels.moves.picks import quantiles
 from fiberscope.kernels.moves.rules import Situation, has_pool
@@ -33,6 +34,7 @@ class Selection(NamedTuple):
     parts: Parts
     situation: Situation
     heavy_theta: float
+    bulk: BulkPlan
 
     def situation_at(self, theta: float, power: float, on_ladder: bool) -> Situation:
         """Return the situation of a rung."""
@@ -73,7 +75,7 @@ def plan_selection(model: Model, table: Edges, observed: Edges | None) -> Select
         has_slow_twins=law.name == "W" and is_small_and_heavy,
     )
     heavy_theta = HEAVY_THETA + HEAVY_THETA_PER_LOG * math.log(max(n_edges / SMALL_TABLE_EDGES, 1))
-    return Selection(favourites, parts, situation, heavy_theta)
+    return Selection(favourites, parts, situation, heavy_theta, plan_bulk(residual, situation))
 
 
 def _favourites(residual: Residual) -> np.ndarray:

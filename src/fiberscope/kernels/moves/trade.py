@@ -20,7 +20,7 @@ from fiberscope.kernels.moves.picks import nearby_nodes, shuffled_link, traders
 from fiberscope.kernels.moves.pool import deal_pool
 from fiberscope.kernels.moves.rewire import nodes_to_rewire, rewire_partners
 from fiberscope.kernels.moves.subset import exchange_subsets
-from fiberscope.kernels.rng import U, is_accepted, random_word
+from fiberscope.kernels.rng import U, below, is_accepted, random_word
 from fiberscope.kernels.state import (
     ACCEPTED,
     INVALID,
@@ -54,7 +54,9 @@ def trade_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
     if n_links < 2:
         return INVALID
     if variant == POOL:
-        if not deal_pool(state, n_links, in_fiber):
+        walk.work += 3 * n_links
+        _shuffle_links(state, n_links)
+        if not deal_pool(state, n_links, excess(state), in_fiber)[0]:
             return REJECTED
     elif variant == SUBSET:
         exchange_subsets(state, n_links)
@@ -67,7 +69,7 @@ def trade_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
         elif variant == NEAR:
             shift_heavy_partners(state.extension, state, n_links, in_fiber)
         else:
-            _match_partners(state, n_links, in_fiber)
+            match_partners(state, n_links, excess(state), in_fiber)
 
     staged = walk.bridge.n_changes
     for k in range(n_links):
@@ -79,6 +81,17 @@ def trade_move(state: State, variant: int, pick: np.uint64, in_fiber: bool) -> i
     if variant == SUBSET and not _bears_rest_of_law(state.extension, state, staged, in_fiber):
         walk.bridge.n_changes = staged
     return ACCEPTED if walk.bridge.n_changes > staged else REJECTED
+
+
+@inlined
+def _shuffle_links(state: State, n_links: int) -> None:
+    """Forget the order in which the table happens to list the partners."""
+    for k in range(1, n_links):
+        one, other = state.links[k], state.links[U(below(state.walk.generator, k + 1))]
+        for which in range(2):
+            one.node[which], other.node[which] = other.node[which], one.node[which]
+            one.edge[which], other.edge[which] = other.edge[which], one.edge[which]
+            one.count[which], other.count[which] = other.count[which], one.count[which]
 
 
 @inlined
@@ -117,13 +130,14 @@ def _bears_rest_of_law(
 
 
 @inlined
-def _match_partners(state: State, n_links: int, in_fiber: bool) -> None:
+def match_partners(state: State, n_links: int, delta: int, in_fiber: bool) -> int:
+    """Rewrite the links' counts, and return the new Δ."""
     state.walk.work += n_links * (3 + 2 * PASSES) // 2
-    delta = excess(state)
     for _ in range(PASSES):
         for k in range(0, n_links - 1, 2):
             left, right = shuffled_link(state, k, n_links), shuffled_link(state, k + 1, n_links)
             delta = shift_between(state, left, right, delta, in_fiber)
+    return delta
 
 
 @inlined

@@ -18,9 +18,11 @@ FEW_TRIALS = 10  # are tossed one by one
 def random_subset(words: np.ndarray, bits: np.ndarray, size: int, wanted: int) -> None:
     """Set `wanted` of the first `size` bits, at most half, with every choice equally likely.
 
-    Independent bits of about the right density come first, and single flips mend the count.
+    Independent bits of about the right density come first, and single flips mend the count. Each
+    row of `bits` gets a word of them, and the number that are set in the rows before it.
     """
-    density, n_words, count = (wanted << DENSITY_BITS) // max(size, 1), (size >> 6) + 1, 0
+    density = ((wanted << DENSITY_BITS) + size // 2) // max(size, 1)
+    n_words, count = (size >> 6) + 1, 0
     for k in range(n_words):
         word = U(0)
         for digit in range(DENSITY_BITS):
@@ -28,24 +30,25 @@ def random_subset(words: np.ndarray, bits: np.ndarray, size: int, wanted: int) -
             word = word | fresh if (density >> digit) & 1 else word & fresh
         if k == n_words - 1:
             word &= (U(1) << U(size & 63)) - U(1)
-        bits[U(k)] = word
+        bits[U(k), 0] = word
         count += count_ones(word)
     step = 1 if count < wanted else -1
     while count != wanted:
         place = U(below(words, size))
-        flips = ((bits[place >> U(6)] >> (place & U(63))) & U(1)) ^ U(step > 0)
-        bits[place >> U(6)] ^= flips << (place & U(63))
+        flips = ((bits[place >> U(6), 0] >> (place & U(63))) & U(1)) ^ U(step > 0)
+        bits[place >> U(6), 0] ^= flips << (place & U(63))
         count += step * np.int64(flips)  # type: ignore[assignment]
+    count = 0
+    for k in range(n_words):
+        bits[k, 1] = count
+        count += count_ones(bits[k, 0])
 
 
 @inlined
-def ones_between(bits: np.ndarray, first: int, end: int) -> int:
-    """Count the set bits from `first` up to `end`."""
-    count = count_ones(bits[U(end >> 6)] & ((U(1) << U(end & 63)) - U(1)))
-    count -= count_ones(bits[U(first >> 6)] & ((U(1) << U(first & 63)) - U(1)))
-    for k in range(first >> 6, end >> 6):
-        count += count_ones(bits[U(k)])
-    return count
+def ones_before(bits: np.ndarray, end: int) -> int:
+    """Count the bits before `end` that `random_subset` set."""
+    row, mask = U(end >> 6), (U(1) << U(end & 63)) - U(1)
+    return count_ones(bits[row, 0] & mask) + np.int64(bits[row, 1])
 
 
 @inlined

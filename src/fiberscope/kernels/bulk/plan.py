@@ -1,0 +1,137 @@
+"""Which nodes trade in bulk, and how a turn's work is shared among the bulk moves.
+
+Nothing here depends on the present table. The numbers are fitted to effective draws per second,
+and any others would be as exact.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fiberscope.kernels.bulk.core import BARRED, CELLS_PER_WORK, Core
+from fiberscope.kernels.bulk.rings import (
+    ENTRY,
+    LINKING_WORK,
+    NONE_BARRED,
+    SEVERAL_BARRED,
+    TRIES_WORK,
+    Rings,
+)
+from fiberscope.kernels.bulk.turn import Layouts
+from fiberscope.kernels.machine import SEARCH_LANES, SUM_LANES
+from fiberscope.kernels.moves.picks import quantiles
+from fiberscope.kernels.moves.rules import Situation
+from fiberscope.model import Residual
+
+CORE_CELLS_PER_EDGE, LEAST_CORE_CELLS = 5, 160_000
+TRADE_WORK, LINK_WORK = 4, 1.3
+DEGREE_POWER = 0.7  # of the strength, which is how degrees grow in real networks
+PATIENCE, SPARE_TRADES = 5, 200  # a core's run is dropped after so many times the planned trades
+TRIES_PER_PHASE = 3  # for each edge; by then its ring offers little that is new
+SMALL_LOG_WEIGHT = 300
+
+
+class CorePlan(NamedTuple):
+    core: Core  # without its scratch
+    width: int
+    trade_work: float
+
+
+class BulkPlan(NamedTuple):
+    """What all chains of a model share."""
+
+    cores: tuple[CorePlan, ...]  # of the rows and of the columns
+    barred: np.ndarray
+
+    def layouts(self, capacity: int, log_weights: np.ndarray) -> Layouts:
+        """Return the layouts for a chain whose table has room for so many edges."""
+        shapes = [(plan.core.nodes.size, plan.width) for plan in self.cores]
+        n_words = capacity * ENTRY.itemsize // 4
+        scratch = np.empty(
+            max(n_words + capacity + SEARCH_LANES, *map(math.prod, shapes)), np.int32
+        )
+        rows, columns = (
+            plan.core._replace(counts=scratch[: math.prod(shape)].reshape(shape))
+            for plan, shape in zip(self.cores, shapes, strict=True)
+        )
+        is_small = np.logical_and.accumulate(abs(log_weights[:256]) < SMALL_LOG_WEIGHT)
+        entries, ends = scratch[:n_words].view(ENTRY), scratch[n_words:].view(np.uint32)
+        rings = Rings(entries, ends, self.barred, np.exp(log_weights[: is_small.sum()]))
+        return Layouts((rows, columns), rings)
+
+    def write(self, record: Any, case: Situation, n_edges: int, work: float, sigma: float) -> None:
+        """Fill in the counts of a BULK record, for turns of about this much work."""
+        trading = self._trading_shares(case)
+        on_fiber = 1 / (sigma * math.sqrt(2 * math.pi)) if case.holds_edges else 1
+        trades = work * trading / [plan.trade_work for plan in self.cores]
+        record["returns"] = np.ceil(trades * on_fiber)
+        record["most_trades"] = PATIENCE * trades + SPARE_TRADES
+        work *= 1 - trading.sum()
+        pair_work = 2 * (TRIES_PER_PHASE * TRIES_WORK + LINKING_WORK) * max(n_edges, 1)
+        record["phases"] = phases = 2 * math.ceil(work / pair_work)
+        record["tries"] = np.ceil(work / max(phases, 1) / TRIES_WORK * _exchange_shares(case))
+
+    def _trading_shares(self, case: Situation) -> np.ndarray:
+        """Return the shares of the work for trades of rows, and of columns."""
+        if case.family != "ME":
+            share = np.interp(case.density, [0.002, 0.02, 0.1, 0.3, 0.4], [0.1, 0.3, 0.35, 0.7, 1])
+        elif case.is_pooled or not case.holds_edges:
+            share = np.interp(case.density, [0.005, 0.05], [0.05, 1])
+        else:
+            share = np.interp(case.density, [0.04, 0.15, 0.35], [0, 0.6, 1])
+        # Long rows make good trades. Each side has its own hubs, but a second copy takes time.
+        widths = np.array([plan.width * (plan.core.nodes.size > 0) for plan in self.cores])
+        sides = widths > widths.max() / 1.5
+        if case.density > 0.12 or case.family == "ME":
+            sides &= np.arange(2) == widths.argmax()
+        return share * sides / max(sides.sum(), 1)
+
+
+def _exchange_shares(case: Situation) -> np.ndarray:
+    # Under ME no cell can take up a whole heavy edge, so that edges must go both ways.
+    heavy = float(np.interp(case.mean_weight, [4, 15], [0, 1])) * (case.family != "W")
+    light = np.array([0.85, 0, 0, 0.15]) if case.holds_edges else np.array([0.4, 0, 0, 0.6])
+    return (1 - heavy) * light + heavy * np.array([0.35, 0.25, 0.35, 0.05])
+
+
+def plan_bulk(residual: Residual, case: Situation) -> BulkPlan:
+    """Return the plan for a model."""
+    blocked, n_nodes = residual.blocked_matrix, sum(residual.shape)
+    ends = np.array([blocked.rows, blocked.columns + residual.shape[0]])
+    barred = np.full(n_nodes, NONE_BARRED, np.uint32)
+    barred[ends] = ends[::-1]
+    barred[np.bincount(ends.ravel(), minlength=n_nodes) > 1] = SEVERAL_BARRED
+    return BulkPlan(tuple(_plan_core(residual, case, side) for side in range(2)), barred)
+
+
+def _plan_core(residual: Residual, case: Situation, side: int) -> CorePlan:
+    sums, n_partners = residual.strengths[side], residual.shape[1 - side]
+    width = math.ceil(n_partners / SUM_LANES) * SUM_LANES
+    room = max(CORE_CELLS_PER_EDGE * case.n_edges, LEAST_CORE_CELLS) // max(width, 1)
+    members = np.argsort(-sums, kind="stable")[: int(room)]
+    if members.size < 2 or sums.max() >= -BARRED:
+        none = np.zeros(0, np.uint32)
+        return CorePlan(Core(none, none, *np.zeros((2, 0, 2), np.int32)), 0, TRADE_WORK)
+    place_of = np.full(sums.size, -1)
+    place_of[members] = np.arange(members.size)
+    blocked = residual.blocked_matrix
+    cells = np.column_stack([place_of[blocked[side]], blocked[1 - side]])
+    traders = quantiles(_trading_weights(case, sums[members]))
+    reach = sums**DEGREE_POWER
+    filled = np.minimum(case.n_edges * reach[members[traders]] / reach.sum() / n_partners, 1).mean()
+    core = Core(
+        (members + side * residual.shape[0]).astype(np.uint32),
+        traders.astype(np.uint32),
+        cells[cells[:, 0] >= 0].astype(np.int32),
+        np.zeros((0, 0), np.int32),
+    )
+    n_links = n_partners * filled * (2 - filled)
+    return CorePlan(core, width, TRADE_WORK + width / CELLS_PER_WORK + LINK_WORK * n_links)
+
+
+def _trading_weights(case: Situation, sums: np.ndarray) -> np.ndarray:
+    # Rings serve a sparse table's light nodes, and leave its hubs' heavy cells to the trades.
+    powers = (0.9, 0.9) if case.family == "ME" else (2.2, 0.7)
+    weights = sums ** np.interp(math.log(case.density), np.log([0.03, 0.3]), powers)
+    return np.minimum(weights, 2 * weights[1])  # the strongest node needs another to trade with
