@@ -176,6 +176,13 @@ class Chain(Rungs):
                 break
         self.walks["mode"] = SAMPLE
 
+    def make_bulk_turn(self, work: float) -> None:
+        """Do about so much work in bulk moves now, and make none later."""
+        self.set_bulk(1, work)
+        self.walks["bulk"]["steps_left"] = 0
+        self._slice(np.array([self.steps + 1]), 1, _NOWHERE)
+        self.set_bulk(0, 0)
+
     def finish_step(self) -> None:
         """Complete what a work limit cut short, so that every table is on the fiber."""
         self.run(int(self.walks["bridge"]["length"][0] > 0 or self.scan["rung"][0] > 0))

@@ -185,7 +185,7 @@ class Rungs:
         """Rewrite the counts, so that a trial is not counted."""
         self.walks["steps"][rungs] = steps
         if work is not None:
-            self.walks["work"][rungs] = work
+            self.walks["work"][rungs], self.walks["bulk"]["work"][rungs] = work, 0
 
     def restart_steps(self) -> None:
         """Count steps from 0 again, and keep `step_work` as it is."""

@@ -128,12 +128,7 @@ BULK = np.dtype(
     ]
 )
 SCRATCH = np.dtype(
-    [
-        ("spare_line", "f8", SHORT + 1),
-        ("spare_sums", "f8", 3),
-        ("zero_one", "f8", 2),
-        ("waiting", "u4", 256),
-    ]
+    [("spare_line", "f8", SHORT + 1), ("spare_sums", "f8", 3), ("zero_one", "f8", 2)]
 )
 # One rung. The records are nested, so that compiled code reaches them all from one address.
 WALK = np.dtype(

@@ -39,11 +39,6 @@ class Job:
         return (*self.problem.observables, *self.statistics)
 
     @property
-    def may_move_in_bulk(self) -> bool:
-        is_default = isinstance(self.kernel, LineKernel) and self.kernel.rules is None
-        return is_default and self.kernel.has_tilt and self.problem.extension is None
-
-    @property
     def may_temper(self) -> bool:
         return (
             isinstance(self.kernel, LineKernel) and self.kernel.tempering and self.kernel.has_tilt

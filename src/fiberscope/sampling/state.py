@@ -22,11 +22,12 @@ from fiberscope.sampling.tasks import Segment, find_entries, first_gamma, run_se
 from fiberscope.sampling.trace import ENDLESS_WINDOW, StageTrace
 from fiberscope.sampling.workers import Workers
 from fiberscope.storage.blocks import Sink
-from fiberscope.tuning.constants import BULK_GUESSES, LEAST_BULK_EDGES, SAMPLING_MISS
+from fiberscope.tuning.constants import SAMPLING_MISS
 from fiberscope.tuning.gamma import Fit, refit
 from fiberscope.tuning.ladder import enough_rungs, has_basins, plan_rungs, steepest_tilt
 from fiberscope.tuning.schedule import extended_stage, first_stage, next_stage, refitting_stage
 from fiberscope.tuning.stage import Pace, Stage
+from fiberscope.tuning.starts import bulk_guess
 
 
 def planned_entries(job: Job, workers: Workers, first: Chain | None = None) -> Entries:
@@ -186,9 +187,9 @@ class RunState:
         if before and before.pace.rungs > 1:
             rungs = enough_rungs(chains)
             return replace(before.pace, step_work=step_work, rungs=rungs, gamma=gamma)
-        if job.may_move_in_bulk and n_edges >= LEAST_BULK_EDGES and not forced:
-            guess = float(np.interp(chains[0].selection.situation.density, *BULK_GUESSES))
-            pace = replace(pace, bulk_guess=guess, bulk_work=before.pace.bulk_work if before else 0)
+        if not forced:
+            bulk_work = before.pace.bulk_work if before else 0
+            pace = replace(pace, bulk_guess=bulk_guess(chains[0]), bulk_work=bulk_work)
         if forced or not job.may_temper or (before and not before.is_warmup):
             return pace
         theta = steepest_tilt(job.model, [chain.theta for chain in chains])

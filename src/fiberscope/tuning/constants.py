@@ -17,6 +17,7 @@ SCRAMBLE_BLOCKS = 8  # sweeps of the flat law that forget the observed table
 REPAIR_SWEEPS, REPAIR_WORK_PER_EDGE = 4, 16  # a round of repair, which grows with the edges to mend
 REPAIR_PROGRESS = 0.9  # repair goes on while a round leaves less than this of the distance
 RELAXING_SWEEPS = 16  # an observed table releases most of its energy within these
+RELAXING_TURN = 2  # sweeps' worth of bulk moves, between two nudges of θ
 TIMED_SWEEPS = 2  # to measure what a step costs
 
 # Annealing a dispersed start.
@@ -113,7 +114,7 @@ LEAST_HOT_WORK, MOST_HOT_WORK, WORK_PER_EDGE_AT_PARITY = 0.2, 4.0, 400
 # Bulk moves.
 LEAST_BULK_EDGES = 120  # a smaller table has too few steps between its points
 BULK_SHARES = ((60, 300), (0.9, 0.5))  # of a point's work, by that work for each edge
-TURNS_PER_EDGE, LONGEST_TURN = (2, 24), 40_000_000  # the least and the most work of a turn
+TURNS_PER_EDGE, LONGEST_TURN = (2, 24), 12_000_000  # the least and the most work of a turn
 BULK_GUESSES = ((0.1, 0.35), (11, 4))  # a first pilot's work per point and edge, by density
 
 # The schedule.

@@ -53,19 +53,32 @@ def started_chain(
     chain.restart_steps()
     chain.load(table)
     if kernel.has_tilt and is_warmed:
-        _relax_large_table(chain)
+        _relax(chain)
     return chain
 
 
-def _relax_large_table(chain: Chain) -> None:
-    """Take a large table through its first, quick relaxation by exact steps, with θ following.
+def bulk_guess(chain: Chain) -> float:
+    """Return about the work in which bulk moves forget an edge, or 0 if they do not apply."""
+    kernel, case = chain.kernel, chain.selection.situation
+    is_default = isinstance(kernel, LineKernel) and kernel.has_tilt and kernel.rules is None
+    applies = (
+        is_default and chain.problem.extension is None and case.n_edges >= tuned.LEAST_BULK_EDGES
+    )
+    return applies * float(np.interp(case.density, *tuned.BULK_GUESSES))
 
-    No one θ suits that stretch, and it outlasts a bridge, so later steps would all be undone.
+
+def _relax(chain: Chain) -> None:
+    """Take a table through its first, quick relaxation by exact steps, with θ following.
+
+    No one θ suits that stretch. On a large table it outlasts a bridge, so later steps would all be
+    undone, and it would spoil a pilot as short as those with bulk moves.
     """
-    sweep, first_work = sweep_work(chain), chain.work
-    if tuned.RELAXING_SWEEPS * sweep > tuned.SUBSTEP_WORK * LEAST_LINE_CAP:
+    sweep, first_work, has_bulk = sweep_work(chain), chain.work, bulk_guess(chain) > 0
+    if has_bulk or tuned.RELAXING_SWEEPS * sweep > tuned.SUBSTEP_WORK * LEAST_LINE_CAP:
         chain.clear_drift()
         while chain.work < first_work + tuned.RELAXING_SWEEPS * sweep:
+            if has_bulk:
+                chain.make_bulk_turn(tuned.RELAXING_TURN * sweep)
             chain.run(MAX_STEPS, work=sweep // 2)
             chain.finish_step()
             follow(chain)

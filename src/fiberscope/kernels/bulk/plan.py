@@ -16,6 +16,7 @@ from fiberscope.kernels.bulk.rings import (
     NONE_BARRED,
     SEVERAL_BARRED,
     TRIES_WORK,
+    TRY,
     Rings,
 )
 from fiberscope.kernels.bulk.turn import Layouts
@@ -29,7 +30,8 @@ TRADE_WORK, LINK_WORK = 4, 1.3
 DEGREE_POWER = 0.7  # of the strength, which is how degrees grow in real networks
 PATIENCE, SPARE_TRADES = 5, 200  # a core's run is dropped after so many times the planned trades
 TRIES_PER_PHASE = 3  # for each edge; by then its ring offers little that is new
-SMALL_LOG_WEIGHT = 300
+TRIES_AHEAD, WAITING_WEIGHTS = 96, 256
+SMALL_LOG_WEIGHT = 300  # a product of two such weights is still a double
 
 
 class CorePlan(NamedTuple):
@@ -43,6 +45,7 @@ class BulkPlan(NamedTuple):
 
     cores: tuple[CorePlan, ...]  # of the rows and of the columns
     barred: np.ndarray
+    overlap: float  # the density that the edges would have on the square of the shorter side
 
     def layouts(self, capacity: int, log_weights: np.ndarray) -> Layouts:
         """Return the layouts for a chain whose table has room for so many edges."""
@@ -57,7 +60,14 @@ class BulkPlan(NamedTuple):
         )
         is_small = np.logical_and.accumulate(abs(log_weights[:256]) < SMALL_LOG_WEIGHT)
         entries, ends = scratch[:n_words].view(ENTRY), scratch[n_words:].view(np.uint32)
-        rings = Rings(entries, ends, self.barred, np.exp(log_weights[: is_small.sum()]))
+        rings = Rings(
+            entries,
+            ends,
+            np.empty(TRIES_AHEAD, TRY),
+            np.empty(WAITING_WEIGHTS, np.uint32),
+            self.barred,
+            np.exp(log_weights[: is_small.sum()]),
+        )
         return Layouts((rows, columns), rings)
 
     def write(self, record: Any, case: Situation, n_edges: int, work: float, sigma: float) -> None:
@@ -75,11 +85,15 @@ class BulkPlan(NamedTuple):
     def _trading_shares(self, case: Situation) -> np.ndarray:
         """Return the shares of the work for trades of rows, and of columns."""
         if case.family != "ME":
-            share = np.interp(case.density, [0.002, 0.02, 0.1, 0.3, 0.4], [0.1, 0.3, 0.35, 0.7, 1])
+            share = np.interp(self.overlap, [0.002, 0.02, 0.1, 0.3, 0.4], [0.1, 0.3, 0.35, 0.7, 1])
         elif case.is_pooled or not case.holds_edges:
-            share = np.interp(case.density, [0.005, 0.05], [0.05, 1])
+            share = np.interp(self.overlap, [0.005, 0.05], [0.05, 1])
         else:
-            share = np.interp(case.density, [0.04, 0.15, 0.35], [0, 0.6, 1])
+            share = np.interp(self.overlap, [0.04, 0.15, 0.35], [0, 0.55, 1])
+        if case.holds_edges:  # light nodes need rings, unless nearly all pairs of rows meet
+            share = min(
+                share, np.interp(case.density, [0.15, 0.4], [0.8 if case.is_pooled else 0.55, 1])
+            )
         # Long rows make good trades. Each side has its own hubs, but a second copy takes time.
         widths = np.array([plan.width * (plan.core.nodes.size > 0) for plan in self.cores])
         sides = widths > widths.max() / 1.5
@@ -102,10 +116,12 @@ def plan_bulk(residual: Residual, case: Situation) -> BulkPlan:
     barred = np.full(n_nodes, NONE_BARRED, np.uint32)
     barred[ends] = ends[::-1]
     barred[np.bincount(ends.ravel(), minlength=n_nodes) > 1] = SEVERAL_BARRED
-    return BulkPlan(tuple(_plan_core(residual, case, side) for side in range(2)), barred)
+    overlap = case.n_edges / max(min(residual.shape), 1) ** 2
+    cores = tuple(_plan_core(residual, case, overlap, side) for side in range(2))
+    return BulkPlan(cores, barred, overlap)
 
 
-def _plan_core(residual: Residual, case: Situation, side: int) -> CorePlan:
+def _plan_core(residual: Residual, case: Situation, overlap: float, side: int) -> CorePlan:
     sums, n_partners = residual.strengths[side], residual.shape[1 - side]
     width = math.ceil(n_partners / SUM_LANES) * SUM_LANES
     room = max(CORE_CELLS_PER_EDGE * case.n_edges, LEAST_CORE_CELLS) // max(width, 1)
@@ -117,7 +133,7 @@ def _plan_core(residual: Residual, case: Situation, side: int) -> CorePlan:
     place_of[members] = np.arange(members.size)
     blocked = residual.blocked_matrix
     cells = np.column_stack([place_of[blocked[side]], blocked[1 - side]])
-    traders = quantiles(_trading_weights(case, sums[members]))
+    traders = quantiles(_trading_weights(case, overlap, sums[members]))
     reach = sums**DEGREE_POWER
     filled = np.minimum(case.n_edges * reach[members[traders]] / reach.sum() / n_partners, 1).mean()
     core = Core(
@@ -130,8 +146,8 @@ def _plan_core(residual: Residual, case: Situation, side: int) -> CorePlan:
     return CorePlan(core, width, TRADE_WORK + width / CELLS_PER_WORK + LINK_WORK * n_links)
 
 
-def _trading_weights(case: Situation, sums: np.ndarray) -> np.ndarray:
+def _trading_weights(case: Situation, overlap: float, sums: np.ndarray) -> np.ndarray:
     # Rings serve a sparse table's light nodes, and leave its hubs' heavy cells to the trades.
-    powers = (0.9, 0.9) if case.family == "ME" else (2.2, 0.7)
-    weights = sums ** np.interp(math.log(case.density), np.log([0.03, 0.3]), powers)
+    powers = (0.9, 0.7) if case.family == "ME" else (2.2, 0.7)
+    weights = sums ** np.interp(math.log(overlap), np.log([0.03, 0.2]), powers)
     return np.minimum(weights, 2 * weights[1])  # the strongest node needs another to trade with

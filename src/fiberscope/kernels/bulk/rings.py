@@ -31,8 +31,9 @@ from fiberscope.kernels.table import (
 )
 
 ENTRY = np.dtype([("next", "u4"), ("column", "u4"), ("weight", "i8")])
+TRY = np.dtype([("first", "u4"), ("second", "u4"), ("mark", "f8")])
 NONE_BARRED, SEVERAL_BARRED = (1 << 32) - 1, (1 << 32) - 2
-TRIES_WORK, LINKING_WORK, INDEXING_WORK = 1.4, 0.8, 1.2  # for each edge
+TRIES_WORK, LINKING_WORK, INDEXING_WORK = 1.3, 0.7, 1.4  # for each edge
 
 
 class Rings(NamedTuple):
@@ -40,6 +41,8 @@ class Rings(NamedTuple):
 
     entries: np.ndarray  # ENTRY: scratch
     rows: np.ndarray  # uint32: scratch, with SEARCH_LANES to spare
+    tries: np.ndarray  # TRY: scratch
+    waiting: np.ndarray  # uint32: scratch, for an edge of each weight
     barred: np.ndarray  # uint32: each node's one blocked partner, or a mark from above
     small_weights: np.ndarray  # d(t), while that is far from overflow
 
@@ -102,49 +105,72 @@ def _unlink(table: Table, rings: Rings, side: int) -> None:
 @inlined
 def _exchange(state: State, rings: Rings, n_tries: int, given: int, taken: int) -> None:
     """Go round the columns, and try one exchange in each for each of its edges."""
-    table, walk, entries, rows = state.table, state.walk, rings.entries, rings.rows
-    n_edges, key = table.header.n_edges, random_word(walk.generator)
+    walk, n_edges = state.walk, state.table.header.n_edges
     turn = below(walk.generator, n_edges)
-    for number in range(n_tries):
-        turn = turn + 1 if turn + 1 < n_edges else 0
-        soon = entries[U(min(turn + FETCH_AHEAD, n_edges - 1))].next
-        fetch(entries, soon)
-        fetch(rows, soon)
-        column = entries[U(turn)].column
-        start, size = table.nodes[column].start, degree(table, column)
-        if size < 2:
-            continue
-        # What is left of the word after each choice serves for the next.
-        word = word_of(key, number)
-        one, other = scaled(word, size), scaled(word * U(size), size - 1)
-        mark = as_uniform(word * U(size) * U(size - 1))
-        first, second = U(start + one), U(start + other + (other >= one))
-        a, c = rows[first], rows[second]
-        last_given, shift = _along_ring(entries, first, given)
-        last_taken, returned = _along_ring(entries, second, taken)
-        x, v, shift = entries[first].weight, entries[second].weight, shift - returned
-        k_a, k_c = degree(table, a), degree(table, c)
-        is_possible = (k_a > given) & (k_c > taken) & (x + shift > 0) & (v - shift > 0)
-        odds = 1.0 * is_possible
-        if given > taken and walk.rules.corrected:
-            odds, mark = odds * (k_a - 1), mark * k_c
-        if not walk.law.is_flat:
-            new, old = _weights_of_shift(state, rings, x, v, shift * is_possible)
-            odds, mark = odds * new, mark * old
-        if mark >= odds or _meets(table, rings, first, given, c) | _meets(
-            table, rings, second, taken, a
-        ):
-            continue
+    while n_tries > 0:
+        n_turns = min(rings.tries.size, n_tries, n_edges - turn)
+        for k in range(_choose(state, rings, turn, n_turns)):
+            _try_exchange(state, rings, rings.tries[k], given, taken)
+        turn, n_tries = (turn + n_turns) % n_edges, n_tries - n_turns
 
-        _give(rings, first, given, c)
-        _give(rings, second, taken, a)
-        first_given, first_taken = entries[first].next, entries[second].next
-        rest_of_a, rest_of_c = entries[last_given].next, entries[last_taken].next
-        entries[last_taken].next = rest_of_a
-        entries[first].next = first_taken if taken else rest_of_a
-        entries[second].next, entries[last_given].next = first_given, rest_of_c
-        entries[first].weight, entries[second].weight = x + shift, v - shift
-        table.nodes[a].degree, table.nodes[c].degree = k_a - given + taken, k_c + given - taken
+
+@inlined
+def _choose(state: State, rings: Rings, first_turn: int, n_turns: int) -> int:
+    """Draw two edges of a column for each turn, if it has two; return the number of such tries.
+
+    No exchange affects these choices, so that they can be made ahead and their memory fetched.
+    """
+    key, n_tries = random_word(state.walk.generator), 0
+    for turn in range(first_turn, first_turn + n_turns):
+        entry, own = rings.entries[U(turn)], rings.tries[U(n_tries)]
+        fetch(rings.entries, entry.next)
+        fetch(rings.rows, entry.next)
+        start, size = state.table.nodes[entry.column].start, degree(state.table, entry.column)
+        # What is left of the word after each choice serves for the next.
+        word = word_of(key, turn)
+        one, other = scaled(word, size), scaled(word * U(size), size - 1)
+        own.first, own.second = start + one, start + other + (other >= one)
+        own.mark = as_uniform(word * U(size) * U(size - 1))
+        n_tries += size > 1
+    return n_tries
+
+
+@inlined
+def _try_exchange(state: State, rings: Rings, choice: Any, given: int, taken: int) -> None:
+    """Offer the first edge's row `taken` edges of the second's for `given` of its own."""
+    table, walk, entries = state.table, state.walk, rings.entries
+    first, second = U(choice.first), U(choice.second)
+    # A cell with one event has none to give, so the two then change places.
+    is_steered = taken == 0 and not walk.law.is_flat
+    change = (first ^ second) * U(is_steered & (entries[second].weight == 1))
+    first, second = first ^ change, second ^ change
+    a, c = rings.rows[first], rings.rows[second]
+    k_a, k_c = degree(table, a), degree(table, c)
+    last_given, shift = _along_ring(entries, first, given)
+    last_taken, returned = _along_ring(entries, second, taken)
+    x, v, shift = entries[first].weight, entries[second].weight, shift - returned
+    is_possible = (k_a > given) & (k_c > taken) & (x + shift > 0) & (v - shift > 0)
+    odds, mark = 1.0 * is_possible, choice.mark
+    if given > taken and walk.rules.corrected:
+        odds *= (k_a - 1) << (is_steered & (v - shift == 1))
+        mark *= k_c << (is_steered & (x == 1))
+    if not walk.law.is_flat:
+        new, old = _weights_of_shift(state, rings, x, v, shift * is_possible)
+        odds, mark = odds * new, mark * old
+    if mark >= odds:
+        return
+    if _meets(table, rings, first, given, c) | _meets(table, rings, second, taken, a):
+        return
+
+    _give(rings, first, given, c)
+    _give(rings, second, taken, a)
+    first_given, first_taken = entries[first].next, entries[second].next
+    rest_of_a, rest_of_c = entries[last_given].next, entries[last_taken].next
+    entries[last_taken].next = rest_of_a
+    entries[first].next = first_taken if taken else rest_of_a
+    entries[second].next, entries[last_given].next = first_given, rest_of_c
+    entries[first].weight, entries[second].weight = x + shift, v - shift
+    table.nodes[a].degree, table.nodes[c].degree = k_a - given + taken, k_c + given - taken
 
 
 @inlined
@@ -209,7 +235,7 @@ def _swap_equal_edges(state: State, rings: Rings, n_draws: int) -> None:
         state.table,
         rings.entries,
         rings.rows,
-        state.walk.scratch.waiting,
+        rings.waiting,
     )
     n_edges, key = table.header.n_edges, random_word(state.walk.generator)
     waiting[:] = 0
