@@ -100,8 +100,17 @@ def test_exchanges_in_rings_keep_the_law(case, kind):
 
 @pytest.mark.parametrize("case", ["ME", "W"])
 def test_the_law_is_wrong_without_the_number_of_rings(case):
-    states, fiber = states_of(EXCHANGES[case], UncorrectedLine, phases=120, tries=tries_of(KINDS[0]))
+    states, fiber = states_of(
+        EXCHANGES[case], UncorrectedLine, phases=120, tries=tries_of(KINDS[0])
+    )
     assert p_of_law_where_reached(states, fiber) < ALPHA
+
+
+@pytest.mark.parametrize("model", [LIGHT, BLOCKED, NO_LOOPS], ids=["free", "blocked", "no loops"])
+def test_shuffled_events_keep_the_law(model):
+    states, fiber = states_of(model.replace(family="ME", n_edges=None), shuffles=100)
+    assert p_of_law(states, fiber) > ALPHA
+    assert p_of_law(states, fs.enumerate_fiber(fiber.model.replace(family="W", layers=2))) < ALPHA
 
 
 @pytest.mark.parametrize("self_loops", [True, False])

@@ -227,7 +227,7 @@ class Chain(Rungs):
     def _build_states(self) -> State:
         problem, walks, selection = self.problem, self.walks, self.selection
         bridges, is_line = walks["bridge"], isinstance(self.kernel, LineKernel)
-        n_edges = max(self._parked[0].weights.size, problem.n_edges)
+        n_edges = max(self._parked[0].weights.size, problem.n_edges, selection.bulk.n_shuffled)
         require_at_most(
             n_edges, MAX_EDGES, "edges in a draw", "Hold the number of edges, or merge some nodes."
         )

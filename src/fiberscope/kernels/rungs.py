@@ -163,7 +163,9 @@ class Rungs:
             potential["needs_logs"] = steepest > LARGEST_LOG_DROP or power > 1
             tabulate_factors(potential)
             walk["law"]["is_flat"] = law.name != "B" and (law.is_uniform or power == 0)
-            case = self.selection.situation_at(theta, power, self.is_tempered)
+            case = self.selection.situation_at(
+                theta, power, self.is_tempered, bool(walk["bulk"]["period"])
+            )
             write_rules(walk["rules"], case, given)
 
     def set_gamma(self, gamma: float) -> None:
@@ -174,8 +176,9 @@ class Rungs:
         """Follow each `period` steps of the coldest rung by about this much work in bulk moves."""
         bulk, selection = self.walks["bulk"][0], self.selection
         bulk["period"] = bulk["steps_left"] = period * (work > 0)
-        case = selection.situation_at(self.theta, self.power, self.is_tempered)
+        case = selection.situation_at(self.theta, self.power, self.is_tempered, work > 0)
         selection.bulk.write(bulk, case, self.n_edges, work, self.sigma)
+        write_rules(self.walks["rules"][0], case, getattr(self.kernel, "rules", None))
 
     def set_scan_steps(self, steps: ArrayLike) -> None:
         """Set how many steps each rung takes in its turn."""

@@ -121,7 +121,7 @@ RULE_CHOICE = np.dtype(
 # A turn of bulk moves follows each `period` steps, or none if that is 0. Pairs are by side.
 BULK = np.dtype(
     [
-        *((name, "i8") for name in ("period", "steps_left", "phases")),
+        *((name, "i8") for name in ("period", "steps_left", "phases", "shuffles")),
         *((name, "i8", 2) for name in ("returns", "most_trades")),
         ("tries", "i8", 4),
         ("work", "i8"),  # their part of the rung's

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import psutil
 
 from fiberscope.errors import LimitError, Remedy
 from fiberscope.limits import MAX_EDGES, require_at_most
 from fiberscope.model import Model
+from fiberscope.model.spread import spread_edges
 from fiberscope.storage.blocks import storage_types
 
 USABLE_SHARE = 0.8
@@ -27,7 +27,7 @@ _CGROUP_LAYOUTS = {
 
 def require_chain_memory(model: Model, chains: int, noun: str) -> None:
     """Refuse more chains, or walks, than there is working memory for."""
-    n_edges = model.n_edges or _spread_edges(model)
+    n_edges = model.n_edges or spread_edges(model)
     cells = (n_edges + model.residual.blocked_rows.size // 4) * (1 + model.topology.is_symmetric)
     entries = cells + sum(model.shape) // 4
     needed, available = chains * CHAIN_BYTES_PER_EDGE * entries, available_memory()
@@ -82,7 +82,7 @@ def edges_per_draw(model: Model) -> int:
     """Return E, or if that is free a bound on its mean."""
     if model.n_edges is not None:
         return model.n_edges
-    return _spread_edges(model) if model.family == "ME" else model.edge_range[1]
+    return spread_edges(model) if model.family == "ME" else model.edge_range[1]
 
 
 def require_edge_room(model: Model) -> None:
@@ -90,19 +90,7 @@ def require_edge_room(model: Model) -> None:
     if model.n_edges is None:
         # A cell whose mean is x is occupied at least half of min(x, 1) of the time.
         remedy = "Hold the number of edges, or merge some nodes."
-        require_at_most(_spread_edges(model) / 2, MAX_EDGES, "or more edges in a draw", remedy)
-
-
-def _spread_edges(model: Model) -> int:
-    """Return Σ min(r·c/T, 1): under ME a cell's mean is r·c/T, and bounds its occupancy."""
-    fewest, most = model.edge_range
-    if not model.total:
-        return most
-    shares = np.sort(model.column_sums) / model.column_sums.sum()
-    rows = model.row_sums[model.row_sums > 0]
-    n_light = np.searchsorted(shares, 1 / rows)
-    bound = (rows * np.append(0, shares.cumsum())[n_light] + shares.size - n_light).sum()
-    return int(np.clip(np.ceil(bound / (1 + model.topology.is_symmetric)), fewest, most))
+        require_at_most(spread_edges(model) / 2, MAX_EDGES, "or more edges in a draw", remedy)
 
 
 def available_memory() -> int:

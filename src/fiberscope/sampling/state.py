@@ -183,13 +183,13 @@ class RunState:
         job, chains = self.job, self.chains
         step_work = float(np.mean([chain.step_work for chain in self.chains]))
         n_edges = job.model.n_edges or chains[0].table().weights.size
-        pace = Pace(step_work, n_edges, gamma=gamma, refits=before.pace.refits if before else 0)
-        if before and before.pace.rungs > 1:
-            rungs = enough_rungs(chains)
-            return replace(before.pace, step_work=step_work, rungs=rungs, gamma=gamma)
-        if not forced:
-            bulk_work = before.pace.bulk_work if before else 0
-            pace = replace(pace, bulk_guess=bulk_guess(chains[0]), bulk_work=bulk_work)
+        pace = Pace(step_work, n_edges, gamma=gamma)
+        if before:
+            pace = replace(before.pace, step_work=step_work, n_edges=n_edges, gamma=gamma)
+        elif not forced:
+            pace = replace(pace, bulk_guess=bulk_guess(chains[0]))
+        if pace.rungs > 1:
+            return replace(pace, rungs=enough_rungs(chains))
         if forced or not job.may_temper or (before and not before.is_warmup):
             return pace
         theta = steepest_tilt(job.model, [chain.theta for chain in chains])

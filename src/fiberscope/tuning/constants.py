@@ -113,9 +113,10 @@ LEAST_HOT_WORK, MOST_HOT_WORK, WORK_PER_EDGE_AT_PARITY = 0.2, 4.0, 400
 
 # Bulk moves.
 LEAST_BULK_EDGES = 120  # a smaller table has too few steps between its points
-BULK_SHARES = ((60, 300), (0.9, 0.5))  # of a point's work, by that work for each edge
-TURNS_PER_EDGE, LONGEST_TURN = (2, 24), 12_000_000  # the least and the most work of a turn
-BULK_GUESSES = ((0.1, 0.35), (11, 4))  # a first pilot's work per point and edge, by density
+BULK_SHARES = ((60, 200, 600, 900), (0.9, 0.55, 0.45, 0.25))  # of a point's work, by that work for each edge
+# Whoever gives the number of steps has chosen a time, which bulk moves at most double.
+GIVEN_BULK_WORK, MOST_BULK_GUESSES = 1, 4  # times a step's work; for one point
+TURNS_PER_EDGE, LONGEST_TURN = (1, 24), 12_000_000  # the least and the most work of a turn
 
 # The schedule.
 PILOT_POINTS, WARMUP_POINTS = 128, 64  # enough for a rough τ; enough for a live view
@@ -125,6 +126,7 @@ AIMED_ESS = 30  # per chain, for the next pilot
 # Chains among basins with no ladder are frozen if a pilot as long as so many of the slowest draws
 # has no more ESS per chain than chains that stand apart. One that could converge would have four.
 FROZEN_DRAWS, FROZEN_ESS = 5.3, 1.6
+HOPEFUL_ESS = 30  # per chain, that a failed run among basins promises at the longest spacing
 SHORT_STRETCH, LONG_STRETCH = 2, 4  # from one stage to the next
 TELLING_WORTH = 0.85  # of a point, as ESS; more cannot be told from independence
 THIN_PER_TAU = 1.2  # draws are then close to independent
@@ -135,6 +137,7 @@ SPARE = 1.7  # the margin for round trips and for the ESS of cells, which are bo
 # until a large table's needs pass that.
 BUDGET_PER_SMALL_EDGE, MODEST_BUDGETS, BUDGET_PER_EDGE = 30_000, (400_000, 2_400_000), 450
 TEMPERED_BUDGET = 2  # times that, since the hot rungs take most of it
+BULK_BUDGET = 1.35  # times that, so that the steps themselves keep all of theirs
 POINT_WORK_PER_EDGE, POINT_OVERHEAD = 200, 100_000  # closer than this, points add nothing
 RECORDING_OVERHEAD = 64  # the work of recording a point, beyond its edges
 PARK_WORK, PARK_CELLS = 100_000_000, 1 << 22  # about a second, or some tens of megabytes

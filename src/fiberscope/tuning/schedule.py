@@ -33,7 +33,9 @@ def first_stage(request: Request, pace: Pace, is_forced: bool = False) -> Stage:
         return _sampling(request, pace, request.thin or 1)
     if request.warmup:
         points = min(request.warmup, tuned.WARMUP_POINTS)
-        pace = _given_spacing(pace, request.thin or request.warmup // points)
+        pace = _with_bulk(pace, request.warmup // points).spaced(
+            request.thin or request.warmup // points
+        )
         return Stage("warmup", pace, points, request.warmup, per_draw=points)
     return _after_given_warmup(request, pace)
 
@@ -51,6 +53,7 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
     )
 
     def sampling(thin: int, pace: Pace = pace) -> Stage:
+        pace = _with_bulk(pace, request.thin) if request.thin else pace
         thin, pace = _with_round_trips(request, pace, request.thin or thin, stage, check)
         return _sampling(request, pace, request.thin or min(thin, pace.steps_for(budget)))
 
@@ -95,7 +98,13 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
     )
     room = pace.steps_for(budget) / stage.thin
     may_lengthen = not request.thin and stage.purpose == "sampling" and room >= tuned.SHORT_STRETCH
-    if may_lengthen and not (check.converged and independent):
+    # Among basins, chains that stood this far apart would not meet at the longest spacing either.
+    is_hopeless = (
+        pace.has_basins
+        and pace.rungs == 1
+        and check.min_ess * room < tuned.HOPEFUL_ESS * check.chains
+    )
+    if may_lengthen and not is_hopeless and not (check.converged and independent):
         factor = min(max(tuned.SHORT_STRETCH, wanted / stage.thin), tuned.LONG_STRETCH, room)
         longer_stage = sampling(*_lengthened(pace, stage.thin, factor))
         return replace(longer_stage, retunes=not check.converged)
@@ -184,12 +193,13 @@ def _thin_budget(request: Request, pace: Pace) -> float:
     """Return the most work to spend on one draw. It sets how soon a hopeless run is given up."""
     modest = float(np.clip(tuned.BUDGET_PER_SMALL_EDGE * pace.n_edges, *tuned.MODEST_BUDGETS))
     effort = request.effort * (tuned.TEMPERED_BUDGET if pace.rungs > 1 else 1)
+    effort *= tuned.BULK_BUDGET if pace.bulk_guess else 1
     return effort * max(modest, tuned.BUDGET_PER_EDGE * pace.n_edges)
 
 
 def _after_given_warmup(request: Request, pace: Pace) -> Stage:
     if request.thin and request.warmup is not None and pace.gamma is None:
-        return _sampling(request, _given_spacing(pace, request.thin), request.thin)
+        return _sampling(request, _with_bulk(pace, request.thin).spaced(request.thin), request.thin)
     work = (
         pace.bulk_guess or tuned.SWEEP_WORK_PER_EDGE
     ) * pace.n_edges + tuned.FIRST_PILOT_OVERHEAD
@@ -203,8 +213,10 @@ def _pilot(pace: Pace, thin: int) -> Stage:
     return Stage("pilot", pace, tuned.PILOT_POINTS // (2 if pace.bulk_guess else 1), thin)
 
 
-def _given_spacing(pace: Pace, thin: int) -> Pace:
-    return pace.costing(pace.bulk_guess * pace.n_edges).spaced(thin)
+def _with_bulk(pace: Pace, thin: int) -> Pace:
+    """Add bulk moves to steps whose number the user chose, but no more than a point can use."""
+    most = tuned.MOST_BULK_GUESSES * pace.bulk_guess * pace.n_edges / thin
+    return replace(pace, bulk_work=min(tuned.GIVEN_BULK_WORK * pace.step_work, most))
 
 
 def _sampling(request: Request, pace: Pace, thin: int, purpose: Purpose = "sampling") -> Stage:

@@ -64,7 +64,7 @@ def bulk_guess(chain: Chain) -> float:
     applies = (
         is_default and chain.problem.extension is None and case.n_edges >= tuned.LEAST_BULK_EDGES
     )
-    return applies * float(np.interp(case.density, *tuned.BULK_GUESSES))
+    return applies * chain.selection.bulk.guess_work(case)
 
 
 def _relax(chain: Chain) -> None:

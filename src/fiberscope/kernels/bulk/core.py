@@ -5,7 +5,7 @@ number of times. Only then is the table changed. A run that takes too long is dr
 reverse would be.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -110,5 +110,5 @@ def _copy_back(table: Table, core: Core, side: int, first_partner: int) -> None:
             partners = positive_sums(counts, counts, start)
             while partners:
                 partner, partners = U(start) + lowest_one(partners), partners & (partners - U(1))
-                other = np.uint32(U(first_partner) + partner)
+                other: Any = np.uint32(U(first_partner) + partner)
                 add_to_cell(table, min(node, other), max(node, other), EMPTY, counts[partner])

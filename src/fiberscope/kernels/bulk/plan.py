@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fiberscope.kernels.bulk.core import BARRED, CELLS_PER_WORK, Core
+from fiberscope.kernels.bulk.events import SHUFFLE_WORK
 from fiberscope.kernels.bulk.rings import (
     ENTRY,
     LINKING_WORK,
@@ -22,8 +23,10 @@ from fiberscope.kernels.bulk.rings import (
 from fiberscope.kernels.bulk.turn import Layouts
 from fiberscope.kernels.machine import SEARCH_LANES, SUM_LANES
 from fiberscope.kernels.moves.picks import quantiles
-from fiberscope.kernels.moves.rules import Situation
-from fiberscope.model import Residual
+from fiberscope.kernels.moves.rules import Situation, has_pool
+from fiberscope.limits import MAX_EDGES
+from fiberscope.model import Model, Residual
+from fiberscope.model.spread import spread_edges
 
 CORE_CELLS_PER_EDGE, LEAST_CORE_CELLS = 5, 160_000
 TRADE_WORK, LINK_WORK = 4, 1.3
@@ -31,6 +34,7 @@ DEGREE_POWER = 0.7  # of the strength, which is how degrees grow in real network
 PATIENCE, SPARE_TRADES = 5, 200  # a core's run is dropped after so many times the planned trades
 TRIES_PER_PHASE = 3  # for each edge; by then its ring offers little that is new
 TRIES_AHEAD, WAITING_WEIGHTS = 96, 256
+FORGETTING_SWAPS, MOST_EVENTS_PER_EDGE = 2, 2
 SMALL_LOG_WEIGHT = 300  # a product of two such weights is still a double
 
 
@@ -46,13 +50,21 @@ class BulkPlan(NamedTuple):
     cores: tuple[CorePlan, ...]  # of the rows and of the columns
     barred: np.ndarray
     overlap: float  # the density that the edges would have on the square of the shorter side
+    n_shuffled: int  # all the events, if shuffling them is the best move, and else 0
+
+    def guess_work(self, case: Situation) -> float:
+        """Return about the work for each edge in which these moves forget a table."""
+        if self.n_shuffled:
+            return FORGETTING_SWAPS * SHUFFLE_WORK
+        return float(np.interp(case.density, [0.1, 0.35], [11, 4]))
 
     def layouts(self, capacity: int, log_weights: np.ndarray) -> Layouts:
         """Return the layouts for a chain whose table has room for so many edges."""
         shapes = [(plan.core.nodes.size, plan.width) for plan in self.cores]
         n_words = capacity * ENTRY.itemsize // 4
         scratch = np.empty(
-            max(n_words + capacity + SEARCH_LANES, *map(math.prod, shapes)), np.int32
+            max(n_words + capacity + SEARCH_LANES, 2 * self.n_shuffled, *map(math.prod, shapes)),
+            np.int32,
         )
         rows, columns = (
             plan.core._replace(counts=scratch[: math.prod(shape)].reshape(shape))
@@ -68,10 +80,14 @@ class BulkPlan(NamedTuple):
             self.barred,
             np.exp(log_weights[: is_small.sum()]),
         )
-        return Layouts((rows, columns), rings)
+        events = scratch[: 2 * self.n_shuffled].view(np.uint32).reshape(-1, 2)
+        return Layouts((rows, columns), rings, events)
 
     def write(self, record: Any, case: Situation, n_edges: int, work: float, sigma: float) -> None:
         """Fill in the counts of a BULK record, for turns of about this much work."""
+        if self.n_shuffled:
+            record["shuffles"] = work / SHUFFLE_WORK
+            return
         trading = self._trading_shares(case)
         on_fiber = 1 / (sigma * math.sqrt(2 * math.pi)) if case.holds_edges else 1
         trades = work * trading / [plan.trade_work for plan in self.cores]
@@ -109,8 +125,9 @@ def _exchange_shares(case: Situation) -> np.ndarray:
     return (1 - heavy) * light + heavy * np.array([0.35, 0.25, 0.35, 0.05])
 
 
-def plan_bulk(residual: Residual, case: Situation) -> BulkPlan:
+def plan_bulk(model: Model, case: Situation) -> BulkPlan:
     """Return the plan for a model."""
+    residual = model.residual
     blocked, n_nodes = residual.blocked_matrix, sum(residual.shape)
     ends = np.array([blocked.rows, blocked.columns + residual.shape[0]])
     barred = np.full(n_nodes, NONE_BARRED, np.uint32)
@@ -118,7 +135,10 @@ def plan_bulk(residual: Residual, case: Situation) -> BulkPlan:
     barred[np.bincount(ends.ravel(), minlength=n_nodes) > 1] = SEVERAL_BARRED
     overlap = case.n_edges / max(min(residual.shape), 1) ** 2
     cores = tuple(_plan_core(residual, case, overlap, side) for side in range(2))
-    return BulkPlan(cores, barred, overlap)
+    # Each event may become an edge, and must have room to. In a dense table, trades are faster.
+    is_light = residual.total <= min(MOST_EVENTS_PER_EDGE * spread_edges(model), MAX_EDGES)
+    is_shuffled = has_pool(case) and not (case.holds_edges or residual.is_symmetric) and is_light
+    return BulkPlan(cores, barred, overlap, residual.total * is_shuffled)
 
 
 def _plan_core(residual: Residual, case: Situation, overlap: float, side: int) -> CorePlan:

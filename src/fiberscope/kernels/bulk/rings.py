@@ -210,18 +210,21 @@ def _meets(table: Table, rings: Rings, place: Any, n: int, row: Any) -> bool:
 @inlined
 def _is_taken(table: Table, rings: Rings, row: Any, column: Any) -> bool:
     """Whether a cell is occupied or blocked."""
-    if (
-        rings.barred[row] == SEVERAL_BARRED
-        and find(table, min(row, column), max(row, column)) == BLOCKED
-    ):
-        return True
     start = np.int64(table.nodes[column].start)
     end, found = start + degree(table, column), places_of(rings.rows, start, row)
     while (found == 0) & (start + SEARCH_LANES < end):
         start += SEARCH_LANES
         found = places_of(rings.rows, start, row)
     is_occupied = (found != 0) & (start + np.int64(lowest_one(found)) < end)
-    return is_occupied | (rings.barred[row] == column)
+    return is_occupied | is_blocked(table, rings.barred, row, column)
+
+
+@inlined
+def is_blocked(table: Table, barred: np.ndarray, node: Any, partner: Any) -> bool:
+    """Whether a cell is blocked. Most nodes have one such at most, which saves a search."""
+    if barred[node] == SEVERAL_BARRED:
+        return find(table, min(node, partner), max(node, partner)) == BLOCKED
+    return barred[node] == partner
 
 
 @inlined

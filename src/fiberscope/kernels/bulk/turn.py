@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from fiberscope.compiling import outlined
 from fiberscope.kernels.bulk.core import Core, trade_in_core
+from fiberscope.kernels.bulk.events import shuffle_events
 from fiberscope.kernels.bulk.rings import Rings, exchange_in_rings
 from fiberscope.kernels.state import Extension, State
 
@@ -13,6 +16,7 @@ class Layouts(NamedTuple):
 
     cores: tuple[Core, Core]  # of the rows and of the columns
     rings: Rings
+    events: np.ndarray  # uint32: scratch, or empty if they are not shuffled
 
 
 @outlined
@@ -24,6 +28,8 @@ def take_bulk_turn(extension: Extension | None, state: State, layouts: Layouts) 
             if bulk.returns[side]:
                 core = layouts.cores[side]
                 trade_in_core(state, core, side, bulk.returns[side], bulk.most_trades[side])
+        if bulk.shuffles:
+            shuffle_events(state, layouts.events, layouts.rings.barred, bulk.shuffles)
         if bulk.phases:
             exchange_in_rings(state, layouts.rings, bulk.phases, bulk.tries)
     bulk.work += state.walk.work - first_work

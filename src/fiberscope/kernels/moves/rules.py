@@ -18,6 +18,8 @@ from fiberscope.kernels.moves.rectangle import rectangle_move
 from fiberscope.kernels.moves.trade import trade_move
 from fiberscope.kernels.state import BURST, MOST_RULES, State
 
+BESIDE_BULK = 0.1  # of the trades' usual share
+
 
 class Situation(NamedTuple):
     """What the shares depend on. selection.py works it out."""
@@ -37,6 +39,7 @@ class Situation(NamedTuple):
     has_slow_twins: bool  # small and heavy under W, where nodes of equal strength cling together
     power: float = 1.0
     is_steep: bool = False  # θ says that edges are costly, or the rung is a hot one
+    has_bulk: bool = False  # bulk moves do the job of trades
     is_pooled: bool = False  # steep under ME itself, where one rectangle cannot supply a new edge
 
 
@@ -220,6 +223,8 @@ def _bounds(case: Situation, given: tuple[tuple[str, float], ...] | None) -> np.
     shares = np.zeros(MOST_RULES)
     for rule in RULES:
         share = dict(given).get(rule.name, 0) if given else rule.share(case) / rule.cost(case)
+        if case.has_bulk and not given and rule.name in ("trade", "pool"):
+            share *= BESIDE_BULK
         while not rule.supports(case):
             rule = RULES[RULE_NAMES.index(rule.fallback)]
         shares[RULE_NAMES.index(rule.name)] += share

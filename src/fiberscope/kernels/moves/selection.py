@@ -36,9 +36,11 @@ class Selection(NamedTuple):
     heavy_theta: float
     bulk: BulkPlan
 
-    def situation_at(self, theta: float, power: float, on_ladder: bool) -> Situation:
+    def situation_at(
+        self, theta: float, power: float, on_ladder: bool, has_bulk: bool
+    ) -> Situation:
         """Return the situation of a rung."""
-        case = self.situation._replace(power=power)
+        case = self.situation._replace(power=power, has_bulk=has_bulk)
         is_heavy = theta < self.heavy_theta and power == 1 and not case.holds_degrees
         is_steep = case.family == "ME" if is_heavy else on_ladder
         return case._replace(is_steep=is_steep, is_pooled=is_heavy and has_pool(case))
@@ -75,7 +77,7 @@ def plan_selection(model: Model, table: Edges, observed: Edges | None) -> Select
         has_slow_twins=law.name == "W" and is_small_and_heavy,
     )
     heavy_theta = HEAVY_THETA + HEAVY_THETA_PER_LOG * math.log(max(n_edges / SMALL_TABLE_EDGES, 1))
-    return Selection(favourites, parts, situation, heavy_theta, plan_bulk(residual, situation))
+    return Selection(favourites, parts, situation, heavy_theta, plan_bulk(model, situation))
 
 
 def _favourites(residual: Residual) -> np.ndarray:
