@@ -2,6 +2,7 @@
 
 Both run each model side by side, in one thread each. OTHER is the src folder of the other checkout.
 A run that is refused counts as no draws. The webs of webs.csv are timed with `--webs`.
+A set that is named by a number is a generated network with so many edges, as in scale.py.
 """
 
 import json
@@ -27,6 +28,8 @@ def serve(data: Path) -> None:
     for name, family, seed in map(json.loads, sys.stdin):
         if name in webs:
             network = fs.read(webs[name].drop(columns="web"), kind="bipartite")
+        elif name.isdigit():
+            network = fs.examples.heavy_tailed(int(name) // 10, int(name))
         else:
             network = fs.read(data / f"{name}.csv")
         model, began = fs.Model.from_network(network, family), time.process_time()
@@ -52,17 +55,19 @@ def main() -> None:
         for environment in (os.environ, os.environ | {"PYTHONPATH": str(options.other)})
     ]
 
-    def medians(name: str, family: str) -> tuple[np.ndarray, np.ndarray]:
-        """Return both checkouts' seconds, and their effective draws per second."""
+    def medians(name: str, family: str) -> np.ndarray:
+        """Return both checkouts' seconds, effective draws per second, and effective draws."""
         replies = []
         for seed in range(1, options.seeds + 1):
             for server in servers:
                 print(json.dumps([name, family, seed]), file=server.stdin)
             replies.append([json.loads(server.stdout.readline()) for server in servers])
         seconds, effective = np.moveaxis(replies, 2, 0)
-        return np.median(seconds, axis=0), np.median(effective / seconds, axis=0)
+        return np.median([seconds, effective / seconds, effective], axis=1)
 
-    print_header("Set", "Law", "This, s", "Other, s", "This, ESS/s", "Other, ESS/s", "Ratio")
+    print_header(
+        "Set", "Law", "This, s", "Other, s", "This, ESS/s", "Other, ESS/s", "Ratio", "ESS of both"
+    )
     for family in FAMILIES:
         if options.webs:
             webs = sorted(set(pd.read_csv(options.data / "webs.csv")["web"]) - set(TOO_SLOW))
@@ -70,11 +75,21 @@ def main() -> None:
             slower = (
                 f"time {geometric_mean(own / other):.2f}; {(own > 1.15 * other).sum()} past 1.15"
             )
-            print_row(f"{len(webs)} webs, in all", family, own.sum(), other.sum(), "–", "–", slower)
+            print_row(
+                f"{len(webs)} webs, in all", family, own.sum(), other.sum(), "–", "–", slower, "–"
+            )
             continue
         for name in options.sets:
-            seconds, (own, other) = medians(name, family)
-            print_row(name, family, *seconds, own, other, own / other if other else "–")
+            seconds, (own, other), worth = medians(name, family)
+            print_row(
+                name,
+                family,
+                *seconds,
+                own,
+                other,
+                own / other if other else "–",
+                "{:.0f}, {:.0f}".format(*worth),
+            )
     for server in servers:
         server.communicate()
 

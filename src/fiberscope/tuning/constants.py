@@ -113,7 +113,10 @@ LEAST_HOT_WORK, MOST_HOT_WORK, WORK_PER_EDGE_AT_PARITY = 0.2, 4.0, 400
 
 # Bulk moves.
 LEAST_BULK_EDGES = 120  # a smaller table has too few steps between its points
-BULK_SHARES = ((60, 200, 600, 900), (0.9, 0.55, 0.45, 0.25))  # of a point's work, by that work for each edge
+BULK_SHARES = (
+    (60, 200, 600, 900),
+    (0.9, 0.55, 0.45, 0.25),
+)  # of a point's work, by that work for each edge
 # Whoever gives the number of steps has chosen a time, which bulk moves at most double.
 GIVEN_BULK_WORK, MOST_BULK_GUESSES = 1, 4  # times a step's work; for one point
 TURNS_PER_EDGE, LONGEST_TURN = (1, 24), 12_000_000  # the least and the most work of a turn
@@ -128,6 +131,7 @@ AIMED_ESS = 30  # per chain, for the next pilot
 FROZEN_DRAWS, FROZEN_ESS = 5.3, 1.6
 HOPEFUL_ESS = 30  # per chain, that a failed run among basins promises at the longest spacing
 SHORT_STRETCH, LONG_STRETCH = 2, 4  # from one stage to the next
+ESS_ERROR = 2.5  # the standard error of an ESS, over its square root
 TELLING_WORTH = 0.85  # of a point, as ESS; more cannot be told from independence
 THIN_PER_TAU = 1.2  # draws are then close to independent
 INDEPENDENT_SHARE = 0.5  # of the points, as ESS; with less the run is lengthened

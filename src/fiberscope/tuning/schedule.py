@@ -45,9 +45,7 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
     if stage.purpose == "warmup" or pace.rungs > stage.pace.rungs == 1:
         return _after_given_warmup(request, pace)
     budget = _thin_budget(request, pace)
-    # Points that are s apart are worth tanh(s/τ) each, if their correlation falls exponentially.
-    worth = min(max(check.min_ess, 1) / (check.chains * check.points), tuned.TELLING_WORTH)
-    tau = stage.thin / stage.per_draw / math.atanh(worth)
+    tau = _autocorrelation_time(check) * stage.thin / stage.per_draw
     wanted = (
         1 if check.is_still else max(tuned.THIN_PER_TAU * tau, _cell_thin(request, stage, check))
     )
@@ -144,6 +142,16 @@ def extended_stage(request: Request, stage: Stage, check: Convergence) -> Stage 
         and (trips is None or 2 * trips >= MIN_ROUND_TRIPS * check.chains)
     )
     return replace(stage, points=2 * stage.points, is_extended=True) if is_near else None
+
+
+def _autocorrelation_time(check: Convergence) -> float:
+    """Return the slowest observable's τ, in points."""
+    least = max(check.min_ess, 1)
+    typical = np.median([row.ess for row in check.observables if not row.constant] or [least])
+    # The least of several estimates is too low by about its standard error.
+    ess = max(least, min(least + tuned.ESS_ERROR * math.sqrt(least), typical))
+    # Points that are s apart are worth tanh(s/τ) each, if their correlation falls exponentially.
+    return 1 / math.atanh(min(ess / (check.chains * check.points), tuned.TELLING_WORTH))
 
 
 def _cell_thin(request: Request, stage: Stage, check: Convergence) -> float:
