@@ -148,7 +148,7 @@ def _autocorrelation_time(check: Convergence) -> float:
     """Return the slowest observable's τ, in points."""
     least = max(check.min_ess, 1)
     typical = np.median([row.ess for row in check.observables if not row.constant] or [least])
-    # The least of several estimates is too low by about its standard error.
+    # The least of several estimates is too low by chance.
     ess = max(least, min(least + tuned.ESS_ERROR * math.sqrt(least), typical))
     # Points that are s apart are worth tanh(s/τ) each, if their correlation falls exponentially.
     return 1 / math.atanh(min(ess / (check.chains * check.points), tuned.TELLING_WORTH))
