@@ -46,6 +46,7 @@ def main() -> None:
     parser.add_argument("other", type=Path, nargs="?")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--webs", action="store_true")
+    parser.add_argument("--laws", nargs="+", default=FAMILIES)
     options = parser.parse_args()
     if options.other is None:
         return serve(options.data)
@@ -68,7 +69,7 @@ def main() -> None:
     print_header(
         "Set", "Law", "This, s", "Other, s", "This, ESS/s", "Other, ESS/s", "Ratio", "ESS of both"
     )
-    for family in FAMILIES:
+    for family in options.laws:
         if options.webs:
             webs = sorted(set(pd.read_csv(options.data / "webs.csv")["web"]) - set(TOO_SLOW))
             own, other = np.array([medians(name, family)[0] for name in webs]).T

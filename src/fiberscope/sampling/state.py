@@ -22,7 +22,7 @@ from fiberscope.sampling.tasks import Segment, find_entries, first_gamma, run_se
 from fiberscope.sampling.trace import ENDLESS_WINDOW, StageTrace
 from fiberscope.sampling.workers import Workers
 from fiberscope.storage.blocks import Sink
-from fiberscope.tuning.constants import SAMPLING_MISS
+from fiberscope.tuning.constants import DENSE_BASINS, SAMPLING_MISS
 from fiberscope.tuning.gamma import Fit, refit
 from fiberscope.tuning.ladder import enough_rungs, has_basins, plan_rungs, steepest_tilt
 from fiberscope.tuning.schedule import extended_stage, first_stage, next_stage, refitting_stage
@@ -197,6 +197,6 @@ class RunState:
             plan_rungs(job.model, theta, job.request.effort),
             has_basins(job.model, theta),
         )
-        if rungs > 1:
+        if rungs > 1 or (basins and chains[0].selection.situation.density > DENSE_BASINS):
             pace = replace(pace, bulk_guess=0, bulk_work=0)
         return replace(pace, rungs=rungs, steepest_tilt=theta, has_basins=basins)

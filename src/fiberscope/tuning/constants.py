@@ -113,6 +113,7 @@ LEAST_HOT_WORK, MOST_HOT_WORK, WORK_PER_EDGE_AT_PARITY = 0.2, 4.0, 400
 
 # Bulk moves.
 LEAST_BULK_EDGES = 120  # a smaller table has too few steps between its points
+DENSE_BASINS = 0.03  # with basins past this density, runs of trades seldom return to the fiber
 BULK_SHARES = (
     (60, 200, 600, 900),
     (0.9, 0.55, 0.45, 0.25),

@@ -62,12 +62,7 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
         if check.is_still and check.converged:
             return sampling(stage.thin)
         if agree and check.n_attractors == 1:
-            spent = stage.thin * pace.whole_step_work
-            work = spent * wanted / stage.thin
-            bulk_pace = pace.costing(work, like=spent)
-            return sampling(
-                bulk_pace.steps_for(work) if pace.bulk_guess else math.ceil(wanted), bulk_pace
-            )
+            return sampling(*_respaced(pace, stage.thin, wanted))
         is_frozen = (
             pace.has_basins and pace.rungs == 1 and check.min_ess < tuned.FROZEN_ESS * check.chains
         )
@@ -76,7 +71,8 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
             and not request.thin
             and stage.thin * stage.points > tuned.FROZEN_DRAWS * pace.steps_for(budget)
         ):
-            return _sampling(request, pace, max(stage.thin // tuned.LONG_STRETCH, 1), "trial")
+            brief, pace = _respaced(pace, stage.thin, stage.thin / tuned.LONG_STRETCH)
+            return _sampling(request, pace, brief, "trial")
         stretch = tuned.AIMED_ESS * check.chains / max(check.min_ess, 1)
         longer, next_pace = _lengthened(
             pace, stage.thin, min(max(stretch, tuned.SHORT_STRETCH), tuned.LONG_STRETCH)
@@ -166,6 +162,15 @@ def _cell_thin(request: Request, stage: Stage, check: Convergence) -> float:
         / check.cells.ess
         / max(request.draws or 0, MIN_POINTS)
     )
+
+
+def _respaced(pace: Pace, thin: int, wanted: float) -> tuple[int, Pace]:
+    """Return a whole spacing for the one that is wanted. Bulk moves take up the rounding."""
+    if not pace.bulk_guess:
+        return math.ceil(wanted), pace
+    work = wanted * pace.whole_step_work
+    pace = pace.costing(work, like=thin * pace.whole_step_work)
+    return pace.steps_for(work), pace
 
 
 def _lengthened(pace: Pace, thin: int, factor: float) -> tuple[int, Pace]:
