@@ -128,3 +128,21 @@ def test_a_large_table_stays_on_its_fiber(family, keep, self_loops):
         chain.run(100)
         assert model.violation(chain.network()) is None
     assert chain.walks["bulk"]["work"][0] > 250_000
+
+
+@pytest.mark.parametrize("family", ["ME", "W"])
+def test_default_runs_agree_with_the_steps_alone(family):
+    def means(network, kernel):
+        run = fs.sample(Model.from_network(network, family), kernel=kernel, seed=1, keep=False)
+        return run.convergence.to_frame().query("not constant")
+
+    def worst_gap(one, other):
+        return (abs(one["mean"] - other["mean"]) / np.hypot(one["mcse"], other["mcse"])).max()
+
+    web, steps = (
+        fs.examples.heavy_tailed(60, 200, 3),
+        LineKernel(rules={"path": 2, "pair": 1, "hub": 1}),
+    )
+    default = means(web, "line")
+    assert worst_gap(default, means(web, steps)) < 4
+    assert worst_gap(default, means(fs.examples.heavy_tailed(60, 200, 3.05), "line")) > 4

@@ -2,7 +2,8 @@
 
 A step is a local move with chance 1 − ρ, and otherwise a bridge: substeps of the auxiliary chain
 until it is back on the fiber, all undone if that takes too long. The loop can stop after any
-substep and go on later, and where it stops never changes what it draws.
+substep and go on later, and where it stops never changes what it draws. A turn of bulk moves may
+follow each fixed number of steps.
 """
 
 from typing import NamedTuple

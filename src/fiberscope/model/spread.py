@@ -1,8 +1,11 @@
-"""How many edges a table gets when their number is free."""
+"""How many edges a table, or a node, is likely to have where nothing holds that number."""
 
 import numpy as np
 
 from fiberscope.model.model import Model
+from fiberscope.model.residual import Residual
+
+DEGREE_POWER = 0.7  # of the strength, which is how degrees grow in real networks
 
 
 def spread_edges(model: Model) -> int:
@@ -15,3 +18,10 @@ def spread_edges(model: Model) -> int:
     n_light = np.searchsorted(shares, 1 / rows)
     bound = (rows * np.append(0, shares.cumsum())[n_light] + shares.size - n_light).sum()
     return int(np.clip(np.ceil(bound / (1 + model.topology.is_symmetric)), fewest, most))
+
+
+def likely_degrees(residual: Residual, side: int, n_cells: float) -> np.ndarray:
+    """Guess the degrees of one side's nodes, if so many cells of the matrix are occupied."""
+    sums = residual.strengths[side]
+    reach = sums**DEGREE_POWER if residual.degrees is None else residual.degrees[side]
+    return np.minimum(n_cells * reach / reach.sum(), residual.shape[1 - side])

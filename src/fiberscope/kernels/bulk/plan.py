@@ -26,15 +26,15 @@ from fiberscope.kernels.moves.picks import quantiles
 from fiberscope.kernels.moves.rules import Situation, has_pool
 from fiberscope.limits import MAX_EDGES
 from fiberscope.model import Model, Residual
-from fiberscope.model.spread import spread_edges
+from fiberscope.model.spread import likely_degrees, spread_edges
 
 CORE_CELLS_PER_EDGE, LEAST_CORE_CELLS = 5, 160_000
 TRADE_WORK, LINK_WORK = 4, 1.3
-DEGREE_POWER = 0.7  # of the strength, which is how degrees grow in real networks
 PATIENCE, SPARE_TRADES = 5, 200  # a core's run is dropped after so many times the planned trades
 TRIES_PER_PHASE = 3  # for each edge; by then its ring offers little that is new
 TRIES_AHEAD, WAITING_WEIGHTS = 96, 256
-FORGETTING_SWAPS, MOST_EVENTS_PER_EDGE = 2, 2
+FORGETTING_SWAPS = 2  # for each event; they leave one in fifty where it was
+MOST_EVENTS_PER_EDGE = 2
 SMALL_LOG_WEIGHT = 300  # a product of two such weights is still a double
 
 
@@ -107,9 +107,8 @@ class BulkPlan(NamedTuple):
         else:
             share = np.interp(self.overlap, [0.04, 0.15, 0.35], [0, 0.55, 1])
         if case.holds_edges:  # light nodes need rings, unless nearly all pairs of rows meet
-            share = min(
-                share, np.interp(case.density, [0.15, 0.4], [0.8 if case.is_pooled else 0.55, 1])
-            )
+            sparse = 0.8 if case.is_pooled else 0.55
+            share = min(share, np.interp(case.density, [0.15, 0.4], [sparse, 1]))
         # Long rows make good trades. Each side has its own hubs, but a second copy takes time.
         widths = np.array([plan.width * (plan.core.nodes.size > 0) for plan in self.cores])
         sides = widths > widths.max() / 1.5
@@ -119,6 +118,7 @@ class BulkPlan(NamedTuple):
 
 
 def _exchange_shares(case: Situation) -> np.ndarray:
+    """Return the shares of one edge for none, one for one, two for one, and swaps."""
     # Under ME no cell can take up a whole heavy edge, so that edges must go both ways.
     heavy = float(np.interp(case.mean_weight, [4, 15], [0, 1])) * (case.family != "W")
     light = np.array([0.85, 0, 0, 0.15]) if case.holds_edges else np.array([0.4, 0, 0, 0.6])
@@ -154,8 +154,7 @@ def _plan_core(residual: Residual, case: Situation, overlap: float, side: int) -
     blocked = residual.blocked_matrix
     cells = np.column_stack([place_of[blocked[side]], blocked[1 - side]])
     traders = quantiles(_trading_weights(case, overlap, sums[members]))
-    reach = sums**DEGREE_POWER
-    filled = np.minimum(case.n_edges * reach[members[traders]] / reach.sum() / n_partners, 1).mean()
+    filled = likely_degrees(residual, side, case.n_edges)[members[traders]].mean() / n_partners
     core = Core(
         (members + side * residual.shape[0]).astype(np.uint32),
         traders.astype(np.uint32),

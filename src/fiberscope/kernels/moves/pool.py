@@ -28,7 +28,10 @@ NEGLIGIBLE = -40.0  # a log weight too small to change a sum of doubles
 
 @inlined
 def deal_pool(state: State, n_links: int, delta: int, in_fiber: bool) -> tuple[bool, int]:
-    """Rewrite the links' counts; return whether the result may be used, and the edges it gains."""
+    """Rewrite the links' counts; return whether the result may be used, and the edges it gains.
+
+    The order of the links must not depend on their counts.
+    """
     walk, links, free, key = state.walk, state.links, state.order, random_word(state.walk.generator)
     tilt = min(walk.potential.theta, 0.0)
     pooling = math.exp(tilt)

@@ -16,6 +16,7 @@ from fiberscope.kernels.moves.rules import Situation, has_pool
 from fiberscope.kernels.parts import Parts, find_parts
 from fiberscope.kernels.state import FAVOURITES
 from fiberscope.model import Edges, Model, Residual
+from fiberscope.model.spread import likely_degrees
 
 # Below this θ, a new edge under ME is too heavy for one rectangle to supply. Size alone lowers θ
 # too, so past a small table's edges the mark moves with their logarithm.
@@ -24,7 +25,6 @@ NARROW_HUB_POWER = -1.7  # of the rank; one corner of a hub's rectangle is nearl
 TRADER_POWER = 0.9  # of the strength; about as often as a node's events, with a little to spare
 LEAST_SPARE = 0.1  # events, so that every node trades
 LIGHT_POWER = -0.5  # of the rank from the weakest, since small sums coincide most
-DEGREE_POWER = 0.7  # of the strength, which is how degrees grow in real networks
 TINY_SIDE = 8  # with so few nodes on a side, a few blocked cells can cut the fiber
 TWIN_WEIGHT = 5  # from this mean weight, W rewards twins enough to keep them together
 
@@ -116,9 +116,7 @@ def _partners(residual: Residual, side: int, n_cells: float) -> float:
     sums = residual.strengths[side]
     if not sums.size:
         return 0.0
-    reach = sums**DEGREE_POWER if residual.degrees is None else residual.degrees[side]
-    degrees = np.minimum(n_cells * reach / reach.sum(), residual.shape[1 - side])
-    return float(np.average(degrees, weights=sums))
+    return float(np.average(likely_degrees(residual, side, n_cells), weights=sums))
 
 
 def _ranks(sums: np.ndarray) -> np.ndarray:
