@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import nbformat
+import numpy as np
+import pandas as pd
 from nbclient import NotebookClient
 from sets import print_header, print_row
 from sweep_browser import Stopwatch, first_plots_in_jupyter, in_app
@@ -59,6 +61,30 @@ FEATURES = {
     "report": ("result.save('report.html', overwrite=True)", None),
     "cell table": ("result.cells.to_csv('cells.csv', overwrite=True)", None),
     "three nulls": ("fs.compare_nulls(net, seed={seed})", "test net.csv --compare --seed {seed}"),
+    "figure": (
+        "fs.figures.save(net.plot(), 'matrix.pdf', overwrite=True)",
+        "plot net.csv --matrix matrix.pdf --overwrite",
+    ),
+    "modularity": (
+        "fs.null_test(net, ['modularity'], seed={seed})",
+        "test net.csv -s modularity --seed {seed}",
+    ),
+    "ten networks": (
+        "fs.null_test_many(fs.read_many('sites.csv', by='site', kind='bipartite'), seed={seed})",
+        "test sites.csv --by site --kind bipartite --seed {seed}",
+    ),
+    "degrees held": (
+        "fs.null_test(net, keep=('strengths', 'degrees'), seed={seed})",
+        "test net.csv --keep-degrees --seed {seed}",
+    ),
+    "distances": (
+        "fs.null_test(net, coordinates='places.csv', seed={seed})",
+        "test net.csv --coordinates places.csv --seed {seed}",
+    ),
+    "undirected": (
+        "fs.null_test('mutual.csv', kind='undirected', seed={seed})",
+        "test mutual.csv --kind undirected --seed {seed}",
+    ),
     "search": (
         "fs.search(run.model, seed={seed}, budget={budget})",
         "search net.csv --seed {seed} --budget {budget}",
@@ -89,12 +115,26 @@ def prepare(folder: Path, size: Size, seed: int) -> Calls:
     folder.mkdir()
     network = fs.examples.heavy_tailed(size.nodes, size.edges, 4, seed, size.kind)
     network.to_edge_list().to_csv(folder / "net.csv", index=False)
+    if size.margins:
+        write_side_files(folder, network, size, seed)
     values = size._asdict() | {"seed": seed, "typed_margins": " ".join(map(str, size.margins))}
     return {
         name: (code.format(**values), line and line.format(**values))
         for name, (code, line) in FEATURES.items()
         if size.margins or name in HUGE_FEATURES
     }
+
+
+def write_side_files(folder: Path, network: fs.Network, size: Size, seed: int) -> None:
+    """Write places for the nodes, an undirected network of the same size, and ten small webs."""
+    nodes = list(dict.fromkeys([*network.row_labels, *network.column_labels]))
+    x, y = np.random.default_rng(seed).random((2, len(nodes)))
+    pd.DataFrame({"node": nodes, "x": x, "y": y}).to_csv(folder / "places.csv", index=False)
+    mutual = fs.examples.heavy_tailed(size.nodes, size.edges, 4, seed, "undirected")
+    mutual.to_edge_list().to_csv(folder / "mutual.csv", index=False)
+    webs = (fs.examples.heavy_tailed(40, 100, 4, seed + k, "bipartite") for k in range(10))
+    sites = pd.concat(web.to_edge_list().assign(site=f"site {k}") for k, web in enumerate(webs))
+    sites.to_csv(folder / "sites.csv", index=False)
 
 
 def in_library(calls: Calls) -> Stopwatch:

@@ -86,6 +86,17 @@ def test_any_model_and_kernel(table, options, kernel):
     assert all(np.isfinite(values).all() for values in run.trace.values())
 
 
+@settings(max_examples=250, derandomize=True, deadline=None, database=None)
+@given(tables, options)
+def test_bulk_moves_on_any_model(table, options):
+    problem = Problem(model_of(table, **options))
+    if problem.observed.weights.size:
+        chain = Chain(problem, fs.LineKernel(), problem.observed, np.random.SeedSequence(0))
+        chain.make_bulk_turn(5000)
+        assert problem.model.violation(chain.network()) is None
+        assert_consistent(chain.state.table)
+
+
 if FULL:  # these need the kernels' second variant, and so another compilation
 
     @settings(max_examples=400, derandomize=True, deadline=None, database=None)
@@ -124,6 +135,7 @@ def test_wild_tilts_on_a_hashed_table(n_edges, theta, family):
     chain.set_law(theta, 1.0)
     chain.run(10**9, work=500_000)
     chain.finish_step()
+    chain.make_bulk_turn(500_000)
     assert model.violation(chain.network()) is None
     assert_consistent(chain.state.table)
     chain.run(10**9, ROAM, work=500_000)
