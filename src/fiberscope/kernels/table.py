@@ -309,6 +309,8 @@ def _fill(
 def index_edges(table: Table) -> None:
     """Build the lists and the slots afresh, from the nodes' degrees and the first `n_edges` ids."""
     header, edges, slots = table.header, table.edges, table.slots
+    for edge in range(FIRST_EDGE + header.n_edges, header.edges_end):
+        edges[edge].weight = 0
     header.edges_end, header.free_edge = FIRST_EDGE + header.n_edges, EMPTY
     _lay_out_lists(table)
     for node in range(table.nodes.size):
