@@ -205,7 +205,7 @@ def _with_round_trips(
 def _thin_budget(request: Request, pace: Pace) -> float:
     """Return the most work to spend on one draw. It sets how soon a hopeless run is given up."""
     modest = float(np.clip(tuned.BUDGET_PER_SMALL_EDGE * pace.n_edges, *tuned.MODEST_BUDGETS))
-    effort = request.effort * (tuned.TEMPERED_BUDGET if pace.rungs > 1 else 1)
+    effort: float = request.effort * (tuned.TEMPERED_BUDGET if pace.rungs > 1 else 1)
     effort *= tuned.BULK_BUDGET if pace.bulk_guess else 1
     return effort * max(modest, tuned.BUDGET_PER_EDGE * pace.n_edges)
 
