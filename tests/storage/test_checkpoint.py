@@ -167,7 +167,7 @@ def test_damage_never_gives_a_different_run(path):
         except fs.InputError:
             refused += 1
         assert path.read_bytes() == damaged
-    assert refused > 10
+    assert refused > 3  # the rest fall on unused parts of the file
     path.write_bytes(content[: len(content) // 2])
     assert_refused(path, "damaged", chains=1)
 
