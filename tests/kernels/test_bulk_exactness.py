@@ -12,6 +12,7 @@ from scipy.stats import chi2
 
 import fiberscope as fs
 from fiberscope import LineKernel, Model
+from fiberscope.tuning.ladder import build_ladder
 
 DRAWS = 200_000 if FULL else 4000
 ALPHA = 1e-4
@@ -146,3 +147,10 @@ def test_default_runs_agree_with_the_steps_alone(family):
     default = means(web, "line")
     assert worst_gap(default, means(web, steps)) < 4
     assert worst_gap(default, means(fs.examples.heavy_tailed(60, 200, 3.05), "line")) > 4
+
+
+def test_a_ladder_that_is_built_late_has_no_bulk_moves():
+    chain = chain_at(HEAVY, fs.enumerate_fiber(HEAVY).tables[0], LineKernel())
+    chain.set_bulk(5, 1000)
+    build_ladder(chain, 3, -20.0)
+    assert not chain.walks["bulk"]["period"].any()
