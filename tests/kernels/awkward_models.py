@@ -65,7 +65,8 @@ def assert_consistent(table):
 def test_the_checks_are_on():
     problem = Problem(model_of(np.array([[2, 1], [1, 2]]), **PLAIN))
     ladder = Chain(problem, fs.UnitKernel(), problem.observed, np.random.SeedSequence(0)).ladder
-    cramped = ladder.states._replace(journal=ladder.states.journal[:1].copy())
+    # A view, so that with the checks off the overrun stays inside the real journal.
+    cramped = ladder.states._replace(journal=ladder.states.journal[:1])
     with pytest.raises(IndexError):
         advance(ladder._replace(states=cramped), np.array([99]), 9999, _NOWHERE)
 
