@@ -149,8 +149,8 @@ def test_default_runs_agree_with_the_steps_alone(family):
     assert worst_gap(default, means(fs.examples.heavy_tailed(60, 200, 3.05), "line")) > 4
 
 
-def test_a_ladder_that_is_built_late_has_no_bulk_moves():
+def test_hot_rungs_never_make_bulk_moves():
     chain = chain_at(HEAVY, fs.enumerate_fiber(HEAVY).tables[0], LineKernel())
     chain.set_bulk(5, 1000)
     build_ladder(chain, 3, -20.0)
-    assert not chain.walks["bulk"]["period"].any()
+    assert chain.walks["bulk"]["period"].tolist() == [5, 0, 0]

@@ -20,7 +20,8 @@ import fiberscope as fs
 from fiberscope import LineKernel, Model
 from fiberscope.kernels.constraint import factor, log_drop
 
-DRAWS = 2_000_000 if FULL else 20_000
+FEWEST_DRAWS = 20_000
+DRAWS = 2_000_000 if FULL else FEWEST_DRAWS
 ALPHA = 1e-4
 
 
@@ -127,7 +128,7 @@ def test_flows_balance(case):
 @pytest.mark.parametrize("case", ["ME", "path rule", "pair rule", "long cycles"])
 def test_the_law_is_wrong_without_the_chance_of_selection(case):
     model, kernel, thin = CASES[case]
-    states, fiber, _ = states_of(model, uncorrected(kernel), DRAWS, thin)
+    states, fiber, _ = states_of(model, uncorrected(kernel), FEWEST_DRAWS, thin)
     assert p_of_law(states, fiber) < ALPHA
 
 

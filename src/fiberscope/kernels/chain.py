@@ -34,7 +34,7 @@ from fiberscope.model import Edges, Network
 
 # Compiled code returns to Python about this often (in units of WALK's `work`: some 40 ms).
 SLICE_WORK = 3_000_000
-SLICE_CELLS = 1 << 19
+SLICE_CELLS = 1 << 17
 Gate = Callable[[], None]
 _NOWHERE = Draws(*np.zeros((2, 0), np.uint32), *np.zeros((2, 0), np.int64))
 

@@ -157,6 +157,7 @@ class Rungs:
         law, given = self.problem.model.law, getattr(self.kernel, "rules", None)
         self.walks["potential"]["theta"], self.walks["law"]["power"] = theta, power
         self.walks["potential"]["theta"] *= self.problem.holds_edges
+        self.walks["bulk"]["period"] *= self.powers == 1  # bulk moves know no other power
         for walk, theta, power in zip(self.walks, self.thetas, self.powers, strict=True):
             potential = walk["potential"]
             steepest = abs(theta) + (potential["reach"] + 1) * potential["stiffness"]
@@ -175,7 +176,7 @@ class Rungs:
     def set_bulk(self, period: int, work: float) -> None:
         """Follow each `period` steps of the coldest rung by about this much work in bulk moves."""
         bulk, selection = self.walks["bulk"][0], self.selection
-        bulk["period"] = bulk["steps_left"] = period * (work > 0)
+        bulk["period"] = bulk["steps_left"] = period * (work > 0 and self.power == 1)
         case = selection.situation_at(self.theta, self.power, self.is_tempered, work > 0)
         selection.bulk.write(bulk, case, self.n_edges, work, self.sigma)
         write_rules(self.walks["rules"][0], case, getattr(self.kernel, "rules", None))

@@ -79,7 +79,6 @@ def guess_trip_work(n_rungs: int, n_edges: int) -> float:
 def build_ladder(chain: Chain, n_rungs: int, theta: float) -> None:
     """Give a chain hotter replicas of its table, at powers that suit a model with this θ."""
     own_theta = chain.theta
-    chain.set_bulk(0, 0)  # the hot rungs would inherit them, and they know no power but 1
     chain.choose_rungs(np.zeros(n_rungs, int))
     chain.set_counts(0, 0, HOTTER)
     chain.set_sigma(tuned.RUNG_SIGMA, HOTTER)

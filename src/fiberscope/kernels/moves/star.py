@@ -1,7 +1,7 @@
 """A trade under the uniform law, in which the heaviest partner takes up every other's change.
 
-Each other partner in turn, gets a Gibbs update of its line with that one. The
-totals by which the heaviest is chosen do not change.
+Each other partner in turn gets a Gibbs update of its line with that one. The totals by which the
+heaviest is chosen do not change.
 """
 
 from fiberscope.compiling import inlined
