@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MIN_POINTS = 250  # per chain; on fewer, even independent draws fail the check
 MIN_ESS = 100  # per chain
 MIN_ROUND_TRIPS = 5  # per chain
+MOST_STAR_SHORTFALL = 3  # in every chain; at equilibrium the ratio averages less than 1
 
 
 class Diagnosis(NamedTuple):
@@ -49,12 +50,22 @@ class Stillness(NamedTuple):
 
 
 class CellCheck(NamedTuple):
-    """The cells' least ESS, what it must be, and its cell; and a cell that should have changed."""
+    """The cells' least ESS, what it must be, and its cell; and a cell that should have changed.
+
+    `star_shortfall` is how many times too few small stars every chain has, and `star_centre` is the
+    node that is likeliest to lack one.
+    """
 
     ess: float
     needed: float
     cell: str
     frozen: str | None
+    star_shortfall: float = 0.0
+    star_centre: str | None = None
+
+    @property
+    def lacks_stars(self) -> bool:
+        return self.star_shortfall > MOST_STAR_SHORTFALL
 
 
 @dataclass(frozen=True)
@@ -212,6 +223,11 @@ def _faults(found: Convergence) -> Iterator[str]:
         yield f"the chains disagree about the count of the pair {cells.cell}"
     if cells and cells.frozen:
         yield f"the count of the pair {cells.frozen} hardly changed, although it readily can"
+    if cells and cells.lacks_stars:
+        yield (
+            f"no chain has joined {cells.star_centre} to two partners whose totals add up to its "
+            "own, although the law favours that"
+        )
     if found.round_trips is not None and found.round_trips < MIN_ROUND_TRIPS * chains:
         yield (
             f"the replicas made {found.round_trips} of the {MIN_ROUND_TRIPS * chains} round trips "

@@ -12,6 +12,7 @@ from fiberscope.kernels.chain import Chain
 from fiberscope.kernels.problem import Problem
 from fiberscope.model import NO_EDGES, Edges, Model, Network
 from fiberscope.model.pairs import pair_name
+from fiberscope.sampling.star_check import least_shortfall
 from fiberscope.sampling.trace import StageTrace
 from fiberscope.storage.blocks import Block
 from fiberscope.tuning.tilt import sweep_work
@@ -76,12 +77,15 @@ def check_cells(record: StageTrace, chains: Sequence[Chain], seed: int | None) -
     still = still[np.argsort(-cells.weights[still], kind="stable")[:MOST_PROBED]]
     frozen = still[_are_frozen(cells.select(still), changed[still], chains, seed)]
     nodes = chains[0].problem.model.nodes
-    return CellCheck(
+    check = CellCheck(
         float(n_points / memory[worst]),
         float(MIN_ESS * len(counts) / by_chance),
         pair_name(nodes, cells.rows[worst], cells.columns[worst]),
         pair_name(nodes, cells.rows[frozen[0]], cells.columns[frozen[0]]) if frozen.size else None,
     )
+    if stars := least_shortfall(chains):
+        return check._replace(star_shortfall=stars.shortfall, star_centre=stars.centre)
+    return check
 
 
 def _are_frozen(

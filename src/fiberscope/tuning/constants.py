@@ -75,10 +75,7 @@ STRAY_TILT_PER_LOG = -2.0  # of the edges: about the θ of the flat law, until t
 BRIDGED_EDGES, LEAST_BRIDGED = 100, 0.1  # ρ falls past this size, since strays then seldom meet
 FEW_SHARED_EDGES = 200  # larger tables have more shared partners, and a ladder costs them far more
 LEAST_PULL = 0.1  # θ stays below minus this, so that 0 can mean that it was never tuned
-LANDING_TILTS, LANDING_STEPS = (
-    (-1.0, -16.0),
-    40,
-)  # a built table is cooled onto the fiber over these
+LANDING_TILTS, LANDING_STEPS = (-1.0, -16.0), 40  # a built table is cooled onto the fiber by these
 
 # Fitting γ.
 GAMMA_BLOCKS, MOST_GAMMA_BLOCKS = 24, 200  # spent once γ is bracketed; spent in all
@@ -114,10 +111,8 @@ LEAST_HOT_WORK, MOST_HOT_WORK, WORK_PER_EDGE_AT_PARITY = 0.2, 4.0, 400
 # Bulk moves.
 LEAST_BULK_EDGES = 120  # a smaller table has too few steps between its points
 DENSE_BASINS = 0.03  # with basins past this density, runs of trades seldom return to the fiber
-BULK_SHARES = (
-    (60, 200, 600, 900),
-    (0.9, 0.55, 0.45, 0.25),
-)  # of a point's work, by that work for each edge
+# A point's work for each edge, and the share of it that goes to bulk moves.
+BULK_SHARES = (60, 200, 600, 900), (0.9, 0.55, 0.45, 0.25)
 # Whoever gives the number of steps has chosen a time, which bulk moves at most double.
 GIVEN_BULK_WORK, MOST_BULK_GUESSES = 1, 4  # times a step's work; for one point
 TURNS_PER_EDGE, LONGEST_TURN = (1, 24), 12_000_000  # the least and the most work of a turn
@@ -131,6 +126,7 @@ AIMED_ESS = 30  # per chain, for the next pilot
 # has no more ESS per chain than chains that stand apart. One that could converge would have four.
 FROZEN_DRAWS, FROZEN_ESS = 5.3, 1.6
 HOPEFUL_ESS = 30  # per chain, that a failed run among basins promises at the longest spacing
+HOPELESS_STAR_SHORTFALL = 100  # chains that can find their stars have less after two pilots
 SHORT_STRETCH, LONG_STRETCH = 2, 4  # from one stage to the next
 ESS_ERROR = 1.5  # the bias of the least ESS, over its square root
 TELLING_WORTH = 0.85  # of a point, as ESS; more cannot be told from independence

@@ -61,6 +61,9 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
         )
         if check.is_still and check.converged:
             return sampling(stage.thin)
+        is_known = agree or stage.retunes  # the first pilot's tables may still be relaxing
+        if is_known and _is_starless(request, check) and not request.thin:
+            return _brief_trial(request, pace, stage)
         if agree and check.n_attractors == 1:
             return sampling(*_respaced(pace, stage.thin, wanted))
         is_frozen = (
@@ -71,8 +74,7 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
             and not request.thin
             and stage.thin * stage.points > tuned.FROZEN_DRAWS * pace.steps_for(budget)
         ):
-            brief, pace = _respaced(pace, stage.thin, stage.thin / tuned.LONG_STRETCH)
-            return _sampling(request, pace, brief, "trial")
+            return _brief_trial(request, pace, stage)
         stretch = tuned.AIMED_ESS * check.chains / max(check.min_ess, 1)
         longer, next_pace = _lengthened(
             pace, stage.thin, min(max(stretch, tuned.SHORT_STRETCH), tuned.LONG_STRETCH)
@@ -93,7 +95,7 @@ def next_stage(request: Request, pace: Pace, stage: Stage, check: Convergence) -
     room = pace.steps_for(budget) / stage.thin
     may_lengthen = not request.thin and stage.purpose == "sampling" and room >= tuned.SHORT_STRETCH
     # Among basins, chains that stood this far apart would not meet at the longest spacing either.
-    is_hopeless = (
+    is_hopeless = _is_starless(request, check) or (
         pace.has_basins
         and pace.rungs == 1
         and check.min_ess * room < tuned.HOPEFUL_ESS * check.chains
@@ -134,10 +136,22 @@ def extended_stage(request: Request, stage: Stage, check: Convergence) -> Stage 
         check.n_attractors == 1
         and check.max_rhat < tuned.NEAR_RHAT
         and check.min_ess >= tuned.INDEPENDENT_SHARE * check.chains * check.points
-        and not (cells and (cells.frozen or 2 * cells.ess < cells.needed))
+        and not (cells and (cells.frozen or cells.lacks_stars or 2 * cells.ess < cells.needed))
         and (trips is None or 2 * trips >= MIN_ROUND_TRIPS * check.chains)
     )
     return replace(stage, points=2 * stage.points, is_extended=True) if is_near else None
+
+
+def _is_starless(request: Request, check: Convergence) -> bool:
+    """Whether the chains lack so many stars that they would not find them at this effort."""
+    shortfall = check.cells.star_shortfall if check.cells else 0
+    return request.effort == 1 and shortfall > tuned.HOPELESS_STAR_SHORTFALL
+
+
+def _brief_trial(request: Request, pace: Pace, stage: Stage) -> Stage:
+    """Return a stage that only supplies the run to attach to a refusal."""
+    brief, pace = _respaced(pace, stage.thin, stage.thin / tuned.LONG_STRETCH)
+    return _sampling(request, pace, brief, "trial")
 
 
 def _autocorrelation_time(check: Convergence) -> float:

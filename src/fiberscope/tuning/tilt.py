@@ -77,7 +77,7 @@ def stray_tilt(model: Model) -> float:
 
 def _settle_edges(chain: Chain, blocks: int, most_blocks: int, adjust: Callable[[], bool]) -> None:
     refuge = chain.table() if chain.excess == 0 else None
-    is_leashed = refuge is not None and _is_roomy(chain)
+    is_leashed = refuge is not None and has_room(chain)
     tuner = _LeashedTuner(chain) if is_leashed else _Tuner(chain)
     leash = math.ceil(tuned.LEASH_SIGMAS * chain.sigma) if is_leashed else 0
     sweep = min(sweep_work(chain), tuned.LONGEST_BLOCK)
@@ -200,7 +200,7 @@ def draw_and_follow(chain: Chain, due: np.ndarray, point_work: int) -> Iterator[
             follow(chain)
 
 
-def _is_roomy(chain: Chain) -> bool:
+def has_room(chain: Chain) -> bool:
     """Whether Δ has room on both sides, so that the potential alone sets its spread, at about σ."""
     fewest, most = chain.problem.excess_range
     return chain.problem.holds_edges and min(-fewest, most) > tuned.ROOMY_SIGMAS * chain.sigma
@@ -214,7 +214,7 @@ class _Tuner:
         self.seen_below = self.seen_above = self.bracketed = False
         self.is_landing = True
         self.stride, self.streak, self.error = 0.0, 0, 0.0
-        self.sigma, self.is_roomy = chain.sigma, _is_roomy(chain)
+        self.sigma, self.is_roomy = chain.sigma, has_room(chain)
         problem = chain.problem
         events = 0 if problem.model.is_uniform else problem.residual.row_sums.max(initial=0)
         each = tuned.THETA_BOUND_PER_EVENT + (abs(chain.gamma) * problem.largest_cost)
