@@ -136,9 +136,9 @@ def alone(rng, core):
     return _model(core), fiber.tables, fiber.log_probabilities
 
 
-def beside_a_web(rng, core):
+def beside_a_web(rng, core, sizes=(40, 120)):
     """The pairs between the two are forbidden, but the web lends and borrows edges."""
-    n_columns = rng.integers(40, 120)
+    n_columns = rng.integers(*sizes)
     sums = 1 + (rng.random(n_columns) < rng.choice([0, 0, 0.05, 0.5]))
     web = np.array([rng.multinomial(n, [0.5, 0.3, 0.2]) for n in sums]).T.clip(
         max=core.layers if core.family == "B" else 2
@@ -167,6 +167,11 @@ def beside_a_web(rng, core):
     with np.errstate(divide="ignore"):
         web_logs = np.log(by_edges[left.clip(0, by_edges.size - 1)])
     return model, fiber.tables, fiber.log_probabilities + web_logs
+
+
+def beside_a_large_web(rng, core):
+    """With so many edges, a default run makes bulk moves unless it is tempered."""
+    return beside_a_web(rng, core, sizes=(120, 135))
 
 
 def among_leaves(rng, core):
@@ -206,11 +211,12 @@ def triangle_of_hubs(rng):
 CORES = (unlike_blocks, coinciding_sums, ring, tight_ceiling, extreme_edges)
 SETTINGS = (alone, beside_a_web, among_leaves)
 KINDS = [*itertools.product(CORES, SETTINGS), (unlike_blocks, alone), None]
+LARGE_KINDS = [(core, beside_a_large_web) for core in CORES]
 
 
-def hostile_case(number):
+def hostile_case(number, kinds=KINDS):
     """Return the case with this number. The kinds come in turn."""
-    rng, kind = np.random.default_rng(number), KINDS[number % len(KINDS)]
+    rng, kind = np.random.default_rng(number), kinds[number % len(kinds)]
     while True:
         try:
             model, blocks, logs = kind[1](rng, kind[0](rng)) if kind else triangle_of_hubs(rng)
@@ -222,6 +228,10 @@ def hostile_case(number):
     if number % 5 == 4:
         model = model.replace(observed=None)
     return Case(name, model, blocks, np.exp(logs - logsumexp(logs)))
+
+
+def large_case(number):
+    return hostile_case(number, LARGE_KINDS)
 
 
 def worst_error(case, run):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hostile_models import KINDS, hostile_case, outcome, worst_error
+from hostile_models import KINDS, hostile_case, large_case, outcome, worst_error
 from hostile_variants import hostile_variant
 from oracle_checks import FULL
 
@@ -21,6 +21,18 @@ def test_no_default_run_is_wrong_and_few_are_refused(numbers):
     assert len(refused) <= len(numbers) // 100
 
 
+# Likewise 100 models that are large enough for bulk moves.
+LARGE = np.arange(100).reshape(2, -1) if FULL else np.arange(3).reshape(1, -1)
+
+
+@pytest.mark.parametrize("numbers", LARGE.tolist(), ids=lambda numbers: f"from {numbers[0]}")
+def test_no_default_run_with_bulk_moves_is_wrong(numbers):
+    outcomes = [outcome(number, large_case) for number in numbers]
+    print(f"refused: {outcomes.count('refused')}")
+    assert "wrong" not in outcomes
+    assert outcomes.count("refused") <= len(numbers) // 50
+
+
 # Likewise 420 models that are undirected, hold degrees or have costs.
 VARIANTS = np.arange(420).reshape(4, -1) if FULL else np.arange(7).reshape(1, -1)
 
@@ -28,6 +40,7 @@ VARIANTS = np.arange(420).reshape(4, -1) if FULL else np.arange(7).reshape(1, -1
 @pytest.mark.parametrize("numbers", VARIANTS.tolist(), ids=lambda numbers: f"from {numbers[0]}")
 def test_no_default_run_of_a_variant_is_wrong(numbers):
     outcomes = [outcome(number, hostile_variant) for number in numbers]
+    print(f"refused: {outcomes.count('refused')}")
     assert "wrong" not in outcomes
     assert outcomes.count("refused") <= len(numbers) // 10
 
