@@ -19,6 +19,7 @@ from scipy.stats import kstest
 
 import fiberscope as fs
 from fiberscope.inference import CellTest, Profile
+from fiberscope.inference.comparison import NULLS
 from fiberscope.inference.tally import CellTally
 
 ALPHA, PER_RUN = 0.05, 10
@@ -143,8 +144,24 @@ def speed(given: argparse.Namespace) -> None:
         print(f"| Test celegans {'with' if with_cells else 'without'} cells | {min(times):.2f} |")
 
 
+def side_by_side(given: argparse.Namespace) -> None:
+    heading("Seconds, the median of three seeds", *NULLS, "All three", "Over the slowest")
+    for name in given.networks:
+        network, seconds = fs.read(given.data / f"{name}.csv"), []
+        fs.null_test(network, seed=0, draws=10, progress=False)
+        for nulls, seed in product([*NULLS, None], range(1, 4)):
+            began = perf_counter()
+            fs.compare_nulls(network, nulls=nulls, seed=seed, progress=False)
+            seconds.append(perf_counter() - began)
+        *alone, together = np.median(np.reshape(seconds, (-1, 3)), axis=1)
+        cells = (f"{each:.2f}" for each in (*alone, together, together / max(alone)))
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (calibration, discoveries, memory, speed)}
+    parts = {
+        part.__name__: part for part in (calibration, discoveries, memory, speed, side_by_side)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

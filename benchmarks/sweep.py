@@ -59,6 +59,7 @@ FEATURES = {
     "export Parquet": ("run.export('draws.parquet', overwrite=True)", None),
     "null test": ("(result := fs.null_test(net, seed={seed}))", "test net.csv --seed {seed}"),
     "report": ("result.save('report.html', overwrite=True)", None),
+    "figure files": ("result.save_figures('figures', overwrite=True)", None),
     "cell table": ("result.cells.to_csv('cells.csv', overwrite=True)", None),
     "three nulls": ("fs.compare_nulls(net, seed={seed})", "test net.csv --compare --seed {seed}"),
     "figure": (
@@ -132,7 +133,10 @@ def write_side_files(folder: Path, network: fs.Network, size: Size, seed: int) -
     pd.DataFrame({"node": nodes, "x": x, "y": y}).to_csv(folder / "places.csv", index=False)
     mutual = fs.examples.heavy_tailed(size.nodes, size.edges, 4, seed, "undirected")
     mutual.to_edge_list().to_csv(folder / "mutual.csv", index=False)
-    webs = (fs.examples.heavy_tailed(40, 100, 4, seed + k, "bipartite") for k in range(10))
+    webs = [fs.examples.heavy_tailed(40, 100, 4, seed + k, "bipartite") for k in range(10)]
+    (folder / "sites").mkdir()
+    for k, web in enumerate(webs):
+        web.to_edge_list().to_csv(folder / "sites" / f"{k}.csv", index=False)
     sites = pd.concat(web.to_edge_list().assign(site=f"site {k}") for k, web in enumerate(webs))
     sites.to_csv(folder / "sites.csv", index=False)
 

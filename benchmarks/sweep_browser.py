@@ -1,7 +1,7 @@
 """The part of sweep.py that needs a browser: the app, and a live view in JupyterLab."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,12 +9,40 @@ from borrowed import Server, Tab, chromium, jupyter_lab
 
 DOWNLOADS = {
     "report": "Report (HTML)",
+    "figure files": "Figures (SVG and PDF)",
     "cell table": "Cells (CSV)",
     "save": "Saved run",
     "export CSV": "Draws (CSV)",
     "export Parquet": "Draws (Parquet)",
 }
 PATIENCE_MILLISECONDS = 900_000
+
+
+def _open_places(tab: Tab, folder: Path) -> None:
+    tab.press("Pairs, costs or coordinates")
+    tab.upload(folder / "places.csv", "Open coordinates")
+    tab.wait_for_text("The observed mean cost is")
+
+
+def _open_undirected(tab: Tab, folder: Path) -> None:
+    tab.upload(folder / "mutual.csv")
+    tab.press("Pairs have no direction")
+    tab.wait_for_fact("Kind", "undirected")
+
+
+def _open_sites(tab: Tab, folder: Path) -> None:
+    tab.upload(sorted((folder / "sites").iterdir()), "Open several files")
+    tab.wait_for_text("10 networks", ".caption")
+
+
+# Each further test: the settings of its page, and what is uploaded there.
+TESTS: dict[str, tuple[dict[str, str], Callable[[Tab, Path], None]]] = {
+    "modularity": ({"statistics": "modularity"}, lambda tab, folder: None),
+    "degrees held": ({"degrees": "yes"}, lambda tab, folder: None),
+    "distances": ({}, _open_places),
+    "undirected": ({}, _open_undirected),
+    "ten networks": ({}, _open_sites),
+}
 
 
 class Stopwatch(dict[str, float]):
@@ -51,7 +79,7 @@ def in_app(file: Path, seed: int, margins: list[int], budget: int, only_live: bo
                 tab.page.wait_for_selector("[data-card=convergence] .badge.good")
         leave(tab)
 
-        tab = open_page("null-test", network="pollination")
+        tab = open_page("null-test", network="pollination", beside="none")
         tab.wait_for_state("ready")
         with watch.timing("read"):
             tab.upload(file)
@@ -72,6 +100,15 @@ def in_app(file: Path, seed: int, margins: list[int], budget: int, only_live: bo
             tab.press("Run the test")
             tab.wait_for_state("finished")
         leave(tab)
+
+        for feature, (settings, upload) in TESTS.items():
+            tab = open_page("null-test", beside="none", **settings)
+            tab.wait_for_state("ready")
+            upload(tab, file.parent)
+            with watch.timing(feature):
+                tab.press("Run the test")
+                tab.wait_for_state("finished")
+            leave(tab)
 
         with watch.timing("search"):
             tab = open_page("search", budget=budget)

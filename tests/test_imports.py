@@ -131,8 +131,7 @@ def test_the_whole_library_loads_and_tests_without_plotting_or_dask():
     test = "repr(null_test([[3, 1, 0], [0, 2, 4]], 'entropy', seed=1))"
     loaded = libraries_loaded_by(f"{loading}; {check}; {test}")
     assert "numba" in loaded
-    # ArviZ checks convergence. It loads xarray, and looks whether Matplotlib is there.
-    assert not loaded & {"holoviews", "panel", "distributed", "networkx", "loky"}
+    assert not loaded & {*unwanted, "loky", "arviz_stats"}
 
 
 def test_describing_a_file_needs_no_compiler(tmp_path):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from arviz_stats.base import array_stats
 from oracle_checks import FULL
 from scipy.signal import lfilter
 
@@ -19,14 +20,37 @@ def verdict(trace):
     return assess({"x": trace}, [0] * len(trace))
 
 
-@pytest.mark.parametrize("memory", [0, 0.7, 0.99])
-def test_figures_are_those_of_one_observable_at_a_time(memory):
-    trace = mixed_entries(np.random.default_rng(1), 9, memory)
+@pytest.mark.parametrize("points", [64, 125, 250])
+@pytest.mark.parametrize("memory", [-0.5, 0, 0.7, 0.99])
+def test_figures_are_those_of_arviz(memory, points):
+    trace = mixed_entries(np.random.default_rng(1), 8, memory)[:, :points]
+    trace[0, 0] = 9  # so that no entry is constant
+    series, figures = np.moveaxis(trace, 2, 0), entry_figures(trace)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        np.testing.assert_allclose(figures.rhat, array_stats.rhat(series, method="rank"), 1e-6)
+    np.testing.assert_allclose(figures.ess, array_stats.ess(series, method="bulk"), 1e-2)
+
+
+def test_constant_and_undefined_values():
+    trace = mixed_entries(np.random.default_rng(1), 9)
     trace[:, :, 0], trace[:, :, 3], trace[:, ::7, 6] = 0.3, np.nan, np.nan
-    alone = [verdict(trace[:, :, k]).observables[0] for k in range(9)]
-    figures = entry_figures(trace)
-    np.testing.assert_allclose(figures.rhat, [row.rhat for row in alone], 1e-6)
-    np.testing.assert_allclose(figures.ess, [row.ess for row in alone], 1e-2)
+    rows = assess({str(k): trace[:, :, k] for k in range(9)}, [0] * 4).observables
+    assert [row.name for row in rows if row.constant] == ["0", "3"]
+    lowest = np.nan_to_num(trace[:, :, 6], nan=-99)
+    assert rows[6].ess == pytest.approx(array_stats.ess(lowest, method="bulk"), 1e-2)
+
+
+@pytest.mark.parametrize("shape", [(1, 8), (1, 9), (2, 8), (4, 9)])
+def test_the_shortest_traces_are_not_judged(shape):
+    found = verdict(np.random.default_rng(0).normal(size=shape))
+    assert found.converged is None
+    assert found.min_ess > 0
+
+
+def test_chains_that_sit_on_different_values_fail():
+    found = verdict(np.arange(4.0).repeat(250).reshape(4, -1))
+    assert found.max_rhat == np.inf
+    assert found.min_ess < 10
 
 
 def test_many_entries_raise_no_more_false_alarms_than_one():

@@ -1,8 +1,5 @@
 """Whether a run can be trusted: R̂ and ESS of every observable, one shared attractor, cells on
 which the chains agree, and round trips of the replicas if there are any.
-
-R̂ is the rank-normalised split form, and ESS the bulk form, of Vehtari, Gelman, Simpson, Carpenter
-and Bürkner (2021), computed by arviz-stats.
 """
 
 from __future__ import annotations
@@ -15,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from fiberscope.diagnostics.entries import entry_figures, worst_beyond_chance
-from fiberscope.diagnostics.mixing import MIXED_RHAT, is_constant
+from fiberscope.diagnostics.mixing import MIXED_RHAT
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -139,7 +136,7 @@ def assess(
     chains, points = next(iter(trace.values())).shape[:2]
     if points < 8:
         return Convergence(None, "There are too few draws to judge yet.")
-    rows = tuple(_diagnose(name, values) for name, values in trace.items())
+    rows = _diagnose_all(trace)
     n_attractors = len(set(labels) - {None})
     found = Convergence(None, "", rows, n_attractors, chains, points, round_trips, cells)
     converged: bool | None
@@ -150,37 +147,35 @@ def assess(
     return replace(found, converged=converged, sentence=sentence)
 
 
-def _diagnose(name: str, values: np.ndarray) -> Diagnosis:
-    defined, (chains, points) = values[np.isfinite(values)], values.shape[:2]
+def _diagnose_all(trace: Mapping[str, np.ndarray]) -> tuple[Diagnosis, ...]:
+    numbers = [name for name, values in trace.items() if values.ndim == 2]
+    figures = {}
+    if numbers:
+        together = np.stack([trace[name] for name in numbers], axis=2)
+        if len(together) == 1:  # the halves of a lone chain stand in for two
+            together = together[0, together.shape[1] % 2 :].reshape(2, -1, len(numbers))
+        rhats, sizes, _ = entry_figures(together)
+        figures = dict(zip(numbers, zip(rhats.tolist(), sizes.tolist(), strict=True), strict=True))
+    return tuple(
+        _diagnose(name, values, *(figures.get(name) or _worst_entry(values)))
+        for name, values in trace.items()
+    )
+
+
+def _worst_entry(values: np.ndarray) -> tuple[float, float]:
+    figures = entry_figures(values)
+    if np.isnan(figures.ess).all():
+        return math.nan, math.nan
+    return worst_beyond_chance(figures, *values.shape[:2])
+
+
+def _diagnose(name: str, values: np.ndarray, rhat: float, ess: float) -> Diagnosis:
+    defined = values[np.isfinite(values)]
     mean = float(defined.mean()) if defined.size else math.nan
-    if values.ndim == 3:
-        figures = entry_figures(values)
-        varies = not np.isnan(figures.ess).all()
-    else:
-        varies = defined.size > 0 and not (defined.size == values.size and is_constant(defined))
-    if not varies:
+    if math.isnan(ess):
         return Diagnosis(name, mean, 0.0, math.nan, math.nan, True, True)
-    if values.ndim == 3:
-        rhat, ess = worst_beyond_chance(figures, chains, points)
-    else:
-        rhat, ess = _rhat_and_ess(values, defined)
-    passes = rhat < MIXED_RHAT and ess >= MIN_ESS * chains
+    passes = rhat < MIXED_RHAT and ess >= MIN_ESS * len(values)
     return Diagnosis(name, mean, float(defined.std()), rhat, ess, False, passes)
-
-
-def _rhat_and_ess(values: np.ndarray, defined: np.ndarray) -> tuple[float, float]:
-    from arviz_stats.base import array_stats
-
-    # Both measures use ranks alone, so an undefined value can stand below all others.
-    values = np.where(np.isfinite(values), values, defined.min() - abs(defined).max() - 1)
-    chains, points = values.shape
-    if chains == 1:
-        values = values[0, points % 2 :].reshape(2, -1)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        rhat = float(array_stats.rhat(values, method="rank"))
-        ess = float(array_stats.ess(values, method="bulk"))
-    # R̂ is huge for chains that are each constant, at different values.
-    return rhat if rhat < 1e6 else math.inf, ess
 
 
 def _conclude(found: Convergence, stillness: Stillness | None) -> tuple[bool, str]:

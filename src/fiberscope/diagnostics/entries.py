@@ -1,6 +1,7 @@
-"""R̂ and ESS of all the entries of a Series at once, and what the worst of them shows.
+"""R̂ and ESS of many observables or entries at once, and what the worst of them shows.
 
-The figures are those of arviz-stats, which takes one entry at a time.
+R̂ is the rank-normalised split form, and ESS the bulk form, of Vehtari, Gelman, Simpson, Carpenter
+and Bürkner (2021). The tests compare them with arviz-stats, which takes one series at a time.
 """
 
 from typing import NamedTuple
@@ -74,18 +75,33 @@ def _figures(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     scores = _normal_scores(halves)
     with np.errstate(divide="ignore", invalid="ignore"):
         rhat, ess = np.fmax(_rhat(scores), _rhat(_normal_scores(folded))), _ess(scores)
-    rhat[rhat > 1e6] = np.inf  # chains that are each constant, at different values
+    rhat[~(rhat < 1e6)] = np.inf  # chains that are each constant, at different values
+    ess[np.isnan(ess)] = 0  # only a middle point differs, and splitting left it out
     return rhat, ess, (folded > 0).mean((1, 2))
 
 
 def _normal_scores(values: np.ndarray) -> np.ndarray:
     from scipy.special import ndtri
-    from scipy.stats import rankdata
 
     n = values[0].size
-    twice_ranks = (2 * rankdata(values.reshape(-1, n), axis=1)).astype(np.intp)
     by_rank = ndtri((np.arange(2, 2 * n + 1) / 2 - 3 / 8) / (n + 1 / 4))
-    return by_rank[twice_ranks - 2].reshape(values.shape)
+    return by_rank[_first_and_last_places(values.reshape(-1, n))].reshape(values.shape)
+
+
+def _first_and_last_places(rows: np.ndarray) -> np.ndarray:
+    """Return the sum of the first and the last place of each value's ties, in its sorted row.
+
+    That gives the mean rank without scipy.stats, whose import takes longer than a small run.
+    """
+    order, places = rows.argsort(axis=1), np.arange(rows.shape[1])
+    rising = np.take_along_axis(rows, order, axis=1)
+    is_first = np.diff(rising, prepend=-np.inf) > 0
+    is_last = np.roll(is_first, -1, axis=1)
+    first = np.maximum.accumulate(places * is_first, axis=1)
+    last = np.minimum.accumulate(np.where(is_last, places, places[-1])[:, ::-1], axis=1)[:, ::-1]
+    sums = np.empty_like(order)
+    np.put_along_axis(sums, order, first + last, axis=1)
+    return sums
 
 
 def _rhat(scores: np.ndarray) -> np.ndarray:

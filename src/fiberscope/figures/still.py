@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -68,16 +69,27 @@ def to_bytes(figure: Any, format: str = "svg") -> bytes:
     >>> fs.figures.to_bytes(figure, "pdf")[:4]
     b'%PDF'
     """
-    if format not in METADATA:
+    return in_formats(figure, [format])[format]
+
+
+def in_formats(figure: Any, formats: Sequence[str]) -> dict[str, bytes]:
+    """Return a figure's file in each of several formats, and draw it only once."""
+    for format in set(formats) - METADATA.keys():
         raise InputError(f"A figure is saved as .svg, .pdf or .png, not as {'.' + format!r}.")
     if not isinstance(figure, hv.core.Dimensioned):
         raise InputError(f"Expected a figure from plot(), not a {type(figure).__name__}.")
-    file = io.BytesIO()
     # HoloViews turns pyplot's interactive mode off, which a notebook needs back.
-    with DRAWING, matplotlib.rc_context(_settings()), pyplot.ioff(), warnings.catch_warnings():
+    with DRAWING, matplotlib.rc_context(_settings()), pyplot.ioff():
+        page = _drawn(figure)
+        return {format: _printed(page, format) for format in formats}
+
+
+def _printed(page: Figure, format: str) -> bytes:
+    file = io.BytesIO()
+    with warnings.catch_warnings():
         if format == "svg":  # the reader's own fonts draw its text
             warnings.filterwarnings("ignore", "Glyph .* missing")
-        _drawn(figure).savefig(file, format=format, dpi=DOTS_PER_INCH, metadata=METADATA[format])
+        page.savefig(file, format=format, dpi=DOTS_PER_INCH, metadata=METADATA[format])
     return file.getvalue()
 
 

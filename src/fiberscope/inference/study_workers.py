@@ -15,7 +15,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing import resource_tracker
 from typing import Any
 
@@ -23,7 +22,6 @@ import cloudpickle
 
 from fiberscope.errors import FiberscopeError
 from fiberscope.sampling.remote import packed_for_workers
-from fiberscope.sampling.sampler import CHECK_LIBRARY
 from fiberscope.sampling.tasks import precompile
 from fiberscope.sampling.workers import Cancelled
 
@@ -90,7 +88,7 @@ class Helpers:
                 process = ProcessPoolExecutor(1, initializer=_attach, initargs=(os.getpid(),))
                 try:
                     _hold_back_ctrl_c()
-                    self._result(process.submit(_get_ready))
+                    self._result(process.submit(precompile))
                     self._serve(process)
                 finally:
                     process.shutdown(kill_workers=True)
@@ -167,11 +165,6 @@ def _outcome(task: Task, gate: Gate) -> Any:
 def _work(task: bytes) -> bytes:
     # Packed by us, arrays come back writable, and a notebook's own functions can travel.
     return cloudpickle.dumps(_outcome(pickle.loads(task), lambda: None))
-
-
-def _get_ready() -> None:
-    precompile()
-    import_module(CHECK_LIBRARY)
 
 
 def _hold_back_ctrl_c() -> None:

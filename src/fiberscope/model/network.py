@@ -186,7 +186,7 @@ class Network:
     def with_edges(self, edges: Edges) -> Network:
         """Return a network on the same nodes. The cells must be distinct and positive."""
         edges = self.topology.canonical(edges)
-        order = np.argsort(edges.rows * self.shape[1] + edges.columns, kind="stable")
+        order = np.argsort(edges.rows * self.shape[1] + edges.columns)
         return replace(self, edges=edges.select(order).read_only())
 
     def without_loops(self) -> Network:

@@ -1,13 +1,10 @@
 """The sampler that the library, the command line, the app and notebooks all drive."""
 
-import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from importlib import import_module
 from statistics import median
 from typing import Any
 
@@ -32,7 +29,6 @@ from fiberscope.storage.blocks import Sink
 WATCHED_ROUND_WORK, UNWATCHED_ROUND_WORK = 20_000_000, 80_000_000
 ROUND_POINTS = 8192
 PACED_ROUNDS = 25
-CHECK_LIBRARY = "arviz_stats.base"
 
 
 class Sampler(Handle[Snapshot, Run]):
@@ -119,8 +115,6 @@ class Sampler(Handle[Snapshot, Run]):
         job, outputs = self.job, self.outputs
         with ExitStack() as files:
             if workers.is_local:
-                if not self.watch:
-                    _import_check_library()
                 precompile(job.model)
             thread.stop_if_closed()
             thread.latest = replace(thread.latest, phase="starting")
@@ -159,8 +153,6 @@ class Sampler(Handle[Snapshot, Run]):
             if paces and stage.purpose == "sampling":  # a median, since a round may hold a pause
                 figures["seconds_left"] = median(paces) * (state.stage.points - state.position)
             thread.latest = _snapshot_of(state, thread.latest.rounds + 1, figures)
-            if workers.is_local and thread.latest.rounds == 1:
-                _import_check_library()  # a view gets its first picture before this
 
     def _reportable(self, error: BaseException) -> BaseException:
         if isinstance(error, MemoryError):
@@ -173,15 +165,6 @@ class Sampler(Handle[Snapshot, Run]):
         if isinstance(error, Exception):
             return error
         return InputError(f"A statistic or a sink stopped the run by raising {error!r}.")
-
-
-def _import_check_library() -> None:
-    """Begin an import that takes a second, so that the chains need not wait for it.
-
-    Never do so beside a process pool: forked during an import, its workers could hang.
-    """
-    if CHECK_LIBRARY not in sys.modules:
-        threading.Thread(None, import_module, args=[CHECK_LIBRARY], daemon=True).start()
 
 
 def _snapshot_of(state: RunState, rounds: int, figures: dict[str, Any]) -> Snapshot:

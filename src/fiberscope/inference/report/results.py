@@ -8,7 +8,6 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fiberscope import figures
 from fiberscope.display import facts_card
 from fiberscope.errors import InputError, listed, quoted
 from fiberscope.files import PathLike, output_path, write_bytes
@@ -69,6 +68,8 @@ class Reportable(ABC):
 
     def figure_files(self) -> Iterator[tuple[str, bytes]]:
         """Yield the name and the content of each figure, as SVG and as PDF."""
+        from fiberscope.figures.still import in_formats
+
         drawings = {}
         for which in self.gallery:
             is_marked = which in ("matrix", "web") and len(self._by_null) > 1
@@ -79,8 +80,8 @@ class Reportable(ABC):
                 )
         for stem, (which, options) in zip(file_stems(drawings), drawings.values(), strict=True):
             figure = self.gallery[which](**options)
-            for ending in ("svg", "pdf"):
-                yield f"{stem}.{ending}", figures.to_bytes(figure, ending)
+            for ending, content in in_formats(figure, ("svg", "pdf")).items():
+                yield f"{stem}.{ending}", content
 
     def save_figures(self, folder: PathLike, *, overwrite: bool = False) -> list[Path]:
         """Write every figure into a folder as SVG and as PDF, and return the paths.
