@@ -15,17 +15,19 @@ from fiberscope.sampling.state import RunState
 @pytest.fixture
 def checks(monkeypatch):
     """Fail each check of 250 points by a hair on R̂, and gather the cells' counts at every check."""
-    seen, assess, measure = [], RunState.assess, convergence._rhat_and_ess
+    seen, assess, measure = [], RunState.assess, convergence.entry_figures
 
-    def nearly(values, defined):
-        rhat, ess = measure(values, defined)
-        return 1.011 if values.shape[1] == MIN_POINTS else rhat, ess
+    def nearly(trace):
+        figures = measure(trace)
+        if trace.shape[1] == MIN_POINTS:
+            figures.rhat[:] = 1.011
+        return figures
 
     def noting(state, labels):
         seen.append((state.record.batch_sizes.copy(), state.record.cell_counts.copy()))
         return assess(state, labels)
 
-    monkeypatch.setattr(convergence, "_rhat_and_ess", nearly)
+    monkeypatch.setattr(convergence, "entry_figures", nearly)
     monkeypatch.setattr(RunState, "assess", noting)
     return seen
 

@@ -66,8 +66,10 @@ def measure(statistics: Statistics, entries: Entries, network: Network) -> np.nd
     values: list[Any] = []
     for name, statistic in statistics.items():
         value, labels = evaluate(name, statistic, network), entries.get(name)
-        if isinstance(value, float) and (labels is None or np.isnan(value)):
-            values.append(np.full(1 if labels is None else labels.size, value))
+        if isinstance(value, float) and labels is None:
+            values.append([value])
+        elif isinstance(value, float) and labels is not None and np.isnan(value):
+            values.append(np.full(labels.size, value))
         elif isinstance(value, float) or labels is None:
             raise InputError(
                 f"The statistic {name!r} returned a Series for one network and a single number for "

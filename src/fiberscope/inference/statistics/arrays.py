@@ -1,6 +1,7 @@
 """Compiled building blocks over the edge arrays of a network."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -25,10 +26,14 @@ def from_each_end(network: Network) -> Edges:
 
 def occupied_shape(network: Network) -> tuple[int, int]:
     """Return the numbers of rows and of columns that have edges."""
-    (rows, columns, _), (n_rows, n_columns) = network.edges, network.shape
-    return int(np.count_nonzero(degrees(rows, n_rows))), int(
-        np.count_nonzero(degrees(columns, n_columns))
-    )
+    return _occupied_shape(network.edges.rows, network.edges.columns, *network.shape)
+
+
+@compiled
+def _occupied_shape(
+    rows: np.ndarray, columns: np.ndarray, n_rows: int, n_columns: int
+) -> tuple[Any, Any]:
+    return np.count_nonzero(degrees(rows, n_rows)), np.count_nonzero(degrees(columns, n_columns))
 
 
 @inlined
