@@ -14,7 +14,7 @@ from fiberscope.model.spread import spread_edges
 from fiberscope.storage.blocks import storage_types
 
 USABLE_SHARE = 0.8
-CHAIN_BYTES_PER_EDGE = 140  # benchmarks/scale.py measures it
+CHAIN_BYTES_PER_EDGE = 260  # the peak that benchmarks/scale.py measures at a million edges
 CHECK_COPIES = 12  # of one observable's trace, which R̂ and ESS hold while they rank it
 ENTRY_COPIES = 3  # of the trace of a Series, while it is tested or saved
 CGROUP_ROOT, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
