@@ -10,39 +10,37 @@ import fiberscope as fs
 
 # `make test-full` hunts through 2,000 models, in shares that the test processes can divide.
 SHARES = np.arange(2000).reshape(4, -1) if FULL else np.arange(len(KINDS)).reshape(1, -1)
-
-
-@pytest.mark.parametrize("numbers", SHARES.tolist(), ids=lambda numbers: f"from {numbers[0]}")
-def test_no_default_run_is_wrong_and_few_are_refused(numbers):
-    outcomes = {number: outcome(number) for number in numbers}
-    assert not [number for number in numbers if outcomes[number] == "wrong"]
-    refused = [number for number in numbers if outcomes[number] == "refused"]
-    print(f"refused: {refused}")
-    assert len(refused) <= len(numbers) // 100
-
-
-# Likewise 100 models that are large enough for bulk moves.
+# Likewise 100 models that are large enough for bulk moves, and 420 that are undirected, hold
+# degrees or have costs.
 LARGE = np.arange(100).reshape(2, -1) if FULL else np.arange(3).reshape(1, -1)
-
-
-@pytest.mark.parametrize("numbers", LARGE.tolist(), ids=lambda numbers: f"from {numbers[0]}")
-def test_no_default_run_with_bulk_moves_is_wrong(numbers):
-    outcomes = [outcome(number, large_case) for number in numbers]
-    print(f"refused: {outcomes.count('refused')}")
-    assert "wrong" not in outcomes
-    assert outcomes.count("refused") <= len(numbers) // 50
-
-
-# Likewise 420 models that are undirected, hold degrees or have costs.
 VARIANTS = np.arange(420).reshape(4, -1) if FULL else np.arange(7).reshape(1, -1)
 
 
-@pytest.mark.parametrize("numbers", VARIANTS.tolist(), ids=lambda numbers: f"from {numbers[0]}")
+def assert_none_wrong(numbers, case_of, most_refused):
+    outcomes = {number: outcome(number, case_of) for number in numbers}
+    assert not [number for number in numbers if outcomes[number] == "wrong"]
+    refused = [number for number in numbers if outcomes[number] == "refused"]
+    print(f"refused: {refused}")
+    assert len(refused) <= most_refused * len(numbers)
+
+
+def each_share(shares):
+    return pytest.mark.parametrize("numbers", shares.tolist(), ids=lambda each: f"from {each[0]}")
+
+
+@each_share(SHARES)
+def test_no_default_run_is_wrong_and_few_are_refused(numbers):
+    assert_none_wrong(numbers, hostile_case, 0.01)
+
+
+@each_share(LARGE)
+def test_no_default_run_with_bulk_moves_is_wrong(numbers):
+    assert_none_wrong(numbers, large_case, 0.02)
+
+
+@each_share(VARIANTS)
 def test_no_default_run_of_a_variant_is_wrong(numbers):
-    outcomes = [outcome(number, hostile_variant) for number in numbers]
-    print(f"refused: {outcomes.count('refused')}")
-    assert "wrong" not in outcomes
-    assert outcomes.count("refused") <= len(numbers) // 10
+    assert_none_wrong(numbers, hostile_variant, 0.1)
 
 
 def test_heavy_loops_give_way_to_a_ring():

@@ -136,7 +136,7 @@ def assess(
     chains, points = next(iter(trace.values())).shape[:2]
     if points < 8:
         return Convergence(None, "There are too few draws to judge yet.")
-    rows = _diagnose_all(trace)
+    rows = tuple(_diagnose(name, values) for name, values in trace.items())
     n_attractors = len(set(labels) - {None})
     found = Convergence(None, "", rows, n_attractors, chains, points, round_trips, cells)
     converged: bool | None
@@ -147,30 +147,21 @@ def assess(
     return replace(found, converged=converged, sentence=sentence)
 
 
-def _diagnose_all(trace: Mapping[str, np.ndarray]) -> tuple[Diagnosis, ...]:
-    numbers = [name for name, values in trace.items() if values.ndim == 2]
-    figures = {}
-    if numbers:
-        together = np.stack([trace[name] for name in numbers], axis=2)
-        if len(together) == 1:  # the halves of a lone chain stand in for two
-            together = together[0, together.shape[1] % 2 :].reshape(2, -1, len(numbers))
-        rhats, sizes, _ = entry_figures(together)
-        figures = dict(zip(numbers, zip(rhats.tolist(), sizes.tolist(), strict=True), strict=True))
-    return tuple(
-        _diagnose(name, values, *(figures.get(name) or _worst_entry(values)))
-        for name, values in trace.items()
-    )
+def _rhat_and_ess(values: np.ndarray) -> tuple[float, float]:
+    """Return NaN for both if the values are constant."""
+    chains, points = values.shape[:2]
+    if values.ndim == 3:
+        figures = entry_figures(values)
+        is_constant = np.isnan(figures.ess).all()
+        return (math.nan, math.nan) if is_constant else worst_beyond_chance(figures, chains, points)
+    if chains == 1:  # its halves stand in for two
+        values = values[0, points % 2 :].reshape(2, -1)
+    figures = entry_figures(values[:, :, np.newaxis])
+    return figures.rhat.item(), figures.ess.item()
 
 
-def _worst_entry(values: np.ndarray) -> tuple[float, float]:
-    figures = entry_figures(values)
-    if np.isnan(figures.ess).all():
-        return math.nan, math.nan
-    return worst_beyond_chance(figures, *values.shape[:2])
-
-
-def _diagnose(name: str, values: np.ndarray, rhat: float, ess: float) -> Diagnosis:
-    defined = values[np.isfinite(values)]
+def _diagnose(name: str, values: np.ndarray) -> Diagnosis:
+    defined, (rhat, ess) = values[np.isfinite(values)], _rhat_and_ess(values)
     mean = float(defined.mean()) if defined.size else math.nan
     if math.isnan(ess):
         return Diagnosis(name, mean, 0.0, math.nan, math.nan, True, True)
