@@ -37,6 +37,7 @@ def test_constant_and_undefined_values():
     rows = assess({str(k): trace[:, :, k] for k in range(9)}, [0] * 4).observables
     assert [row.name for row in rows if row.constant] == ["0", "3"]
     lowest = np.nan_to_num(trace[:, :, 6], nan=-99)
+    assert rows[6].rhat == pytest.approx(array_stats.rhat(lowest, method="rank"), 1e-6)
     assert rows[6].ess == pytest.approx(array_stats.ess(lowest, method="bulk"), 1e-2)
 
 
